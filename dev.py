@@ -1,0 +1,59 @@
+"""Set up a private environment in .venv on first use, then run a command in it.
+
+python3 dev.py run problems/young_shark.yaml    any statesearch command
+python3 dev.py test [PYTEST ARGUMENTS]
+python3 dev.py lint
+python3 dev.py benchmark [NAMES]
+"""
+
+import hashlib
+import os
+import subprocess
+import sys
+import venv
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent
+HOME = ROOT / ".venv"
+PYTHON = HOME / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+TASKS = {
+    "test": ("test", [["-m", "pytest", "-n", "auto"]]),
+    "lint": (
+        "test,lint",
+        [["-m", "ruff", "check", "."], ["-m", "ruff", "format", "--check", "."], ["-m", "mypy"]],
+    ),
+    "benchmark": ("benchmark", [["-m", "benchmarks"]]),
+}
+
+
+def install(extras: str) -> None:
+    """Install the project, unless this version of pyproject.toml was installed here already."""
+    wanted = hashlib.sha256((ROOT / "pyproject.toml").read_bytes() + f"{ROOT}{extras}".encode()).hexdigest()
+    stamp = HOME / f"installed-{wanted[:16]}"
+    if stamp.exists() and PYTHON.exists():
+        return
+    print("Installing statesearch and its dependencies into .venv ...", file=sys.stderr)
+    if not PYTHON.exists() or not any(HOME.glob("installed-*")):
+        venv.create(HOME, with_pip=True, symlinks=os.name != "nt")
+    pip = [PYTHON, "-m", "pip", "install", "--quiet", "--disable-pip-version-check"]
+    if subprocess.call([*pip, "-e", f".[{extras}]" if extras else "."], cwd=ROOT, stdout=sys.stderr):
+        sys.exit("The installation failed; pip's message is above.")
+    stamp.touch()
+
+
+def main(arguments: list[str]) -> int:
+    if sys.version_info < (3, 11):  # noqa: UP036
+        sys.exit("statesearch needs Python 3.11 or later.")
+    if not arguments or arguments[0] not in TASKS:
+        install("")
+        command = [str(PYTHON), "-m", "statesearch", *arguments]
+        if os.name != "nt":
+            os.execv(PYTHON, command)  # so that Ctrl-C reaches the search alone
+        return subprocess.call(command)
+    extras, commands = TASKS[arguments[0]]
+    install(extras)
+    return max(abs(subprocess.call([PYTHON, *command, *arguments[1:]], cwd=ROOT)) for command in commands)
+
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1:]))

@@ -1,0 +1,1 @@
+"""The puzzles that ship with statesearch. They use only its public API, as any plugin does."""

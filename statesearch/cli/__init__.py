@@ -1,0 +1,49 @@
+"""The command line: a thin file a command, each imported only when it is used."""
+
+import os
+import sys
+from importlib import import_module
+from typing import Any
+
+import click
+
+from statesearch.core.errors import StateSearchError
+from statesearch.core.version import VERSION
+
+COMMANDS = ("run", "count", "compare", "replay", "check", "stress", "new", "list", "schema")
+"""Each is a module of this package with a `command`."""
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        return import_module(f"{__name__}.{cmd_name}").command if cmd_name in COMMANDS else None
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except StateSearchError as error:
+            click.echo(f"error: {error}", err=True)
+            ctx.exit(error.exit_code)
+        except KeyboardInterrupt:
+            click.echo("interrupted", err=True)
+            ctx.exit(130)
+        except BrokenPipeError:
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Python flushes again at exit
+            ctx.exit(0)
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(VERSION, message="statesearch %(version)s")
+def cli() -> None:
+    """Solve puzzles by state-space search. Try: statesearch run young_shark"""
+
+
+def main() -> None:
+    sys.set_int_max_str_digits(0)  # an exact count of paths may have any number of digits
+    for stream in (sys.stdout, sys.stderr):
+        if hasattr(stream, "reconfigure"):
+            stream.reconfigure(errors="backslashreplace")  # a terminal may lack arrows or Hangul
+    cli(prog_name="statesearch")

@@ -1,0 +1,70 @@
+"""`statesearch run`."""
+
+import json
+import sys
+from pathlib import Path
+from typing import Any
+
+import click
+
+from statesearch.cli.arguments import SEARCH, json_flag, problem_arguments, search_flags
+from statesearch.core.errors import InputError
+from statesearch.run.batch import Report, exit_code, run_batch
+from statesearch.spec.loading import Loader, Request
+from statesearch.view import terminal
+from statesearch.view.progress import LiveProgress
+
+
+@click.command("run")
+@problem_arguments
+@search_flags(*SEARCH, "workers", "cluster", "all_optimal", "tree_nodes")
+@click.option(
+    "--tree", type=Path, metavar="FILE", help="Write the explored tree; the extension picks the format."
+)
+@click.option("--answer", is_flag=True, help="Print only the value, as a judge solution does.")
+@json_flag
+def command(request: Request, search: dict[str, Any], tree: Path | None, answer: bool, as_json: bool) -> None:
+    """Solve PROBLEM: a YAML file, file.py:Class, or an installed problem's name.
+
+    Exit codes: 0 a solution, 1 a fault in the rules, 2 bad input, 3 infeasible, 4 unknown, 130 interrupted.
+    """
+    if answer and as_json:
+        raise InputError("give either --answer or --json, not both")
+    loader = Loader(request)
+    entries = loader.entries()
+    search = loader.spec.search | search
+    if tree:
+        from statesearch.view.tree_files import tree_options
+
+        if len(entries) > 1:
+            raise InputError(
+                f"--tree draws one instance, and there are {len(entries)}; choose one with --pick"
+            )
+        search = tree_options(tree) | search
+    reports = []
+    with LiveProgress(len(entries)) as live:
+        for report in run_batch(entries, search, live.session):
+            with live.paused():
+                _print(report, answer, as_json, alone=len(entries) == 1, notices=live.notices)
+            reports.append(report)
+    if len(entries) > 1 and not (answer or as_json):
+        click.echo(terminal.summary(reports, len(entries)))
+    if tree and reports[0].tree is not None:
+        from statesearch.view.tree_files import write_tree
+
+        write_tree(reports[0].tree, tree)
+        click.echo(f"Wrote the tree to {tree}", err=True)
+    sys.exit(exit_code(reports, judge=answer))
+
+
+def _print(report: Report, answer: bool, as_json: bool, alone: bool, notices: set[str]) -> None:
+    if report.error:
+        click.echo(f"error: {'' if alone else report.name + ': '}{report.error}", err=True)
+    if as_json:
+        click.echo(json.dumps(report.fields))
+    elif report.error and alone:
+        return
+    elif answer:
+        click.echo(report.answer)
+    else:
+        click.echo(terminal.verdict(report, notices) if alone else terminal.line(report))

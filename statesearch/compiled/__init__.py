@@ -1,0 +1,1 @@
+"""The compiled engine: rules lowered to machine code, run by Numba kernels."""

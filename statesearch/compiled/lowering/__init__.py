@@ -1,0 +1,1 @@
+"""From the Python of the rules to LLVM IR."""

@@ -1,0 +1,17 @@
+"""What compiled loops raise to the driver. This module is light, so the driver can always import it."""
+
+from statesearch.core.errors import CompileError
+
+
+class Widened(Exception):
+    """A value outgrew its field. The next engine built for these rules has a wider one."""
+
+
+class CompiledFault(Exception):
+    """Compiled code stopped at the end of `trail`. `error` applies if Python gets past that state."""
+
+    def __init__(self, trail: list[int], assessing_root: bool, error: CompileError) -> None:
+        super().__init__(trail, assessing_root, error)
+        self.trail = trail
+        self.assessing_root = assessing_root
+        self.error = error

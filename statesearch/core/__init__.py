@@ -1,0 +1,1 @@
+"""The vocabulary that everything else shares: problems, records, results, pictures and errors."""

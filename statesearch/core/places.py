@@ -1,0 +1,62 @@
+"""Where in the user's own files a piece of running code was written."""
+
+import linecache
+import sysconfig
+import traceback
+from collections.abc import Callable
+from pathlib import Path
+from typing import NamedTuple
+
+
+class Place(NamedTuple):
+    path: str
+    line: int
+    column: int | None = None  # from 1
+    text: str = ""
+
+    def __str__(self) -> str:
+        return f"{self.path}:{self.line}{f':{self.column}' if self.column else ''}"
+
+
+Locator = Callable[[int, int], Place | None]
+"""From a line (from 1) and UTF-8 column offset of generated code to where the user wrote it, if they did."""
+
+_locators: dict[str, Locator] = {}
+_PACKAGE = str(Path(__file__).parent.parent / "_")[:-1]
+_STANDARD_LIBRARY = sysconfig.get_path("stdlib")
+
+
+def register_source(filename: str, text: str, locate: Locator | None = None) -> None:
+    """Make the text of code given to `compile` known to tracebacks and to the compiled engine."""
+    # With no modification time, linecache never replaces the entry from disk.
+    linecache.cache[filename] = (len(text), None, [line + "\n" for line in text.split("\n")], filename)
+    if locate:
+        _locators[filename] = locate
+
+
+def user_place(filename: str, line: int, offset: int = 0) -> Place | None:
+    """The user's place for a position in code; None for code that is ours or Python's."""
+    if filename in _locators:
+        return _locators[filename](line, offset)
+    standard = filename.startswith(_STANDARD_LIBRARY) and "site-packages" not in filename
+    if standard or filename.startswith((_PACKAGE, "<frozen")):
+        return None
+    return Place(filename, line, None, linecache.getline(filename, line).strip())
+
+
+def place_of(error: BaseException) -> Place | None:
+    """The innermost line of the user's code that the exception passed through."""
+    for frame in reversed(traceback.extract_tb(error.__traceback__)):
+        if place := user_place(frame.filename, frame.lineno or 0, frame.colno or 0):
+            return place
+    return None
+
+
+def describe_exception(error: BaseException) -> str:
+    """An exception from the user's code as `file:line: what`, with the line itself below."""
+    ours = type(error).__module__.startswith("statesearch.")
+    what = str(error) if ours else f"{type(error).__name__}: {error}".removesuffix(": ")
+    place = place_of(error)
+    if place is None:
+        return what
+    return f"{place}: {what}" + (f"\n    {place.text}" if place.text else "")

@@ -1,0 +1,136 @@
+"""What a user writes: a `Problem`, its states and its moves."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, Final, Generic, Literal, NamedTuple, Protocol, TypeVar
+
+from statesearch.core.errors import InputError, RuleError
+from statesearch.core.values import show
+
+if TYPE_CHECKING:
+    from statesearch.core.picture import Picture
+    from statesearch.core.result import Result
+    from statesearch.core.source import Instance, Source
+
+
+class State(Hashable, Protocol):
+    """Any hashable value. States are compared by equality, never by hash alone."""
+
+
+S = TypeVar("S", bound=State)
+S_co = TypeVar("S_co", bound=State, covariant=True)
+
+
+class Transition(Protocol[S_co]):
+    """A move: what was done, the state it leads to, and its cost or score."""
+
+    @property
+    def action(self) -> Any: ...
+    @property
+    def state(self) -> S_co: ...
+    @property
+    def value(self) -> float: ...
+
+
+class Move(NamedTuple, Generic[S_co]):
+    """The stock transition. A plain `(action, state, value)` tuple also serves."""
+
+    action: Any
+    state: S_co
+    value: float = 1
+
+
+class _DeadEnd:
+    def __repr__(self) -> str:
+        return "DEAD_END"
+
+    def __reduce__(self) -> str:
+        return "DEAD_END"
+
+
+DEAD_END: Final[Any] = _DeadEnd()
+"""What `bound` returns when no goal can be reached from a state."""
+
+
+class Problem(Generic[S]):
+    """A puzzle's rules. Subclass it and give `initial`, `transitions` and, to minimize, `is_goal`."""
+
+    initial: S
+    sense: Literal["minimize", "maximize"] = "minimize"
+    initial_value: float = 0
+    max_depth: int | None = None
+    acyclic: bool = False
+
+    bound: Any = None
+    """Optional method `bound(state)`: what is still to come is no better than this; or `DEAD_END`."""
+
+    canonical: Any = None
+    """Optional method `canonical(state)`: one representative for states with equal futures."""
+
+    def transitions(self, state: S, /) -> Iterable[Transition[S] | tuple[Any, S, float]]:
+        """Yield the moves from a state, always in the same order."""
+        raise RuleError(f"{type(self).__name__} needs a method `transitions(self, state)`")
+
+    def is_goal(self, state: S, /) -> bool:
+        """May a path stop here? It may also go on."""
+        return True
+
+    def final_value(self, state: S, /) -> float:
+        """What is added to a path that stops here."""
+        return 0
+
+    def label(self, state: S, action: Any, /) -> str:
+        """A move in words, given the state before it."""
+        return str(action)
+
+    def picture(self, state: S, /) -> Picture | str:
+        """A state as text or as a grid of styled cells."""
+        return str(state)
+
+    def opening(self) -> Iterable[tuple[str, S]]:
+        """The steps that set up `initial`, for `replay --detail`: each in words, with the state after it."""
+        return ()
+
+    def detail(self, state: S, action: Any, /) -> Iterable[tuple[str, S]]:
+        """The steps inside a move, for `replay --detail`: each in words, with the state after it."""
+        return ()
+
+    def answer(self, result: Result[S], /) -> str:
+        """The line that `--answer` prints."""
+        return "-1" if result.value is None else show(result.value)
+
+    def remark(self, result: Result[S], /) -> str:
+        """What the puzzle itself has to say about a result. It becomes part of `Result.note`."""
+        return ""
+
+    @classmethod
+    def read(cls, source: Source, /) -> Iterable[Instance | InputError]:
+        """The instances in a file of the puzzle's own format."""
+        raise InputError(f"{cls.__name__} has no file format, so it takes no input")
+
+
+def overrides(problem: object, member: str) -> bool:
+    """Does this problem, or problem class, give its own `member` instead of the default?"""
+    found, default = getattr(problem, member, None), getattr(Problem, member, None)
+    return found is not None and getattr(found, "__func__", found) is not getattr(
+        default, "__func__", default
+    )
+
+
+@dataclass(frozen=True)
+class Origin:
+    """What a loaded problem remembers of its file."""
+
+    name: str
+    search: Mapping[str, Any] = field(default_factory=dict)
+
+
+def origin_of(problem: Problem[Any]) -> Origin:
+    origin: Origin | None = getattr(problem, "_statesearch_origin", None)
+    return origin or Origin(type(problem).__name__)
+
+
+def set_origin(problem: Problem[Any], origin: Origin) -> None:
+    object.__setattr__(problem, "_statesearch_origin", origin)  # the problem may be a frozen dataclass

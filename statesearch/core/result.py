@@ -1,0 +1,65 @@
+"""What a search reports."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, Generic, Literal
+
+from statesearch.core.problem import Problem, S
+
+if TYPE_CHECKING:
+    import networkx as nx
+
+Status = Literal["optimal", "feasible", "infeasible", "unknown"]
+StopReason = Literal[
+    "complete", "first", "time_limit", "node_limit", "memory_limit", "beam_width", "interrupted"
+]
+
+_JSON_KEYS = (
+    *("name", "status", "stop_reason", "value", "bound", "labels", "note", "strategy", "engine"),
+    *("expanded", "generated", "stored", "seconds", "compile_seconds"),
+)
+
+notebook_hooks: dict[str, Callable[[Any], str]] = {}
+"""HTML for a "result" and a "tree". The package fills it in, since the core may not import the views."""
+
+
+@dataclass(frozen=True)
+class Result(Generic[S]):
+    """A verdict. `status` says what was proved; `states` has one more item than `actions`."""
+
+    name: str
+    status: Status
+    stop_reason: StopReason
+    value: float | None
+    bound: float | None
+    labels: list[str]
+    note: str
+    strategy: str
+    engine: str
+    expanded: int
+    generated: int
+    stored: int
+    seconds: float
+    compile_seconds: float
+    actions: list[Any] = field(repr=False)
+    states: list[S] = field(repr=False)
+    totals: list[float] = field(repr=False)
+    """The running total at each state, before the final value."""
+    peak_bytes: int = field(repr=False)
+    """The most memory that the search held: counted when compiled, estimated in Python."""
+    problem: Problem[S] = field(repr=False, compare=False)
+    tree: nx.DiGraph[int] | None = field(default=None, repr=False, compare=False)
+    all_optimal: list[list[str]] | None = field(default=None, repr=False)
+    """Under the option `all_optimal`, the labels of each best solution, up to a cap."""
+    optimal_paths: int | None = field(default=None, repr=False)
+    """Under the option `all_optimal`, how many best solutions there are."""
+
+    def to_dict(self) -> dict[str, Any]:
+        """The object that `--json` prints."""
+        extra = ("all_optimal", "optimal_paths") if self.all_optimal is not None else ()
+        return {key: getattr(self, key) for key in (*_JSON_KEYS, *extra)}
+
+    def _repr_html_(self) -> str:
+        return notebook_hooks["result"](self)

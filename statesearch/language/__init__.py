@@ -1,0 +1,1 @@
+"""Which Python the rules may use."""

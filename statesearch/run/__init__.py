@@ -1,0 +1,1 @@
+"""Running a search: engines, limits, verdicts, workers and the tree recorder."""

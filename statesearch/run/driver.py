@@ -1,0 +1,240 @@
+"""The one driver of every loop: it runs them in slices, and owns limits, progress and the engine."""
+
+import gc
+from collections.abc import Callable, Generator
+from dataclasses import dataclass
+from time import perf_counter
+from typing import NamedTuple
+
+from statesearch.compiled.signals import CompiledFault, Widened
+from statesearch.core.errors import CompileError, RuleError
+from statesearch.core.options import Options
+from statesearch.core.result import StopReason
+from statesearch.core.values import INFINITY, less
+from statesearch.run.memory import default_limit
+from statesearch.run.paths import explain, follow
+from statesearch.strategies.catalogue import Steps
+from statesearch.strategies.engine import PythonEngine
+from statesearch.strategies.loops import Best, Engine, Ledger, Loop, Observer, Stopped
+from statesearch.strategies.rules import Fault, Rules
+
+PATIENCE = 0.25
+"""Seconds of Python search after which `auto` restarts compiled."""
+_SLICE = 0.02
+
+
+class Progress(NamedTuple):
+    doing: str
+    expanded: int = 0
+    seconds: float = 0
+    value: float | None = None
+    bound: float | None = None
+
+
+@dataclass
+class Session:
+    """What outlives one search: who is told of its progress, and how long a batch has run in Python."""
+
+    progress: Callable[[Progress], None] | None = None
+    notice: Callable[[str], None] | None = None
+    python_seconds: float = 0
+    memory_share: float = 1
+    """The part of the default memory limit that is this process's."""
+
+
+class _Restart(Exception):
+    """The engine has changed, so the search begins again."""
+
+
+class Driver:
+    def __init__(self, rules: Rules, options: Options, session: Session, eager: bool = False) -> None:
+        self.rules, self.options, self.session, self.eager = rules, options, session, eager
+        self.engine: Engine = PythonEngine(rules)
+        self.may_compile = options.engine == "auto"
+        self.doing = "searching"
+        self.notes: list[str] = []
+        self.observe: Callable[[], Observer] | None = None
+        self.ledger = Ledger(0)
+        self.kept = self.ledger.best  # the best of the runs that were restarted
+        self.seconds = self.compile_seconds = 0.0
+        self.stored = self.peak_bytes = 0
+        self._resumed = perf_counter()
+        self._slice = 1
+
+    def note(self, text: str, urgent: bool = False) -> None:
+        """Add to the result's note; an urgent one is also announced now."""
+        if text and text not in self.notes:
+            self.notes.append(text)
+            if urgent and self.session.notice:
+                self.session.notice(text)
+
+    @property
+    def best(self) -> Best:
+        return self.kept if less(self.kept.cost, self.ledger.best.cost) else self.ledger.best
+
+    def run(self, work: Callable[["Driver"], Steps]) -> Steps:
+        """Do the work on the engine that suits it, again if that changes. Returns why it stopped."""
+        try:
+            if self.options.engine == "compiled" or self.options.cluster or self._is_long():
+                self._compile()
+            while True:
+                try:
+                    return (yield from self._attempt(work))
+                except _Restart:
+                    pass
+                except Widened:
+                    self._compile()
+                except CompileError as error:
+                    self._give_up_compiling(error)
+        except Stopped as stop:
+            return stop.reason
+        except KeyboardInterrupt:
+            return "interrupted"
+        finally:
+            self._tick()
+            self.engine.close()
+
+    def _attempt(self, work: Callable[["Driver"], Steps]) -> Generator[None, None, StopReason]:
+        self.kept, self.stored, self.peak_bytes, self._slice = self.best, 0, 0, 1
+        limit = self.options.memory_bytes or int(default_limit() * self.session.memory_share)
+        self.ledger = Ledger(limit, self.options.first, self.eager)
+        if self.observe and self.engine.name == "python":
+            self.ledger.observer = self.observe()
+        self._resumed = perf_counter()  # importing psutil and networkx is not search
+        try:
+            return (yield from work(self))
+        except CompiledFault as fault:
+            raise self._second_opinion(fault) from None
+        except Fault as fault:
+            raise explain(self.rules, fault) from (fault.__cause__ or fault)
+
+    def _second_opinion(self, fault: CompiledFault) -> RuleError | CompileError:
+        """Python fails too where the rules are at fault, and then has the better message."""
+        rules = self.rules
+        _, state = follow(rules, fault.trail)
+        try:
+            for child in [state] if fault.assessing_root else [move[1] for move in rules.children(state)]:
+                rules.ending(child)
+                rules.estimate(child)
+        except Fault as real:
+            real.trail = fault.trail
+            return explain(rules, real)
+        return fault.error
+
+    def _is_long(self) -> bool:
+        return self.may_compile and self.session.python_seconds > PATIENCE
+
+    def _compile(self) -> bool:
+        from statesearch.run.engines import compiled_engine
+
+        self._tick()
+        self._report(Progress("compiling"))
+        self.may_compile = False
+        self.engine.close()
+        try:
+            self.engine = compiled_engine(self.rules, self.options, self._compiling)
+            return True
+        except CompileError as error:
+            self._give_up_compiling(error)
+            return False
+        finally:
+            self.compile_seconds += perf_counter() - self._resumed
+            self._resumed = perf_counter()
+
+    def _compiling(self, build: Callable[[], int]) -> int:
+        """Build more machine code in mid-search, off the search's clock."""
+        self._tick()
+        try:
+            return build()
+        finally:
+            self.compile_seconds += perf_counter() - self._resumed
+            self._resumed = perf_counter()
+
+    def _give_up_compiling(self, error: CompileError) -> None:
+        if self.options.engine == "compiled":
+            raise error
+        from statesearch.run.engines import python_engine
+
+        self.note(f"Searching in Python: {error}", urgent=True)
+        self.engine.close()
+        self.engine = python_engine(self.rules, self.options)
+
+    def _tick(self) -> float:
+        """Bring the clock up to date. Returns the seconds since it last was."""
+        now = perf_counter()
+        passed, self._resumed = now - self._resumed, now
+        self.seconds += passed
+        if self.engine.name == "python":
+            self.session.python_seconds += passed
+        return passed
+
+    def drive(self, loop: Loop, proves: bool = True, budget: float = INFINITY) -> Generator[None, None, bool]:
+        """Run a loop to its end (True) or for `budget` expansions. If it `proves`, raise the floor by it."""
+        ledger, options = self.ledger, self.options
+        node_limit = INFINITY if options.node_limit is None else options.node_limit
+        time_limit = INFINITY if options.time_limit is None else options.time_limit
+        end = min(node_limit, ledger.expanded + budget)
+        floor, next_survey = ledger.floor, 0.0
+
+        def proved() -> float:
+            return max(ledger.floor, min(ledger.best.cost, loop.frontier())) if proves else ledger.floor
+
+        try:
+            while True:
+                before, cost = ledger.expanded, ledger.best.cost
+                ledger.deadline = self._resumed + time_limit - self.seconds
+                if self._advance(loop, int(min(end, before + self._slice))):
+                    floor = proved()
+                    return True
+                if ledger.expanded >= end and ledger.best.cost == cost:
+                    if ledger.expanded >= node_limit:
+                        raise Stopped("node_limit")
+                    return False
+                if self.seconds >= time_limit:
+                    raise Stopped("time_limit")
+                if self._is_long() and time_limit - self.seconds > PATIENCE and self._compile():
+                    raise _Restart
+                if self.seconds >= next_survey:
+                    floor = proved()
+                    next_survey = self.seconds + max(0.1, 30 * self._tick())  # the frontier may be large
+                    self._show(floor)
+                yield
+                self._resumed = perf_counter()
+        except Stopped as stop:
+            if stop.reason == "memory_limit" and self.may_compile and self._compile():
+                raise _Restart from None
+            floor = proved()
+            raise
+        finally:
+            # After Ctrl-C a loop may be in mid-expansion, so the floor is that of the last survey.
+            ledger.floor = max(ledger.floor, floor)
+            self.stored = max(self.stored, loop.stored)
+            self.peak_bytes = max(self.peak_bytes, loop.bytes)
+            loop.close()
+
+    def _advance(self, loop: Loop, until: int) -> bool:
+        ledger = self.ledger
+        before, collecting = ledger.expanded, gc.isenabled()
+        gc.disable()  # the collector would walk millions of nodes that are all alive
+        try:
+            over = loop.advance(until)
+        finally:
+            if collecting:
+                gc.enable()
+        passed = self._tick()
+        if passed > 2 * _SLICE:
+            self._slice = max(1, self._slice // 2)
+        elif passed < _SLICE and ledger.expanded - before >= self._slice:
+            self._slice *= 2 if passed > _SLICE / 8 else 4
+        if ledger.observer and ledger.observer.full:
+            ledger.observer = None
+        return over
+
+    def _show(self, floor: float) -> None:
+        value, bound = (None if abs(c) == INFINITY else self.rules.sign * c for c in (self.best.cost, floor))
+        doing = f"{self.doing}, {self.engine.name}"
+        self._report(Progress(doing, self.ledger.expanded, self.seconds, value, bound))
+
+    def _report(self, progress: Progress) -> None:
+        if self.session.progress:
+            self.session.progress(progress)

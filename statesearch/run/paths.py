@@ -1,0 +1,172 @@
+"""Replaying a trail through the plain Python rules: to check a solution, or to explain a fault."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from statesearch.core.errors import RuleError, brief
+from statesearch.core.picture import Picture, as_picture
+from statesearch.core.places import describe_exception
+from statesearch.core.problem import Problem
+from statesearch.core.values import INFINITY, exceeds, show
+from statesearch.strategies.rules import Fault, GainingCycle, Rules
+
+_MOVES_SHOWN = 30
+_UNSTEADY = (
+    "the rules gave different moves or values when the path was replayed. `transitions` must depend on the "
+    "state alone, change nothing that it shares, and yield its moves in a fixed order"
+)
+
+
+def label_of(problem: Problem[Any], state: Any, action: Any) -> str:
+    try:
+        return str(problem.label(state, action))
+    except Exception as error:
+        raise RuleError(describe_exception(error)) from error
+
+
+def picture_of(problem: Problem[Any], state: Any) -> Picture | str:
+    try:
+        return as_picture(problem.picture(state))
+    except Exception as error:
+        raise RuleError(describe_exception(error)) from error
+
+
+@dataclass
+class Path:
+    """Real states and the moves between them. `totals` are running values in the problem's own sense."""
+
+    rules: Rules
+    states: list[Any]
+    actions: list[Any]
+    totals: list[float]
+
+    @classmethod
+    def start(cls, rules: Rules) -> "Path":
+        return cls(rules, [rules.initial], [], [rules.sign * rules.root_cost])
+
+    def extend(self, move: tuple[Any, Any, float]) -> None:
+        self.actions.append(move[0])
+        self.states.append(move[1])
+        self.totals.append(self.totals[-1] + move[2])
+
+    def labels(self) -> list[str]:
+        return [label_of(self.rules.problem, *step) for step in zip(self.states, self.actions, strict=False)]
+
+    def describe(self, last: int | None = None) -> str:
+        """A state of the path (the last by default) and the moves that led there, for an error message."""
+        last = len(self.actions) if last is None else last
+        first = max(0, last - _MOVES_SHOWN)
+        problem = self.rules.problem
+        try:
+            labels = [label_of(problem, self.states[i], self.actions[i]) for i in range(first, last)]
+        except RuleError:
+            labels = [brief(action) for action in self.actions[first:last]]
+        lines = [describe_state(problem, self.states[last])]
+        lines.append("after these moves:" if last else "which is the initial state")
+        if first:
+            lines.append(f"    ({first} earlier moves)")
+        lines += [f"    {number}. {label}" for number, label in enumerate(labels, first + 1)]
+        return "\n".join(lines)
+
+
+def describe_state(problem: Problem[Any], state: Any) -> str:
+    lines = [f"in the state {brief(state, 1000)}"]
+    try:
+        if (drawn := str(picture_of(problem, state))) != str(state):
+            lines += [f"    {line}" for line in drawn.splitlines()[:60]]
+    except RuleError:
+        pass  # the fault being reported matters more than a broken picture
+    return "\n".join(lines)
+
+
+def real_move(rules: Rules, state: Any, searched: tuple[Any, Any, float]) -> tuple[Any, Any, float]:
+    """The move from a real state that matches one that the search made from its representative."""
+    for move in rules.moves(state):
+        if move[2] == searched[2] and rules.representative(move[1]) == searched[1]:
+            return move
+    raise Fault(
+        "`canonical` merges states whose futures differ: a move of the representative is missing here"
+    )
+
+
+def follow(rules: Rules, trail: Sequence[int]) -> tuple[Path, Any]:
+    """The real path along a trail, and the representative at which the search's own path ends."""
+    path, searched = Path.start(rules), rules.root
+    try:
+        for index in trail:
+            moves = rules.children(searched)
+            if index >= len(moves):
+                raise Fault(_UNSTEADY)
+            real = path.states[-1]
+            if rules.canonical is None:
+                path.extend(moves[index])
+            else:
+                path.extend(
+                    rules.moves(real)[index] if real == searched else real_move(rules, real, moves[index])
+                )
+            searched = moves[index][1]
+    except Fault as fault:
+        raise RuleError(f"{fault}\n{path.describe()}") from fault
+    return path, searched
+
+
+def verified(rules: Rules, trail: Sequence[int], cost: float) -> tuple[Path, float]:
+    """A solution's path and value, recomputed from the rules and held against the problem's promises."""
+    path, _ = follow(rules, trail)
+    at = len(path.actions)
+    try:
+        ending = rules.ending(path.states[-1])
+        if ending == INFINITY:
+            raise Fault(_UNSTEADY if rules.canonical is None else "`canonical` merges a goal with a non-goal")
+        value = path.totals[-1] + rules.sign * ending
+        scale = max(abs(value), *map(abs, path.totals))
+        if exceeds(rules.sign * value, cost, scale) or exceeds(cost, rules.sign * value, scale):
+            raise Fault(_UNSTEADY)
+        for at in range(len(path.states) if rules.bound else 0):
+            promised, rest = rules.estimate(path.states[at]), value - path.totals[at]
+            if promised == INFINITY or exceeds(promised, rules.sign * rest, scale):
+                raise Fault(_broken_promise(rules, promised, rest))
+    except Fault as fault:
+        raise RuleError(f"{fault}\n{path.describe(at)}") from fault
+    return path, value
+
+
+def _broken_promise(rules: Rules, promised: float, rest: float) -> str:
+    if promised == INFINITY:
+        return "the bound is wrong: it says DEAD_END, but a goal can be reached"
+    claim, fact = ("cost at least", "costs") if rules.sign > 0 else ("score at most", "scores")
+    return (
+        f"the bound is wrong: it promises that the rest of a path will {claim} "
+        f"{show(rules.sign * promised)}, but the rest of the path that was found {fact} {show(rest)}"
+    )
+
+
+def explain(rules: Rules, fault: Fault) -> RuleError:
+    """A fault from a loop as the error that the user sees."""
+    try:
+        path, searched = follow(rules, fault.trail or [])
+    except RuleError:
+        # Rules that change shared states have spoilt the path by now.
+        return RuleError(f"{fault}\n{describe_state(rules.problem, fault.state)}")
+    if isinstance(fault, GainingCycle):
+        return RuleError(_describe_cycle(path))
+    if fault.state is not None and fault.state != searched:
+        try:
+            if move := next((move for move in rules.children(searched) if move[1] == fault.state), None):
+                path.extend(move if rules.canonical is None else real_move(rules, path.states[-1], move))
+        except Fault:
+            pass
+    return RuleError(f"{fault}\n{path.describe()}")
+
+
+def _describe_cycle(path: Path) -> str:
+    classes = [path.rules.representative(state) for state in path.states]
+    start = max((i for i, state in enumerate(classes[:-1]) if state == classes[-1]), default=0)
+    states = " -> ".join(brief(state) for state in path.states[start:][:_MOVES_SHOWN])
+    return (
+        f"a cycle gains {show(path.totals[-1] - path.totals[start])} each time round, so no score is best. "
+        f"Set max_depth (--max-depth) to limit the moves.\n"
+        f"The cycle: {states}\nIts moves: {'; '.join(path.labels()[start:][:_MOVES_SHOWN])}\n"
+        f"It starts {path.describe(start)}"
+    )

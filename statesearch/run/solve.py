@@ -1,0 +1,229 @@
+"""`solve` and `solutions`: from a problem and options to a verdict."""
+
+from __future__ import annotations
+
+from collections.abc import Generator
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
+
+from msgspec.structs import replace as with_options
+
+from statesearch.core.errors import RuleError
+from statesearch.core.options import Options, make_options
+from statesearch.core.places import describe_exception
+from statesearch.core.problem import Problem, S, origin_of
+from statesearch.core.result import Result, Status, StopReason
+from statesearch.core.values import INFINITY, less
+from statesearch.run.driver import Driver, Session
+from statesearch.run.paths import explain, verified
+from statesearch.strategies.catalogue import SPLITTABLE, STRATEGIES, Steps, choose
+from statesearch.strategies.loops import Best, Stopped
+from statesearch.strategies.rules import Fault, Rules
+
+if TYPE_CHECKING:
+    from statesearch.run.recorder import Recorder, SearchTree
+
+T = TypeVar("T")
+_HOLD = 256  # expansions for which `solutions` holds a solution back, in case its proof is that near
+
+
+def solve(problem: Problem[S], **options: Any) -> Result[S]:
+    """Search, and report what was found and what was proved. The options are the command line's."""
+    return solve_with(problem, options_for(problem, options), Session())
+
+
+def solutions(problem: Problem[S], **options: Any) -> Generator[Result[S], None, Result[S]]:
+    """Yield each solution that improves on the last, as it is found.
+
+    One that is proved best at once is `optimal`, the others are `feasible`. The generator's return value is
+    the final verdict.
+    """
+    return Solver(problem, options_for(problem, options), Session(), eager=True).improvements()
+
+
+def options_for(problem: Problem[Any], given: dict[str, Any]) -> Options:
+    return make_options(origin_of(problem).search, given)
+
+
+def solve_with(problem: Problem[S], options: Options, session: Session) -> Result[S]:
+    solver = Solver(problem, options, session)
+    return solver.verdict(finish(solver.driver.run(solver.search)))
+
+
+def finish(steps: Generator[Any, None, T]) -> T:
+    """Run a generator to its end, for its return value. Ctrl-C between its steps is handed to it."""
+    try:
+        while True:
+            try:
+                while True:
+                    next(steps)
+            except KeyboardInterrupt as interrupt:
+                steps.throw(interrupt)
+    except StopIteration as end:
+        return end.value  # type: ignore[no-any-return]
+
+
+class Solver(Generic[S]):
+    def __init__(self, problem: Problem[S], options: Options, session: Session, eager: bool = False) -> None:
+        self.problem, self.options = problem, options
+        self.rules = Rules(problem, options.max_depth)
+        self.chosen, why = choose(self.rules, options)
+        self.strategy = self.chosen
+        splitting = options.workers != 1 or options.cluster
+        if splitting and self.chosen not in SPLITTABLE:
+            options = with_options(options, workers=1, cluster=None)
+        self.driver = Driver(self.rules, options, session, eager)
+        self.driver.note(why)
+        if splitting and self.chosen not in SPLITTABLE:
+            alone = f"{self.chosen} cannot split one instance, so it runs on one core"
+            self.driver.note(f"{alone}; {', '.join(SPLITTABLE)} can.", urgent=True)
+        elif splitting and options.engine == "python" and not options.cluster:
+            self.driver.note("The Python engine cannot split one instance, so it runs on one core.", True)
+        self.recorder: Recorder | None = None
+        if options.tree:
+            self.driver.observe = self._new_recorder
+
+    def _new_recorder(self) -> Recorder:
+        from statesearch.run.recorder import DEFAULT_TREE_NODES, Recorder
+
+        self.recorder = Recorder(self.rules, self.options.tree_nodes or DEFAULT_TREE_NODES)
+        return self.recorder
+
+    def search(self, driver: Driver) -> Steps:
+        rules, ledger = self.rules, driver.ledger
+        self.strategy = driver.doing = self.chosen
+        to_come = rules.estimate(rules.root)
+        if to_come == INFINITY:
+            if (ending := rules.ending(rules.root)) < INFINITY:
+                verified(rules, [], rules.root_cost + ending)  # reports the broken promise
+            if ledger.observer:
+                ledger.observer.begin()
+                ledger.observer.cut(None, 0, "dead_end")
+            ledger.floor = INFINITY
+            return "complete"
+        ledger.floor = rules.root_cost + to_come
+        try:
+            return (yield from STRATEGIES[self.chosen](driver))
+        except Stopped as stop:
+            stores_all = self.chosen in ("astar", "dijkstra")
+            if stop.reason != "memory_limit" or self.options.strategy != "auto" or not stores_all:
+                raise
+        driver.note(f"{self.chosen} reached the memory limit, so auto went on with idastar.", urgent=True)
+        self.strategy = driver.doing = "idastar"
+        return (yield from STRATEGIES["idastar"](driver))
+
+    def improvements(self) -> Generator[Result[S], None, Result[S]]:
+        driver = self.driver
+        steps = driver.run(self.search)
+        held: Best | None = None
+        seen, since = INFINITY, 0
+        try:
+            while True:
+                next(steps)
+                best, expanded = driver.best, driver.ledger.expanded
+                if held and (less(best.cost, seen) or not 0 <= expanded - since < _HOLD):
+                    yield self._result(held, "feasible", "first")
+                    held = None
+                if less(best.cost, seen):
+                    held, seen, since = best, best.cost, expanded
+        except StopIteration as end:
+            verdict = self.verdict(end.value)
+        finally:
+            steps.close()
+        improved = less(driver.best.cost, seen)
+        if held and improved:
+            yield self._result(held, "feasible", "first")
+        if held or improved:
+            yield verdict
+        return verdict
+
+    def verdict(self, reason: StopReason) -> Result[S]:
+        best, floor = self.driver.best, self.driver.ledger.floor
+        cut_short = reason not in ("complete", "first", "beam_width")
+        status: Status
+        if best.cost == INFINITY:
+            status = "infeasible" if floor == INFINITY else "unknown"
+        elif less(floor, best.cost) or (cut_short and self.strategy == "dfs"):
+            status = "feasible"  # dfs proves by walking every path, not by trusting the bound
+        else:
+            status = "optimal"
+        if status == "infeasible" or (status == "optimal" and not self.options.first):
+            reason = "complete"
+        elif best.cost < INFINITY and self.options.first:
+            reason = "first"
+        if self.strategy == "bfs" and status == "feasible" and reason == "first" and not self.options.first:
+            self.driver.note("The moves differ in value, so bfs proves nothing; dijkstra and astar do.")
+        result = self._result(best, status, reason)
+        if self.options.all_optimal:
+            from statesearch.run.optimal_paths import with_all_optimal
+
+            result = with_all_optimal(result, self.driver)
+        try:
+            notes = [self.problem.remark(result), *self.driver.notes]
+        except Exception as error:
+            raise RuleError(describe_exception(error)) from error
+        tree = self._tree(result, best) if self.options.tree else None
+        return replace(result, note="\n".join(filter(None, notes)), tree=tree)
+
+    def _result(self, best: Best, status: Status, reason: StopReason) -> Result[S]:
+        driver, ledger = self.driver, self.driver.ledger
+        path, value = verified(self.rules, best.trail(), best.cost) if best.cost < INFINITY else (None, None)
+        floor = min(ledger.floor, best.cost)
+        return Result(
+            name=origin_of(self.problem).name,
+            status=status,
+            stop_reason=reason,
+            value=value,
+            bound=value
+            if status == "optimal"
+            else None
+            if abs(floor) == INFINITY
+            else self.rules.sign * floor,
+            labels=path.labels() if path else [],
+            note="",
+            strategy=self.strategy,
+            engine=driver.engine.name,
+            expanded=ledger.expanded,
+            generated=ledger.generated,
+            stored=driver.stored,
+            seconds=driver.seconds,
+            compile_seconds=driver.compile_seconds,
+            actions=path.actions if path else [],
+            states=path.states if path else [],
+            totals=path.totals if path else [],
+            peak_bytes=driver.peak_bytes,
+            problem=self.problem,
+        )
+
+    def _tree(self, result: Result[S], best: Best) -> SearchTree:
+        recorder = self.recorder
+        if result.engine != "python" or self.options.cluster or recorder is None:
+            recorder = self._record_again(result.expanded)
+        keys = (
+            "name",
+            "status",
+            "stop_reason",
+            "value",
+            "bound",
+            "strategy",
+            "engine",
+            "expanded",
+            "generated",
+        )
+        trail = best.trail() if result.value is not None else None
+        try:
+            return recorder.tree(trail, recorder.full, **{key: getattr(result, key) for key in keys})
+        except Fault as fault:
+            raise explain(self.rules, fault) from fault
+
+    def _record_again(self, expanded: int) -> Recorder:
+        """Both engines visit the same nodes in the same order, so Python can retrace the first of them."""
+        options = with_options(
+            self.options, engine="python", workers=1, cluster=None, time_limit=None, memory_limit=None
+        )
+        again = Solver(self.problem, with_options(options, node_limit=expanded), Session())
+        for _ in again.driver.run(again.search):
+            if again.recorder and again.recorder.full:
+                break
+        assert again.recorder
+        return again.recorder

@@ -1,0 +1,1 @@
+"""Problem files and plugins: from what a user names to a `Problem`."""

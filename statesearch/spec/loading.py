@@ -1,0 +1,177 @@
+"""From a target and the command line's overrides to problems, one for each instance."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from yaml import ScalarNode
+
+from statesearch.core.errors import InputError, RuleError, StateSearchError, brief, suggest
+from statesearch.core.places import describe_exception
+from statesearch.core.problem import Origin, Problem, overrides, set_origin
+from statesearch.core.source import Instance, Source
+from statesearch.spec.params import REQUIRED, signature_of
+from statesearch.spec.plugins import defaults_file
+from statesearch.spec.problem_file import Given, Input, Spec, read_problem_file, resolve
+from statesearch.spec.typed_values import typed_value
+from statesearch.spec.yaml_file import YamlFile
+
+MAX_INSTANCES = 1_000_000
+
+
+@dataclass(frozen=True)
+class Request:
+    """A problem as the user names it. It pickles, so a worker can load the same instances."""
+
+    target: str | Path
+    input: Input | Path | None = None
+    settings: Sequence[str] = ()
+    """Each is `NAME=VALUE`, the value in YAML."""
+    pick: int | None = None
+
+
+@dataclass(frozen=True)
+class Entry:
+    """One instance of a request. Its problem is built only when asked for."""
+
+    name: str
+    number: int
+    """Its place in the input, from 1."""
+    loader: "Loader"
+    instance: Instance | InputError | None
+
+    def build(self) -> Problem[Any]:
+        if isinstance(self.instance, InputError):
+            raise self.instance
+        return self.loader.build(self.name, self.instance)
+
+
+class Loader:
+    def __init__(self, request: Request) -> None:
+        self.request = request
+        self.spec = spec = resolve(request.target)
+        self.signature = signature_of(spec.cls)
+        self.given = spec.params | dict(map(_setting, request.settings))
+        self.params = {name: self._param(name, *given) for name, given in self.given.items()}
+        given_input = request.input or spec.input or self._sample(spec)
+        self.input = (
+            Input(Source.from_file(given_input), given_input)
+            if isinstance(given_input, Path)
+            else given_input
+        )
+
+    def _sample(self, spec: Spec) -> Input | Path | None:
+        """The instance from the class's own YAML, for a file that gives none."""
+        defaults = defaults_file(spec.cls) if self.signature.needs_instance else None
+        return read_problem_file(defaults, spec.cls).input if defaults else None
+
+    def _param(self, name: str, file: YamlFile, key: Any, value: Any) -> Any:
+        known = self.signature.params
+        if name not in known and not self.signature.takes_any:
+            raise file.error(key, f"unknown param {brief(name)}{suggest(name, known) or '; there are none'}")
+        return typed_value(file, value, known[name].hint if name in known else Any, name)
+
+    def entries(self) -> list[Entry]:
+        """The instances to run: all of them, or the one that was picked."""
+        pick, name = self.request.pick, self.spec.name
+        if self.input is None:
+            if self.signature.needs_instance:
+                raise InputError(
+                    f"{name} needs an instance: give --input FILE, or `input:` in a problem file"
+                )
+            instances: list[Instance | InputError | None] = [None]
+        else:
+            instances = list(islice(self.read(self.input), pick if pick and pick > 0 else MAX_INSTANCES + 1))
+            if not instances:
+                raise self.input.locate(InputError("the input holds no instance", 1))
+            if len(instances) > MAX_INSTANCES:
+                raise self.input.locate(InputError(f"more than the limit of {MAX_INSTANCES:,} instances"))
+            name = self.input.source.name
+        if pick is not None and not 1 <= pick <= len(instances):
+            raise InputError(f"cannot pick instance {pick}: they are numbered from 1 to {len(instances)}")
+        several = len(instances) > 1
+        entries = [
+            Entry(str(getattr(item, "name", "") or (f"{name} #{n}" if several else name)), n, self, item)
+            for n, item in enumerate(instances, 1)
+        ]
+        return entries[-1:] if pick else entries
+
+    def read(self, given: Input) -> Iterator[Instance | InputError]:
+        if not overrides(self.spec.cls, "read"):
+            raise InputError(f"{self.spec.name} has no file format, so it takes no input; give it params")
+        try:
+            for item in self.spec.cls.read(given.source):
+                if not isinstance(item, Instance | InputError):
+                    raise RuleError(
+                        f"`read` must yield Instance(name, data) or InputError, not {brief(item)}"
+                    )
+                yield given.locate(item) if isinstance(item, InputError) else item
+        except InputError as error:
+            yield given.locate(error)
+        except ValueError as error:
+            yield given.locate(InputError(f"cannot read this input: {error}"))
+        except Exception as error:
+            raise RuleError(describe_exception(error)) from error
+
+    def build(self, name: str, instance: Instance | None) -> Problem[Any]:
+        known = list(self.signature.params.items())
+        if instance and not self.signature.needs_instance:
+            known = known[1:]  # the instance fills the first argument
+        for param, declared in known:
+            if declared.default is REQUIRED and param not in self.params:
+                where = self.spec.file.name if self.spec.file else None
+                raise InputError(
+                    f"the param '{param}' is missing; give it in params or with --set", path=where
+                )
+        try:
+            problem = self.spec.cls(*([instance.data] if instance else []), **self.params)
+        except StateSearchError as error:
+            raise (self._locate(error) if isinstance(error, InputError) else error) from None
+        except ValueError as error:
+            raise self._locate(InputError(" ".join(str(error).splitlines()))) from error
+        except Exception as error:
+            raise RuleError(describe_exception(error)) from error
+        set_origin(problem, Origin(name, self.spec.search))
+        return problem
+
+    def _locate(self, error: InputError) -> InputError:
+        """A constructor's complaint, placed at the param that it starts with, or else at the input."""
+        if error.path is None and error.line is None:
+            first_word = error.message.split(" ")[0].strip("`':")
+            if first_word in self.given:
+                file, _, value = self.given[first_word]
+                return file.error(value, error.message)
+        return self.input.locate(error) if self.input else error
+
+
+def _setting(text: str) -> tuple[str, Given]:
+    name, equals, value = text.partition("=")
+    if not equals or not name.strip():
+        raise InputError(f"--set takes NAME=VALUE, not {brief(text)}")
+    file = YamlFile(value, f"--set {name}")
+    node = file.compose() or ScalarNode("", "")
+    return name.strip(), (file, node, node)
+
+
+def load(path: str | Path, pick: int | None = None) -> Problem[Any]:
+    """The problem in a YAML file, `file.py:Class` or a plugin. It carries its file's `search:` defaults.
+
+    Of several instances, `pick` chooses one, counting from 1.
+    """
+    return only_entry(Request(path, pick=pick)).build()
+
+
+def load_all(path: str | Path) -> list[Problem[Any]]:
+    """A problem for every instance."""
+    return [entry.build() for entry in Loader(Request(path)).entries()]
+
+
+def only_entry(request: Request) -> Entry:
+    entries = Loader(request).entries()
+    if len(entries) > 1:
+        raise InputError(
+            f"the input holds {len(entries)} instances; choose one with --pick N (pick=N in Python)"
+        )
+    return entries[0]

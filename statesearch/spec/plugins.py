@@ -1,0 +1,101 @@
+"""Finding problem classes: installed plugins, and `file.py:Class`."""
+
+import hashlib
+import inspect
+import sys
+from importlib.metadata import EntryPoint, entry_points
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+from statesearch.core.errors import InputError, RuleError, brief, suggest
+from statesearch.core.files import read_text
+from statesearch.core.places import describe_exception, register_source
+from statesearch.core.problem import Problem
+
+GROUP = "statesearch.problems"
+ProblemClass = type[Problem[Any]]
+
+
+def installed() -> dict[str, EntryPoint]:
+    return {entry.name: entry for entry in sorted(entry_points(group=GROUP), key=lambda entry: entry.name)}
+
+
+def load_plugin(name: str) -> ProblemClass | Path:
+    """A plugin's class, or its YAML file if the entry point names one, as in `package:puzzle.yaml`."""
+    plugins = installed()
+    if name not in plugins:
+        raise InputError(f"no installed problem is called {brief(name)}{suggest(name, plugins)}")
+    entry = plugins[name]
+    try:
+        if entry.value.endswith((".yaml", ".yml")):
+            package = __import__(entry.module, fromlist=["_"])
+            return Path(package.__file__ or package.__path__[0] + "/_").with_name(entry.attr)
+        found = entry.load()
+    except (Exception, SystemExit) as error:
+        raise RuleError(f"the plugin '{name}' ({entry.value}) is broken: {_describe(error)}") from error
+    if isinstance(found, Path):
+        return found
+    if not _is_problem(found):
+        raise RuleError(f"the plugin '{name}' is broken: {entry.value} is not a Problem subclass")
+    return found  # type: ignore[no-any-return]
+
+
+def _is_problem(found: object) -> bool:
+    return isinstance(found, type) and issubclass(found, Problem)
+
+
+def _describe(error: BaseException) -> str:
+    if isinstance(error, SyntaxError):
+        return f"{error.filename}:{error.lineno}: SyntaxError: {error.msg}\n    {(error.text or '').strip()}"
+    return describe_exception(error)
+
+
+def run_file(path: Path) -> ModuleType:
+    """Run a Python file as a module, once for each version of its text. No stale bytecode is ever used."""
+    filename = str(path.resolve())
+    text = read_text(path, tidied=False)
+    name = "statesearch_local_" + hashlib.sha256(f"{filename}\n{text}".encode()).hexdigest()[:16]
+    if name not in sys.modules:
+        module = sys.modules[name] = ModuleType(name)
+        module.__file__ = filename
+        register_source(filename, text)
+        if (folder := str(Path(filename).parent)) not in sys.path:
+            sys.path.append(folder)  # last, so that the file's neighbours shadow no installed module
+        try:
+            exec(compile(text, filename, "exec", dont_inherit=True), vars(module))
+        except (Exception, SystemExit) as error:
+            del sys.modules[name]
+            raise RuleError(_describe(error)) from error
+    return sys.modules[name]
+
+
+def split_local(target: str) -> tuple[str, str] | None:
+    """The file and class of `file.py:Class`; the class may be left out. None for any other target."""
+    if target.endswith(".py"):
+        return target, ""
+    file, _, name = target.rpartition(":")
+    return (file, name) if file.endswith(".py") else None
+
+
+def load_local(path: Path, name: str) -> ProblemClass:
+    module = run_file(path)
+    classes = {
+        key: found for key, found in vars(module).items() if _is_problem(found) and found is not Problem
+    }
+    own = [key for key, found in classes.items() if found.__module__ == module.__name__]
+    if not name and len(own) == 1:
+        name = own[0]
+    if name not in classes:
+        wanted = f"has no Problem subclass called {brief(name)}" if name else "needs `:Class` after it"
+        raise InputError(f"{path} {wanted}{suggest(name, classes)}")
+    return classes[name]  # type: ignore[no-any-return]
+
+
+def defaults_file(cls: ProblemClass) -> Path | None:
+    """The YAML of the same stem beside a class's module."""
+    try:
+        path = Path(inspect.getfile(cls)).with_suffix(".yaml")
+    except (TypeError, OSError):
+        return None
+    return path if path.is_file() else None

@@ -1,0 +1,156 @@
+"""YAML nodes as Python values. The expected type decides what a plain word means, not YAML's own guesses."""
+
+import re
+from collections import abc
+from pathlib import PurePath
+from types import NoneType, UnionType
+from typing import Annotated, Any, Literal, Union, get_args, get_origin
+
+import msgspec
+from yaml import MappingNode, Node, ScalarNode, SequenceNode
+
+from statesearch.core.errors import InputError, brief, suggest
+from statesearch.core.options import plain_words
+from statesearch.spec.yaml_file import YamlFile, is_null
+
+_INTEGER = re.compile(r"[+-]?(\d{1,4000}|\d{1,3}(_\d{3}){1,99})|0x[0-9a-fA-F]{1,999}|0b[01]+", re.ASCII)
+_FLOAT = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?", re.ASCII)
+_BOOLS = {"true": True, "false": False}
+_LOOSE_BOOLS = _BOOLS | {"yes": True, "no": False, "on": True, "off": False}
+_SEQUENCES = (list, tuple, set, frozenset, abc.Sequence, abc.Iterable, abc.Collection, abc.Set)
+_MAPPINGS = (dict, abc.Mapping, abc.MutableMapping)
+_ANYTHING = (Any, object, abc.Hashable)
+
+
+def typed_value(file: YamlFile, node: Node, hint: Any, what: str, hashable: bool = False) -> Any:
+    """The value of a node, checked against an annotation. `what` names it in errors."""
+    failure: InputError | None = None
+    for arm in _arms(hint):
+        try:
+            value = _convert(file, node, arm, what, hashable)
+        except InputError as error:
+            failure = failure or error
+            continue
+        if value is not NotImplemented:
+            return value
+    if failure:
+        raise failure
+    words = [word for arm in _arms(hint) if get_origin(arm) is Literal for word in get_args(arm)]
+    if isinstance(node, ScalarNode):
+        got = brief(node.value) if node.value else "empty"
+        near = suggest(node.value, map(str, words)) if words else ""
+        got += near if "did you mean" in near else ""
+    else:
+        got = "a mapping" if isinstance(node, MappingNode) else f"a list of {len(node.value)}"
+    raise file.error(node, f"{what} must be {describe_type(hint)}, not {got}")
+
+
+def _preference(arm: Any) -> tuple[bool, ...]:
+    origin: Any = get_origin(arm)
+    return origin is not Literal, arm is str, arm is float
+
+
+def _arms(hint: Any) -> list[Any]:
+    """The alternatives of a union, with those that take any text last."""
+    if get_origin(hint) in (Union, UnionType):
+        arms = [arm for part in get_args(hint) for arm in _arms(part)]
+        return sorted(arms, key=_preference)
+    return [getattr(hint, "__value__", hint)]
+
+
+def _convert(file: YamlFile, node: Node, arm: Any, what: str, hashable: bool) -> Any:
+    """NotImplemented if the node is not of this kind at all."""
+    kind, arguments = get_origin(arm) or arm, get_args(arm)
+    if kind is Annotated:
+        value = _convert(file, node, arguments[0], what, hashable)
+        return value if value is NotImplemented else _validate(file, node, value, arm, what)
+    anything = kind in _ANYTHING
+    if isinstance(node, SequenceNode) and (anything or kind in _SEQUENCES):
+        fixed = kind is tuple and arguments and arguments[-1] is not ...
+        hints = arguments if fixed else [arguments[0] if arguments else Any] * len(node.value)
+        if len(hints) != len(node.value):
+            return NotImplemented
+        hashable = hashable or kind in (set, frozenset, abc.Set, abc.Hashable)
+        pairs = zip(node.value, hints, strict=True)
+        items = [typed_value(file, item, hint, f"an item of {what}", hashable) for item, hint in pairs]
+        return kind(items) if kind in (tuple, set, frozenset) else tuple(items) if hashable else items
+    if isinstance(node, MappingNode) and (anything or kind in _MAPPINGS):
+        return NotImplemented if hashable or kind is abc.Hashable else _mapping(file, node, arguments, what)
+    if anything or kind in (Literal, NoneType, None, bool, int, float, str):
+        return _scalar(node, kind, arguments) if isinstance(node, ScalarNode) else NotImplemented
+    if kind in _SEQUENCES or kind in _MAPPINGS:
+        return NotImplemented
+    return _validate(file, node, typed_value(file, node, Any, what), arm, what)
+
+
+def _mapping(file: YamlFile, node: MappingNode, arguments: tuple[Any, ...], what: str) -> dict[Any, Any]:
+    key_hint, value_hint = arguments or (Any, Any)
+    found = {}
+    for key_node, value_node in node.value:
+        key = typed_value(file, key_node, key_hint, f"a key of {what}", hashable=True)
+        if key in found:
+            raise file.error(key_node, f"duplicate key {brief(key)} in {what}")
+        found[key] = typed_value(file, value_node, value_hint, f"{what}[{brief(key)}]")
+    return found
+
+
+def _scalar(node: ScalarNode, kind: Any, arguments: tuple[Any, ...]) -> Any:
+    text: str = node.value
+    if kind is Literal:
+        return next((choice for choice in arguments if str(choice) == text), NotImplemented)
+    if is_null(node):
+        return None if kind in (NoneType, None, *_ANYTHING) else NotImplemented
+    if kind is str:
+        return text
+    number = None if node.style else _number(text)
+    if kind in _ANYTHING:
+        if node.style or re.fullmatch(r"0\d+", text):  # such as the board 012345678
+            return text
+        return _BOOLS.get(text.lower(), text) if number is None else number
+    if kind is bool and not node.style:
+        return _LOOSE_BOOLS.get(text.lower(), NotImplemented)
+    if kind is int and isinstance(number, float):
+        return int(number) if number.is_integer() else NotImplemented
+    return number if kind in (int, float) and number is not None else NotImplemented
+
+
+def _number(text: str) -> float | None:
+    if _INTEGER.fullmatch(text):
+        return int(text, 0 if text[:2] in ("0x", "0b") else 10)
+    return float(text) if _FLOAT.fullmatch(text) else None
+
+
+def _validate(file: YamlFile, node: Node, value: Any, hint: Any, what: str) -> Any:
+    try:
+        return msgspec.convert(value, hint, dec_hook=_from_text)
+    except msgspec.ValidationError as error:
+        raise file.error(node, f"{what} cannot be {brief(value)}: {plain_words(error)}") from None
+    except (TypeError, NotImplementedError, OverflowError):
+        raise file.error(node, f"{what} cannot be given as {brief(value)}") from None
+
+
+def _from_text(kind: type, value: Any) -> Any:
+    if issubclass(kind, PurePath) and isinstance(value, str):
+        return kind(value)
+    raise NotImplementedError
+
+
+def describe_type(hint: Any) -> str:
+    """An annotation in words."""
+    return " or ".join(dict.fromkeys(map(_describe_arm, _arms(hint))))
+
+
+def _describe_arm(arm: Any) -> str:
+    kind, arguments = get_origin(arm) or arm, get_args(arm)
+    if kind is Annotated:
+        return describe_type(arguments[0])
+    if kind is Literal:
+        return " or ".join(map(str, arguments))
+    if kind is tuple and arguments and arguments[-1] is not ...:
+        return f"[{', '.join(map(describe_type, arguments))}]"
+    if kind in _SEQUENCES:
+        return f"a list, each item {describe_type(arguments[0])}" if arguments else "a list"
+    if kind in _MAPPINGS:
+        return "a mapping"
+    words = {int: "a whole number", float: "a number", str: "text", bool: "true or false", NoneType: "null"}
+    return "any value" if kind in _ANYTHING else words.get(kind, getattr(kind, "__name__", str(kind)))

@@ -1,0 +1,1 @@
+"""The search strategies, and the plain Python loops that are their readable reference."""

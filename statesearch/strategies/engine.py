@@ -1,0 +1,30 @@
+"""The Python engine: it runs any problem."""
+
+from statesearch.strategies.best_first import BestFirst
+from statesearch.strategies.depth_first import DepthFirst
+from statesearch.strategies.layered import Layered
+from statesearch.strategies.loops import BestFirstPlan, DepthFirstPlan, LayeredPlan, Ledger
+from statesearch.strategies.rules import Rules
+from statesearch.strategies.sweep import Sweep
+
+
+class PythonEngine:
+    name = "python"
+
+    def __init__(self, rules: Rules) -> None:
+        self.rules = rules
+
+    def depth_first(self, plan: DepthFirstPlan, ledger: Ledger) -> DepthFirst:
+        return DepthFirst(self.rules, plan, ledger)
+
+    def best_first(self, plan: BestFirstPlan, ledger: Ledger) -> BestFirst:
+        return BestFirst(self.rules, plan, ledger)
+
+    def layered(self, plan: LayeredPlan, ledger: Ledger) -> Layered:
+        return Layered(self.rules, plan, ledger)
+
+    def sweep(self, ledger: Ledger, paths: bool) -> Sweep:
+        return Sweep(self.rules, ledger)
+
+    def close(self) -> None:
+        """It holds nothing."""

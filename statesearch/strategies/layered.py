@@ -1,0 +1,98 @@
+"""The layered loop, behind `bfs` and `beam`."""
+
+from statesearch.core.values import INFINITY, less
+from statesearch.strategies.graph_loop import GraphLoop
+from statesearch.strategies.loops import LayeredPlan, Ledger, Node, Stopped
+from statesearch.strategies.rules import Rules
+
+
+class Layered(GraphLoop):
+    """Breadth-first search ends only with a whole layer: a move it has not seen could be a cheaper one."""
+
+    def __init__(self, rules: Rules, plan: LayeredPlan, ledger: Ledger) -> None:
+        super().__init__(rules, ledger)
+        self.width = plan.width
+        self.layer: list[Node] = []
+        self.position = 0
+        self.next_layer = [self.root]
+        self.step: float | None = None
+        self.equal_steps = True
+        self.discarded = INFINITY
+        self._assess(self.root)
+
+    def run(self, until: int, capacity: int) -> bool:
+        ledger, table, sign, beam = self.ledger, self.table, self.rules.sign, self.width is not None
+        while not (ledger.first and ledger.best.cost < INFINITY):
+            if self.position == len(self.layer) and not self._turn_layer():
+                return True
+            node = self.layer[self.position]
+            if beam and not node.closed and not less(node.cost + node.to_come, ledger.best.cost):
+                node.closed = True
+                self.cut(node, "pruned")
+            if node.closed:
+                self.position += 1
+                continue
+            if ledger.expanded >= until:
+                return False
+            if len(table) >= capacity:
+                raise Stopped("memory_limit")
+            node.closed = True
+            self.position += 1
+            improved, depth = False, node.depth + 1
+            for index, (_, state, value) in enumerate(self.expand(node)):
+                if value != self.step:
+                    self.equal_steps = self.step is None
+                    self.step = value if self.step is None else -1
+                known = table.get(state)
+                if known is None:
+                    child = table[state] = Node(state, node.cost + sign * value, node, index, depth)
+                    self.next_layer.append(child)
+                    improved |= self._assess(child)
+                elif beam:
+                    improved |= self._revisit(
+                        Node(state, node.cost + sign * value, node, index, depth), known
+                    )
+                elif ledger.observer:
+                    ledger.observer.cut(node, index, "duplicate", known)
+            if improved and ledger.eager:
+                return False
+        return True
+
+    def _revisit(self, node: Node, known: Node) -> bool:
+        admitted = self.readmit(node, known, same_layer_only=True)
+        if admitted is node:
+            self.next_layer.append(node)
+        return admitted is not None and self._assess(admitted)
+
+    def _assess(self, node: Node) -> bool:
+        if self.width is not None:
+            node.to_come = self.rules.estimate(node.state)
+        return self.offer(node)
+
+    def _turn_layer(self) -> bool:
+        """Move on to the next layer. False if the search is over."""
+        layer = self.layer = self.next_layer
+        self.next_layer, self.position, best = [], 0, self.ledger.best.cost
+        if layer and layer[0].depth >= self.max_depth:
+            for node in layer:
+                self.cut(node, "depth_limit")
+            layer.clear()
+        if self.width is None:
+            return bool(layer) and (best == INFINITY or (self.equal_steps and less(layer[0].cost, best)))
+        if len(layer) > self.width:
+            sign = self.rules.sign
+            ranked = sorted(layer, key=lambda node: (node.cost + node.to_come, sign * node.to_come))
+            self.discarded = min(self.discarded, ranked[self.width].cost + ranked[self.width].to_come)
+            for node in ranked[self.width :]:
+                node.closed = True
+                self.cut(node, "discarded" if less(node.cost + node.to_come, best) else "pruned")
+        return bool(layer)
+
+    def frontier(self) -> float:
+        if self.width is not None:
+            waiting = (node for node in self.layer[self.position :] + self.next_layer if not node.closed)
+            return min(self.discarded, min((node.cost + node.to_come for node in waiting), default=INFINITY))
+        first = self.layer[self.position : self.position + 1] or self.next_layer[:1]
+        if self.equal_steps:
+            return first[0].cost if first else INFINITY
+        return -INFINITY if first or self.ledger.best.cost < INFINITY else INFINITY

@@ -1,0 +1,191 @@
+"""What the strategies ask of an engine: three resumable loops and a sweep, all minimizing a cost.
+
+A *trail* is a path from the root as move indices. A node's *outlook* is its cost so far plus the bound on
+what is still to come.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from enum import IntEnum
+from typing import Any, Literal, NamedTuple, Protocol
+
+from statesearch.core.result import StopReason
+from statesearch.core.values import INFINITY
+
+Cut = Literal["pruned", "dead_end", "duplicate", "cycle", "depth_limit", "over_limit", "discarded"]
+
+
+class Stopped(Exception):
+    """A limit ends the search."""
+
+    def __init__(self, reason: StopReason) -> None:
+        super().__init__(reason)
+        self.reason = reason
+
+
+class Node:
+    """A state on a path, in the Python loops."""
+
+    __slots__ = ("closed", "cost", "depth", "index", "older", "parent", "state", "to_come")
+
+    def __init__(self, state: Any, cost: float, parent: "Node | None", index: int, depth: int) -> None:
+        self.state = state
+        self.cost = cost
+        self.parent = parent
+        self.index = index
+        self.depth = depth
+        self.to_come: float = 0
+        self.closed = False
+        self.older: Node | None = None  # another way to this state that is shorter or cheaper
+
+    def trail(self) -> list[int]:
+        indices, node = [], self
+        while node.parent is not None:
+            indices.append(node.index)
+            node = node.parent
+        return indices[::-1]
+
+
+class Observer(Protocol):
+    """Watches a Python loop. A child is named by its parent and move index; the root's parent is None."""
+
+    @property
+    def full(self) -> bool: ...
+    def begin(self) -> None: ...
+    def expand(self, node: Node, moves: list[tuple[Any, Any, float]]) -> None: ...
+    def cut(self, parent: Node | None, index: int, why: Cut, twin: Node | None = None) -> None: ...
+    def improve(self, node: Node, cost: float) -> None: ...
+
+
+class Best(NamedTuple):
+    cost: float
+    trail: Callable[[], list[int]]  # lazy, since a long path may improve at every step
+
+
+@dataclass
+class Ledger:
+    """What the loops of one search share."""
+
+    memory_limit: int
+    first: bool = False
+    eager: bool = False
+    """Pause at each improvement, so that it can be reported."""
+    best: Best = field(default=Best(INFINITY, list))
+    floor: float = -INFINITY
+    """No solution costs less."""
+    expanded: int = 0
+    generated: int = 0
+    observer: Observer | None = None
+    deadline: float = INFINITY
+    """When, by `perf_counter`, compiled rules that are still in one expansion are cancelled."""
+
+
+class Memory(IntEnum):
+    """Which repeated states a depth-first loop skips."""
+
+    NONE = 0
+    NO_BETTER = 1
+    ANY = 2
+
+
+class Subtree(NamedTuple):
+    trail: tuple[int, ...]
+    outlook: float
+
+
+@dataclass(frozen=True)
+class DepthFirstPlan:
+    prune: bool = False
+    """Skip nodes whose outlook cannot beat the best, and stop at a solution that meets the floor."""
+    promising_first: bool = False
+    memory: Memory = Memory.NONE
+    limit: float | None = None
+    """Leave out nodes whose outlook is above this."""
+    trusted_depth: int | None = None
+    """Look for cycles only two moves long, and give up at a path longer than this."""
+
+
+@dataclass(frozen=True)
+class BestFirstPlan:
+    informed: bool = True
+    weight: float = 1
+    """The factor on the bound in a node's priority."""
+    greedy: bool = False
+
+
+@dataclass(frozen=True)
+class LayeredPlan:
+    width: int | None = None
+    """Keep this many nodes of each layer, by outlook; None is breadth-first search."""
+
+
+@dataclass
+class PassReport:
+    """What iterative deepening learns from a depth-first pass."""
+
+    beyond: float = INFINITY
+    """The least outlook that was over the limit."""
+    long_cycles: int = 0
+    deepest: int = 0
+    gave_up: bool = False
+
+    def absorb(self, other: "PassReport") -> None:
+        self.beyond = min(self.beyond, other.beyond)
+        self.long_cycles += other.long_cycles
+        self.deepest = max(self.deepest, other.deepest)
+        self.gave_up |= other.gave_up
+
+
+@dataclass
+class Tally:
+    """What a sweep has found so far."""
+
+    per_depth: list[int]
+    goals: int
+    dead_ends: int
+    farthest: Any
+    optimal_paths: int | None = None
+    """Filled in when it comes free with the sweep."""
+
+
+class Loop(Protocol):
+    def advance(self, until: int) -> bool:
+        """Search until it is over (True), or `ledger.expanded` would pass `until`, or it pauses."""
+
+    def frontier(self) -> float:
+        """No solution that this loop has yet to find, or has let go, costs less."""
+
+    def close(self) -> None:
+        """Give back the memory."""
+
+    @property
+    def stored(self) -> int: ...
+    @property
+    def bytes(self) -> int: ...
+
+
+class DepthFirstLoop(Loop, Protocol):
+    @property
+    def report(self) -> PassReport: ...
+
+
+class SplittableLoop(DepthFirstLoop, Protocol):
+    def start(self, trail: tuple[int, ...]) -> None:
+        """Drop the current work and search only the subtree at the end of a trail."""
+
+    def split(self, everything: bool) -> list[Subtree]:
+        """Give away the waiting nodes nearest the root, or all of them."""
+
+
+class SweepLoop(Loop, Protocol):
+    def tally(self) -> Tally: ...
+
+
+class Engine(Protocol):
+    name: str
+
+    def depth_first(self, plan: DepthFirstPlan, ledger: Ledger) -> DepthFirstLoop: ...
+    def best_first(self, plan: BestFirstPlan, ledger: Ledger) -> Loop: ...
+    def layered(self, plan: LayeredPlan, ledger: Ledger) -> Loop: ...
+    def sweep(self, ledger: Ledger, paths: bool) -> SweepLoop: ...
+    def close(self) -> None: ...

@@ -1,0 +1,224 @@
+"""A problem as the loops see it: checked, and always minimizing a cost."""
+
+import copy
+from collections.abc import Callable
+from numbers import Integral, Real
+from typing import Any
+
+from statesearch.core.errors import InputError, RuleError, brief
+from statesearch.core.places import describe_exception
+from statesearch.core.problem import DEAD_END, Move, Problem, overrides
+from statesearch.core.record import Record, content_hash, freeze
+from statesearch.core.values import INFINITY
+
+_CLOSELY_WATCHED = 200  # the first expansions pay for a copy of the parent, to catch rules that change it
+
+
+class Fault(Exception):
+    """The rules failed at `state`. The loop that meets it adds `trail`: the move indices that led there."""
+
+    def __init__(self, message: str, state: Any = None, trail: list[int] | None = None) -> None:
+        super().__init__(message)
+        self.state = state
+        self.trail = trail
+
+
+class GainingCycle(Fault):
+    def __init__(self, trail: list[int]) -> None:
+        super().__init__("a cycle gains score", trail=trail)
+
+
+class Rules:
+    """A score is a negative cost here, so every loop minimizes. `sign` converts either way."""
+
+    def __init__(self, problem: Problem[Any], max_depth: int | None = None) -> None:
+        if not isinstance(problem, Problem):
+            raise InputError(f"expected an instance of a Problem subclass, not {brief(problem)}")
+        _check_members(problem)
+        self.problem = problem
+        self.sign = 1 if problem.sense == "minimize" else -1
+        self.max_depth = problem.max_depth if max_depth is None else max_depth
+        self.acyclic = bool(problem.acyclic)
+        self.bound: Callable[[Any], Any] | None = problem.bound
+        self.canonical: Callable[[Any], Any] | None = problem.canonical
+        self.final_value = problem.final_value if overrides(problem, "final_value") else None
+        self.is_goal = problem.is_goal if overrides(problem, "is_goal") else None
+        self.unbounded = 0 if self.sign > 0 else -INFINITY
+        """What is known of the cost to come without a bound."""
+        self._watched = _CLOSELY_WATCHED
+        try:
+            self.initial = _sealed(problem.initial)
+            self.root = self.representative(self.initial)
+            self.root_cost = self.sign * _number(problem.initial_value, "initial_value")
+        except Exception as error:
+            raise RuleError(describe_exception(error)) from error
+        self._mutable = not _surely_immutable(self.initial)
+
+    def representative(self, state: Any) -> Any:
+        return state if self.canonical is None else _sealed(self.canonical(state))
+
+    def moves(self, state: Any) -> list[tuple[Any, Any, float]]:
+        """The real moves from a state as `(action, state, value)`."""
+        found = []
+        lowest = 0 if self.sign > 0 else -INFINITY
+        try:
+            unchanged = self._watch(state) if self._watched or self._mutable else None
+            transitions = self.problem.transitions(state)
+            if transitions is None:
+                raise RuleError("`transitions` returned None; it must yield its moves, or return a list")
+            for move in transitions:
+                if type(move) is not Move and (type(move) is not tuple or len(move) != 3):
+                    move = _as_move(move)
+                action, child, value = move
+                if type(value) is not int or value < lowest:
+                    move = action, child, self._value(value, f"the value of the move {brief(action)}")
+                if unchanged or isinstance(child, Record):
+                    _sealed(child)
+                found.append(move)
+            if unchanged and not unchanged():
+                raise RuleError(
+                    "`transitions` changed the state it was given, which other branches share. "
+                    "Build each child from a copy, or use a Record or a tuple"
+                )
+        except Exception as error:
+            raise _fault(error, state) from error
+        return found
+
+    def children(self, state: Any) -> list[tuple[Any, Any, float]]:
+        """The moves that the search follows: they lead to representatives."""
+        moves = self.moves(state)
+        if self.canonical is None:
+            return moves
+        try:
+            return [(action, self.representative(child), value) for action, child, value in moves]
+        except Exception as error:
+            raise _fault(error, state) from error
+
+    def ending(self, state: Any) -> float:
+        """The cost of stopping here: infinite unless the state is a goal."""
+        try:
+            if self.is_goal is not None and not self.is_goal(state):
+                return INFINITY
+            if self.final_value is None:
+                return 0
+            return self.sign * self._value(self.final_value(state), "the final value")
+        except Exception as error:
+            raise _fault(error, state) from error
+
+    def estimate(self, state: Any) -> float:
+        """The least cost still to come, by the problem's bound: infinite at a dead end."""
+        if self.bound is None:
+            return self.unbounded
+        try:
+            promise = self.bound(state)
+            if type(promise) is not int:
+                if promise is DEAD_END:
+                    return INFINITY
+                if promise not in (INFINITY, -INFINITY):
+                    promise = _number(promise, "the bound")
+        except Exception as error:
+            raise _fault(error, state) from error
+        cost: float = self.sign * promise
+        return cost if cost > self.unbounded else self.unbounded
+
+    def _value(self, value: Any, what: str) -> float:
+        number = _number(value, what)
+        if number < 0 and self.sign > 0:
+            raise RuleError(
+                f"{what} is {number}, but costs are never negative; "
+                'for scores of any sign use sense = "maximize"'
+            )
+        return number
+
+    def _watch(self, state: Any) -> Callable[[], bool] | None:
+        """A test, for after the expansion, that the state is still what it was."""
+        closely = self._watched > 0
+        self._watched -= closely
+        if isinstance(state, Record):
+            return (lambda: content_hash(state) == hash(state)) if closely else None
+        if closely and not _surely_immutable(state):
+            if equal_only_to_itself(state):
+                fields = _shallow_fields(state)
+                return lambda: fields == _shallow_fields(state)
+            try:
+                twin = copy.deepcopy(state)
+            except Exception:
+                twin = None  # a state need not be copyable: its hash is still watched
+            if twin == state:
+                return lambda: bool(twin == state)
+        before = hash(state)
+        return lambda: hash(state) == before
+
+
+def _fault(error: Exception, state: Any) -> Fault:
+    if isinstance(error, MemoryError):
+        raise error
+    return Fault(describe_exception(error), state)
+
+
+def equal_only_to_itself(state: Any) -> bool:
+    return not any("__eq__" in vars(cls) for cls in type(state).__mro__[:-1])
+
+
+def _shallow_fields(state: Any) -> dict[str, Any]:
+    fields = getattr(state, "__dict__", {}).items()
+    return {k: copy.copy(v) if isinstance(v, list | set | dict) else v for k, v in fields if k[0] != "_"}
+
+
+def _surely_immutable(state: Any) -> bool:
+    if isinstance(state, tuple | frozenset):
+        return all(map(_surely_immutable, state))
+    return state is None or isinstance(state, int | float | str | bytes)
+
+
+def unhashable(state: Any) -> str:
+    return (
+        f"the state {brief(state)} is unhashable, so it cannot be recognised when met again. "
+        "Use tuples and frozensets in place of lists, sets and dicts, or a Record with list fields"
+    )
+
+
+def _sealed(state: Any) -> Any:
+    try:
+        if isinstance(state, Record):
+            freeze(state)
+        else:
+            hash(state)
+    except TypeError:
+        raise RuleError(unhashable(state)) from None
+    return state
+
+
+def _as_move(move: Any) -> tuple[Any, Any, Any]:
+    if all(hasattr(move, member) for member in Move._fields):
+        return move.action, move.state, move.value
+    if isinstance(move, tuple) and len(move) == 3:
+        return move
+    raise RuleError(f"`transitions` must yield Move(action, state, value) or a 3-tuple, not {brief(move)}")
+
+
+def _number(value: Any, what: str) -> float:
+    if type(value) is not float and isinstance(value, Integral):
+        return int(value)
+    if (type(value) is float or isinstance(value, Real)) and -INFINITY < float(value) < INFINITY:
+        return float(value)
+    raise RuleError(f"{what} must be a finite number, not {brief(value)}")
+
+
+def _check_members(problem: Problem[Any]) -> None:
+    name, depth = type(problem).__name__, problem.max_depth
+    if not hasattr(type(problem), "initial") and not hasattr(problem, "initial"):
+        raise RuleError(f"{name} needs `initial`, the start state")
+    if not overrides(problem, "transitions"):
+        raise RuleError(f"{name} needs a method `transitions(self, state)` that yields the moves")
+    if problem.sense not in ("minimize", "maximize"):
+        raise RuleError(f'{name}.sense must be "minimize" or "maximize", not {brief(problem.sense)}')
+    if problem.sense == "minimize" and not overrides(problem, "is_goal"):
+        raise RuleError(f"{name} minimizes, so it needs a method `is_goal(self, state)`")
+    if depth is not None and (not isinstance(depth, int) or depth < 0):
+        raise RuleError(f"{name}.max_depth must be a whole number from 0, or None, not {brief(depth)}")
+    if callable(getattr(type(problem), "initial", None)) and "initial" not in vars(problem):
+        raise RuleError(f"{name}.initial must be the start state itself, not a method")
+    for member in ("bound", "canonical", "final_value", "is_goal"):
+        if getattr(problem, member) is not None and not callable(getattr(problem, member)):
+            raise RuleError(f"{name}.{member} must be a method that takes a state, or None")

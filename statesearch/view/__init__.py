@@ -1,0 +1,1 @@
+"""Showing results and trees: terminal, Graphviz and HTML."""

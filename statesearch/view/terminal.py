@@ -1,0 +1,139 @@
+"""Results as text for a terminal. Click drops the colours when the output goes elsewhere."""
+
+import re
+from collections import Counter
+from collections.abc import Collection, Sequence
+
+from click import style
+
+from statesearch.core.values import show
+from statesearch.run.batch import Report
+
+_COLOURS = {
+    "optimal": "green",
+    "feasible": "yellow",
+    "infeasible": "red",
+    "unknown": "yellow",
+    "error": "red",
+}
+STOPS = {
+    "first": "stopped at a solution",
+    "time_limit": "stopped at the time limit",
+    "node_limit": "stopped at the node limit",
+    "memory_limit": "stopped at the memory limit",
+    "beam_width": "the beam was too narrow for a proof",
+    "interrupted": "interrupted",
+}
+
+
+def printable(text: str) -> str:
+    """Users' text without the control characters that a terminal would obey."""
+    return re.sub("[\x00-\x08\x0b-\x1f\x7f-\x9f]", lambda match: repr(match[0])[1:-1], text)
+
+
+def plural(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def duration(seconds: float) -> str:
+    return f"{seconds * 1000:.1f} ms" if seconds < 0.1 else f"{seconds:.2f} s"
+
+
+def size(count: float) -> str:
+    for unit in ("B", "KB", "MB"):
+        if count < 1024:
+            return f"{count:.0f} {unit}"
+        count /= 1024
+    return f"{count:.1f} GB"
+
+
+def status_word(status: str, width: int = 0) -> str:
+    return style(status.ljust(width), fg=_COLOURS[status], bold=True)
+
+
+def _headline(report: Report) -> str:
+    fields, noun = report.fields, "score" if report.maximizes else "cost"
+    if fields["status"] == "infeasible":
+        within = "" if report.max_depth is None else f" within {plural(report.max_depth, 'move')}"
+        return f"no solution exists{within}"
+    if fields["value"] is None:
+        text = "no solution found"
+    else:
+        text = f"{noun} {show(fields['value'])} in {plural(len(fields['labels']), 'move')}"
+    if fields["status"] != "optimal":
+        text += f" ({STOPS[fields['stop_reason']]}"
+        if fields["bound"] is not None:
+            text += (
+                f"; the best {noun} is at {'most' if report.maximizes else 'least'} {show(fields['bound'])}"
+            )
+        text += ")"
+    return text
+
+
+def _moves(report: Report) -> list[str]:
+    totals, labels = report.totals, report.fields["labels"]
+    rows = [("", "start", "", show(totals[0]))] if totals[0] else []
+    for number, label in enumerate(labels, 1):
+        rows.append(
+            (f"{number}.", printable(label), _gain(totals[number] - totals[number - 1]), show(totals[number]))
+        )
+    if (value := report.fields["value"]) != totals[-1]:
+        rows.append(("", "at the end", _gain(value - totals[-1]), show(value)))
+    widths = [min(60, max(map(len, column))) for column in zip(*rows, strict=True)]
+    return [
+        f"  {number:>{widths[0]}} {label:<{widths[1]}}  "
+        f"{style(gain.rjust(widths[2]), dim=True)}  {total:>{widths[3]}}"
+        for number, label, gain, total in rows
+    ]
+
+
+def _gain(value: float) -> str:
+    return show(value) if value < 0 else f"+{show(value)}"
+
+
+def _all_optimal(report: Report) -> list[str]:
+    listed, count = report.fields["all_optimal"], report.fields["optimal_paths"]
+    title = plural(count, "best solution") + (
+        f", of which the first {len(listed):,}" if count > len(listed) else ""
+    )
+    rows = (f"  {n}. {printable('; '.join(labels)) or '(no moves)'}" for n, labels in enumerate(listed, 1))
+    return [f"{title}:", *rows]
+
+
+def verdict(report: Report, announced: Collection[str] = ()) -> str:
+    """One instance in full: the verdict, each move with the running total, and the effort."""
+    fields = report.fields
+    blocks = [[f"{printable(report.name)}: {status_word(fields['status'])}, {_headline(report)}"]]
+    if fields.get("all_optimal"):
+        blocks.append(_all_optimal(report))
+    elif fields["value"] is not None:
+        blocks.append(_moves(report))
+    effort = (
+        f"{fields['strategy']} on the {fields['engine']} engine: {fields['expanded']:,} expanded, "
+        f"{fields['generated']:,} generated, {fields['stored']:,} stored, in {duration(fields['seconds'])}"
+    )
+    if fields["engine"] == "compiled":
+        effort += f" (and {duration(fields['compile_seconds'])} to compile or load)"
+    note = fields["note"]
+    for notice in announced:
+        note = note.replace(notice, "")
+    blocks.append([*filter(None, printable(note).split("\n")), style(effort, dim=True)])
+    return "\n\n".join("\n".join(block) for block in blocks if block)
+
+
+def line(report: Report) -> str:
+    """One instance of a batch."""
+    fields, name = report.fields, printable(report.name).ljust(20)
+    if report.error:
+        return f"{name} {status_word('error')}"
+    effort = style(f"{fields['expanded']:,} expanded, {duration(fields['seconds'])}", dim=True)
+    return f"{name} {status_word(fields['status'], 10)} {_headline(report)}  {effort}"
+
+
+def summary(reports: Sequence[Report], total: int) -> str:
+    counts = Counter(report.fields.get("status", "error") for report in reports)
+    parts = [f"{counts[status]:,} {status}" for status in _COLOURS if counts[status]]
+    if len(reports) < total:
+        parts.append(f"{total - len(reports):,} not run")
+    seconds = sum(report.fields.get("seconds", 0) for report in reports)
+    return f"\n{plural(total, 'instance')}: {', '.join(parts)}; {duration(seconds)} of search"
