@@ -1,0 +1,41 @@
+"""For puzzles on a grid: cells, directions, rays, distances, symmetries, character maps and pictures."""
+
+from statesearch.grid.directions import (
+    ARROWS,
+    DIRECTION_NAMES,
+    DOWN,
+    DOWN_LEFT,
+    DOWN_RIGHT,
+    LEFT,
+    RIGHT,
+    UP,
+    UP_LEFT,
+    UP_RIGHT,
+    opposite,
+    turn,
+)
+from statesearch.grid.geometry import OUTSIDE, UNREACHABLE, Grid
+from statesearch.grid.maps import FLOOR, WALL, CharMap
+from statesearch.grid.reading import read_map
+
+__all__ = [
+    "ARROWS",
+    "DIRECTION_NAMES",
+    "DOWN",
+    "DOWN_LEFT",
+    "DOWN_RIGHT",
+    "FLOOR",
+    "LEFT",
+    "OUTSIDE",
+    "RIGHT",
+    "UNREACHABLE",
+    "UP",
+    "UP_LEFT",
+    "UP_RIGHT",
+    "WALL",
+    "CharMap",
+    "Grid",
+    "opposite",
+    "read_map",
+    "turn",
+]
