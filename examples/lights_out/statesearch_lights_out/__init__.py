@@ -1,0 +1,1 @@
+"""Lights Out, a puzzle for statesearch."""

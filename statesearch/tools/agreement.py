@@ -1,0 +1,121 @@
+"""Running real searches for `check`: to find solutions for the survey, and to compare the two engines."""
+
+from collections.abc import Iterator
+from time import monotonic
+from typing import Any
+
+from statesearch.core.errors import RuleError, brief
+from statesearch.core.options import make_options
+from statesearch.core.values import INFINITY
+from statesearch.run.driver import Session
+from statesearch.run.paths import Path, follow
+from statesearch.run.solve import Solver, finish
+from statesearch.strategies.catalogue import objection
+from statesearch.strategies.rules import Fault, Rules
+from statesearch.tools.findings import Finding, finding_at
+
+_COMPARED = ("status", "stop_reason", "value", "bound", "labels", "expanded", "generated", "stored")
+_OUT_OF_STEP = ("time_limit", "memory_limit")  # the engines reach these limits at different nodes
+
+
+class Probe:
+    """One search, which remembers where the Python engine last was."""
+
+    def __init__(self, rules: Rules, **options: Any) -> None:
+        self.solver = Solver(rules.problem, make_options({"max_depth": rules.max_depth}, options), Session())
+        self.rules = rules
+        self.reached: dict[Any, tuple[Any, int] | None] = {self.solver.rules.root: None}
+        self.last = self.solver.rules.root
+
+    def run(self) -> Any:
+        reason = finish(self.solver.driver.run(self.solver.search))
+        if reason == "interrupted":
+            raise KeyboardInterrupt
+        return reason
+
+    def outcome(self) -> dict[str, Any]:
+        result = self.solver.verdict(self.run())
+        return {key: getattr(result, key) for key in _COMPARED}
+
+    def last_expanded(self) -> Path:
+        """Search, and give a path to the state that was expanded last."""
+        children = self.solver.rules.children
+
+        def watched(state: Any) -> list[tuple[Any, Any, float]]:
+            self.last, moves = state, children(state)
+            for index, move in enumerate(moves):
+                self.reached.setdefault(move[1], (state, index))
+            return moves
+
+        self.solver.rules.children = watched  # type: ignore[method-assign]
+        self.run()
+        trail, state = [], self.last
+        while step := self.reached.get(state):
+            state, index = step
+            trail.append(index)
+        return follow(self.rules, trail[::-1])[0]
+
+
+def solution_trails(rules: Rules, node_limit: int, deadline: float) -> Iterator[list[int]]:
+    """Solutions as indices of real moves. Only a goal can show that a bound promises too much."""
+    quick = {"strategy": "greedy" if rules.bound and rules.sign > 0 else "dfs", "first": True}
+    for options, share in ((quick, 4), ({}, 1)):
+        seconds = max(0, deadline - monotonic()) / 3
+        try:
+            probe = Probe(
+                rules, engine="python", node_limit=share * node_limit, time_limit=seconds, **options
+            )
+            probe.run()
+            if (best := probe.solver.driver.best).cost < INFINITY and len(best.trail()) <= 4 * node_limit:
+                path, _ = follow(rules, best.trail())
+                steps = zip(path.states, path.states[1:], strict=False)
+                yield [[move[1] for move in rules.moves(state)].index(after) for state, after in steps]
+        except (RuleError, Fault, ValueError):
+            continue  # the survey, or the search that ends the check, reports it
+
+
+def strategies_for(rules: Rules, preferred: str) -> list[str]:
+    """The problem's own strategy, and one that runs another loop."""
+    first = "auto" if objection(preferred, rules) and preferred != "auto" else preferred
+    depth_first = first in ("dfs", "best-score", "idastar") or (first == "auto" and rules.sign < 0)
+    second = "bfs" if depth_first and rules.sign > 0 else "dfs"
+    return list(dict.fromkeys([first, second]))
+
+
+def compare_engines(
+    rules: Rules, strategy: str, node_limit: int, seconds: float
+) -> tuple[int, Finding | None]:
+    """How many expansions were compared, and where the engines part. Raises `CompileError`."""
+
+    def differences(limit: int) -> tuple[int, str]:
+        options = {"strategy": strategy, "node_limit": limit, "time_limit": seconds}
+        python = Probe(rules, engine="python", **options).outcome()
+        if python["stop_reason"] in _OUT_OF_STEP and python["expanded"] < limit:
+            return differences(python["expanded"] // 2) if python["expanded"] > 1 else (0, "")
+        try:
+            compiled = Probe(rules, engine="compiled", **options).outcome()
+        except RuleError as error:
+            return python["expanded"], f"only the compiled engine fails: {str(error).splitlines()[0]}"
+        if compiled["stop_reason"] in _OUT_OF_STEP:
+            return 0, ""
+        pairs = [(key, python[key], compiled[key]) for key in _COMPARED if python[key] != compiled[key]]
+        words = [
+            f"{key} is {brief(ours)} in Python and {brief(theirs)} compiled" for key, ours, theirs in pairs
+        ]
+        return python["expanded"], "; ".join(words)
+
+    expanded, difference = differences(node_limit)
+    if not difference:
+        return expanded, None
+    agree, differ = -1, expanded
+    while differ - agree > 1:
+        if found := differences(middle := (agree + differ) // 2)[1]:
+            differ, difference = middle, found
+        else:
+            agree = middle
+    path = Probe(rules, engine="python", strategy=strategy, node_limit=differ).last_expanded()
+    message = (
+        f"the engines disagree by expansion {differ:,} of {strategy}: {difference}. "
+        "Unless the rules use something that changes as they run, this is a fault in statesearch"
+    )
+    return differ, finding_at(path, "engines", message)

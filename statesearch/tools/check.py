@@ -1,0 +1,137 @@
+"""`check`: looking for the modelling mistakes that would give a wrong verdict in silence."""
+
+from contextlib import suppress
+from time import monotonic
+from typing import Any, get_args
+
+from statesearch.core.errors import CompileError, RuleError
+from statesearch.core.problem import origin_of
+from statesearch.core.record import Record
+from statesearch.spec.loading import Entry
+from statesearch.strategies.rules import Rules
+from statesearch.tools.agreement import Probe, compare_engines, solution_trails, strategies_for
+from statesearch.tools.findings import Budget, CheckReport, Finding, Kind
+from statesearch.tools.reseeding import Recipe, Unavailable, build, compare_seeds
+from statesearch.tools.survey import Halt, Node, Survey, kind_of
+
+KINDS: tuple[Kind, ...] = tuple(kind for kind in get_args(Kind) if kind != "error")
+_LEAST_START_SECONDS = 30  # for another interpreter, which has to import and build the problem first
+
+
+def check(recipe: Recipe, budget: Budget) -> CheckReport:
+    """Raises `InputError` if the instance or its params are bad. Faults in the rules are in the report."""
+    report = CheckReport(recipe.name if isinstance(recipe, Entry) else getattr(recipe, "__name__", ""))
+    report.checks = dict.fromkeys(KINDS, "not checked: mend the fault first")
+    try:
+        problem = build(recipe)
+        report.name = report.name or origin_of(problem).name
+        search = origin_of(problem).search
+        rules = Rules(problem, search.get("max_depth") if budget.max_depth is None else budget.max_depth)
+        with suppress(Halt):
+            _Checker(recipe, rules, budget, report).run(search.get("strategy", "auto"))
+    except RuleError as error:
+        report.add(Finding(kind_of(str(error)), str(error)))
+    report.checks |= {fault.kind: "FAULT" for fault in report.faults if fault.kind in KINDS}
+    return report
+
+
+def _states(count: int) -> str:
+    return f"{count:,} state{'s' * (count != 1)}"
+
+
+class _Checker:
+    def __init__(self, recipe: Recipe, rules: Rules, budget: Budget, report: CheckReport) -> None:
+        self.recipe, self.rules, self.budget, self.report = recipe, rules, budget, report
+        self.survey = Survey(rules, report, budget.node_limit, self._after(0.4))
+
+    def _after(self, share: float) -> float:
+        return monotonic() + share * self.budget.time_limit
+
+    def run(self, strategy: str) -> None:
+        survey, checks = self.survey, self.report.checks
+        survey.explore(lambda: solution_trails(self.rules, self.budget.node_limit, survey.deadline))
+        checks["changed_parent"] = _states(len(survey.expanded))
+        checks["hashing"] = checks["move_order"] = _states(len(survey.expanded))
+        self._promises()
+        seeds = self._seeds()
+        checks["hashing"] += seeds
+        checks["move_order"] += seeds
+        if not self.budget.compiled:
+            checks["compile"] = checks["engines"] = "switched off"
+        elif not isinstance(self.rules.root, Record):
+            kind = type(self.rules.root).__name__
+            checks["compile"] = checks["engines"] = (
+                f"does not apply: the state's type is {kind}, not a Record"
+            )
+        elif not self.report.faults:
+            self._engines(strategy)
+            return
+        else:
+            self._compiles()
+        if not self.report.faults:  # a real search has guards of its own, and may go where the survey did not
+            limits = {"node_limit": self.budget.node_limit, "time_limit": self.budget.time_limit / 10}
+            Probe(self.rules, engine="python", **limits).outcome()
+
+    def _promises(self) -> None:
+        from statesearch.tools import promises  # it imports networkx
+
+        survey, rules, checks = self.survey, self.rules, self.report.checks
+        checks |= dict.fromkeys(("bound", "acyclic", "canonical"), "not promised")
+        representatives: dict[Node, Any] = {}
+        if rules.canonical:
+            representatives = {node: survey.ask(node, rules.representative) for node in survey.nodes}
+            checks["canonical"] = _states(promises.check_canonical(survey, representatives, self._after(0.2)))
+        if rules.acyclic:
+            promises.check_acyclic(survey, representatives, self._after(0.1))
+            checks["acyclic"] = _states(len(survey.expanded))
+        rests, finished = promises.best_rests(survey, self._after(0.2))
+        if rules.bound:
+            promises.check_bound(survey, rests, representatives)
+            exact = self.report.complete and finished
+            checks["bound"] = (
+                f"{_states(len(rests))}, against the best {'' if exact else 'known '}way to a goal"
+            )
+            if not rests and not exact and not self.report.faults:
+                checks["bound"] = "not checked: no goal was reached"
+                self.report.warnings.append(
+                    "no goal was reached, so the bound is untested; try a smaller instance or higher limits"
+                )
+
+    def _seeds(self) -> str:
+        seeds = self.budget.hash_seeds
+        if not seeds:
+            return "; other hash seeds are switched off"
+        try:
+            seconds = max(_LEAST_START_SECONDS, self.budget.time_limit)
+            compared = compare_seeds(self.survey, self.recipe, seeds, seconds)
+        except Unavailable as error:
+            self.report.warnings.append(f"no other hash seed was tried: {error}")
+            return "; no other hash seed"
+        return f"; {compared:,} under {seeds} hash seeds"
+
+    def _compiles(self) -> None:
+        """Faulty rules would set the engines apart for no new reason, but they should still compile."""
+        try:
+            Probe(self.rules, engine="compiled", node_limit=0).run()
+            self.report.checks["compile"] = "the rules compile"
+        except CompileError as error:
+            self._cannot_compile(error)
+
+    def _engines(self, preferred: str) -> None:
+        budget, compared = self.budget, []
+        for strategy in strategies_for(self.rules, preferred):
+            try:
+                count, finding = compare_engines(
+                    self.rules, strategy, budget.node_limit, budget.time_limit / 10
+                )
+            except CompileError as error:
+                self._cannot_compile(error)
+                return
+            self.report.checks["compile"] = "the rules compile"
+            self.report.add(finding)
+            compared.append(f"{count:,} of {strategy}")
+        self.report.checks["engines"] = f"expansions compared: {', '.join(compared)}"
+
+    def _cannot_compile(self, error: CompileError) -> None:
+        way_out = "If the Python engine is enough, give --no-compiled (compiled=False in a test)."
+        self.report.add(Finding("compile", f"{error}\n{way_out}"))

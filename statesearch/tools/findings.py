@@ -1,0 +1,119 @@
+"""What `check` may spend, and what it reports."""
+
+from dataclasses import asdict, dataclass, field
+from textwrap import indent
+from typing import Any, Literal
+
+from statesearch.core.errors import InputError, RuleError, brief
+from statesearch.core.options import check_option
+from statesearch.run.paths import Path, picture_of
+
+Kind = Literal[
+    "changed_parent", "hashing", "move_order", "bound", "acyclic", "canonical", "compile", "engines", "error"
+]
+_MOVES_SHOWN = 30
+_MAX_SEEDS = 100
+
+
+@dataclass(frozen=True)
+class Budget:
+    """For each instance."""
+
+    node_limit: int = 3000
+    time_limit: float = 30
+    max_depth: int | None = None
+    hash_seeds: int = 8
+    compiled: bool = True
+
+    def __post_init__(self) -> None:
+        for name in ("node_limit", "time_limit", "max_depth"):
+            check_option(name, getattr(self, name))
+        for name in ("node_limit", "time_limit"):
+            if not getattr(self, name):
+                raise InputError(f"{name} must be more than 0, or nothing would be checked")
+        if self.hash_seeds != 0 and self.hash_seeds not in range(2, _MAX_SEEDS + 1):
+            raise InputError(f"hash_seeds must be from 2 to {_MAX_SEEDS}, or 0, not {brief(self.hash_seeds)}")
+
+
+@dataclass(frozen=True)
+class Finding:
+    """A fault, the state that shows it, and the moves from the initial state to there."""
+
+    kind: Kind
+    message: str
+    state: str | None = None
+    picture: str | None = None
+    moves: list[str] = field(default_factory=list)
+
+    def __str__(self) -> str:
+        lines = [self.message]
+        if self.state is not None:
+            lines.append(f"in the state {self.state}")
+            if self.picture:
+                lines.append(indent("\n".join(self.picture.splitlines()[:60]), "    "))
+            lines.append("after these moves:" if self.moves else "which is the initial state")
+            if first := max(0, len(self.moves) - _MOVES_SHOWN):
+                lines.append(f"    ({first} earlier moves, which --json lists)")
+            lines += [f"    {number}. {move}" for number, move in enumerate(self.moves[first:], first + 1)]
+        return f"[{self.kind}] " + indent("\n".join(lines), "  ").lstrip()
+
+
+def labels_of(path: Path) -> list[str]:
+    try:
+        return path.labels()
+    except RuleError:
+        return [brief(action) for action in path.actions]
+
+
+def in_words(labels: list[str]) -> str:
+    more = len(labels) - _MOVES_SHOWN
+    return "; ".join(labels[:_MOVES_SHOWN]) + (f"; and {more:,} more" if more > 0 else "")
+
+
+def finding_at(path: Path, kind: Kind, message: str, state: Any = None) -> Finding:
+    """A fault at the end of a path. `state` is shown in place of the last one, if that has been spoilt."""
+    state = path.states[-1] if state is None else state
+    try:
+        picture: str | None = str(picture_of(path.rules.problem, state))
+    except RuleError:
+        picture = None
+    return Finding(
+        kind, message, brief(state, 1000), None if picture == str(state) else picture, labels_of(path)
+    )
+
+
+@dataclass
+class CheckReport:
+    """`faults` holds the first fault of each kind. `checks` says of each check how far it went."""
+
+    name: str
+    faults: list[Finding] = field(default_factory=list)
+    expanded: int = 0
+    """States whose moves were checked."""
+    states: int = 0
+    """States that were seen."""
+    complete: bool = False
+    """Were these all the reachable states?"""
+    checks: dict[str, str] = field(default_factory=dict)
+    warnings: list[str] = field(default_factory=list)
+
+    def add(self, finding: Finding | None) -> None:
+        if finding and all(finding.kind != known.kind for known in self.faults):
+            self.faults.append(finding)
+
+    def to_dict(self) -> dict[str, Any]:
+        return {"name": self.name, "ok": not self.faults} | asdict(self)
+
+    @property
+    def headline(self) -> str:
+        count = len(self.faults)
+        verdict = f"{count} fault{'s' * (count > 1)}" if count else "no fault found"
+        if self.complete:
+            return f"{verdict} in all {self.states:,} reachable state{'s' * (self.states != 1)}"
+        return f"{verdict} in part of the space ({self.expanded:,} states expanded, {self.states:,} seen)"
+
+    def __str__(self) -> str:
+        table = "\n".join(f"  {name:<15}{extent}" for name, extent in self.checks.items())
+        warnings = [f"warning: {warning}" for warning in self.warnings]
+        blocks = [f"{self.name}: {self.headline}", *map(str, self.faults), table, *warnings]
+        return "\n\n".join(filter(None, blocks))

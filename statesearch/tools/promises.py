@@ -1,0 +1,194 @@
+"""Holding `bound`, `acyclic` and `canonical` against a surveyed graph. Each finding comes with its proof."""
+
+from __future__ import annotations
+
+from functools import partial
+from itertools import pairwise
+from time import monotonic
+from typing import Any, NamedTuple
+
+import networkx as nx
+
+from statesearch.core.errors import brief
+from statesearch.core.values import INFINITY, TOLERANCE, exceeds, less, show
+from statesearch.run.paths import label_of
+from statesearch.tools.findings import in_words, labels_of
+from statesearch.tools.survey import Edge, Node, Survey
+
+
+class Rest(NamedTuple):
+    """A real way from a state to a stop: its cost, first move, and the way on from there."""
+
+    cost: float
+    scale: float  # the largest sum along it, which sets the size of its rounding
+    edge: Edge | None = None
+    then: Rest | None = None
+
+    def edges(self) -> list[Edge]:
+        edges, rest = [], self
+        while rest.edge and rest.then:
+            edges.append(rest.edge)
+            rest = rest.then
+        return edges
+
+
+def _longer(rest: Rest, edge: Edge, sign: int) -> Rest:
+    cost = rest.cost + sign * edge.value
+    return Rest(cost, max(rest.scale, abs(cost)), edge, rest)
+
+
+def best_rests(survey: Survey, deadline: float) -> tuple[dict[Node, Rest], bool]:
+    """For each state, the best way to a goal within the survey and `max_depth`; and whether time sufficed."""
+    sign = survey.rules.sign
+    rests = {node: Rest(node.ending, abs(node.ending)) for node in survey.nodes if node.ending < INFINITY}
+    incoming: dict[Node, list[tuple[Node, Edge]]] = {}
+    for node in survey.expanded:
+        for edge in node.edges or ():
+            incoming.setdefault(edge.to, []).append((node, edge))
+    if survey.max_depth == INFINITY and (order := _last_first(survey)) is not None:
+        for node in order:
+            ways = [_longer(rests[edge.to], edge, sign) for edge in node.edges or () if edge.to in rests]
+            if ways := ways + ([rests[node]] if node in rests else []):
+                rests[node] = min(ways, key=lambda rest: rest.cost)
+        return rests, True
+    # Round n finds the ways of n moves, which is what a depth limit needs.
+    improved, moves = dict(rests), 0
+    while improved and monotonic() < deadline:
+        moves += 1
+        latest, improved = improved, {}
+        for after, rest in latest.items():
+            for node, edge in incoming.get(after, ()):
+                way = _longer(rest, edge, sign)
+                known = rests.get(node)
+                better = known is None or exceeds(known.cost, way.cost, way.scale / 1000)
+                if better and node.depth + moves <= survey.max_depth:
+                    rests[node] = improved[node] = way
+        if survey.max_depth == INFINITY and sign < 0 and moves.bit_count() == 1 and _gains(survey, improved):
+            return {}, False
+    return rests, not improved
+
+
+def _last_first(survey: Survey) -> list[Node] | None:
+    """The nodes, each before those that lead to it; None if there is a cycle."""
+    graph = nx.DiGraph([(edge.to, node) for node in survey.expanded for edge in node.edges or ()])
+    try:
+        return list(nx.topological_sort(graph))
+    except nx.NetworkXUnfeasible:
+        return None
+
+
+def _gains(survey: Survey, rests: dict[Node, Rest]) -> bool:
+    """A best way that repeats a state has gone round a cycle that gains score."""
+    for start, rest in list(rests.items())[:10]:
+        edges = rest.edges()
+        seen = {start: 0}
+        for at, edge in enumerate(edges, 1):
+            if (first := seen.setdefault(edge.to, at)) != at:
+                cycle = edges[first:at]
+                gain = show(sum(edge.value for edge in cycle))
+                message = f"a cycle gains {gain} each time round, so no score is best; set `max_depth`"
+                survey.note(edge.to, "error", f"{message}. Its moves: {_moves(survey, edge.to, cycle)}")
+                return True
+    return False
+
+
+def _moves(survey: Survey, node: Node, edges: list[Edge]) -> str:
+    return in_words(labels_of(survey.path(node, edges))[-len(edges) :]) if edges else "stop here"
+
+
+def check_bound(survey: Survey, rests: dict[Node, Rest], representatives: dict[Node, Any]) -> None:
+    rules = survey.rules
+    for node in sorted(survey.nodes, key=lambda node: node.depth):
+        promised, whose = survey.ask(node, rules.estimate), ""
+        # The search asks the representative, and the replay of a solution asks the real state.
+        twin = representatives.get(node, node.state)
+        if twin != node.state and (other := survey.ask(node, rules.estimate, twin)) > promised:
+            promised, whose = other, f" of the representative {brief(twin, 300)}"
+        rest = rests.get(node)
+        if rest is None:
+            continue
+        if promised == INFINITY:
+            claim = "says DEAD_END, but a goal can be reached"
+        elif exceeds(promised, rest.cost, max(rest.scale, abs(promised), TOLERANCE)):
+            verb, side = ("cost", "least") if rules.sign > 0 else ("score", "most")
+            claim = (
+                f"promises that the rest of a path will {verb} at {side} {show(rules.sign * promised)}, "
+                f"but this one {verb}s {show(rules.sign * rest.cost)}"
+            )
+        else:
+            continue
+        survey.note(node, "bound", f"the bound{whose} {claim}: {_moves(survey, node, rest.edges())}")
+        return
+
+
+def check_acyclic(survey: Survey, representatives: dict[Node, Any], deadline: float) -> None:
+    """The search sees only representatives, so a path must not even come back to an equivalent state."""
+    classes: dict[Any, int] = {}
+    number = {n: classes.setdefault(representatives.get(n, n.state), len(classes)) for n in survey.nodes}
+    graph: nx.DiGraph[int] = nx.DiGraph()
+    for node in survey.expanded:
+        for edge in node.edges or ():
+            if not graph.has_edge(number[node], number[edge.to]):
+                graph.add_edge(number[node], number[edge.to], step=(node, edge))
+    part = {
+        member: at for at, members in enumerate(nx.strongly_connected_components(graph)) for member in members
+    }
+    for here, there in graph.edges:
+        if part[here] == part[there]:
+            route = [here, *nx.shortest_path(graph, there, here)]
+            steps = [graph.edges[pair]["step"] for pair in pairwise(route)]
+            start = steps[0][0]
+            if start.depth + len(steps) > survey.max_depth:
+                if monotonic() > deadline:
+                    return
+                continue  # no path is long enough to go round
+            moves = in_words([_moves(survey, node, [edge]) for node, edge in steps])
+            same = "this state, or an equivalent one" if representatives else "this state"
+            survey.note(start, "acyclic", f"`acyclic` is true, but these moves lead back to {same}: {moves}")
+            return
+
+
+def check_canonical(survey: Survey, representatives: dict[Node, Any], deadline: float) -> int:
+    """A state and its representative must end alike, and reach the same classes at the same values.
+
+    Returns how many states were compared.
+    """
+    for count, node in enumerate(sorted(survey.nodes, key=lambda node: node.edges is None)):
+        if monotonic() > deadline:
+            return count
+        twin = representatives[node]
+        if twin != node.state and (difference := _difference(survey, node, twin, representatives)):
+            message = f"`canonical` merges this state with {brief(twin, 300)}, but {difference}"
+            survey.note(node, "canonical", message)
+            return count + 1
+    return len(survey.nodes)
+
+
+def _difference(survey: Survey, node: Node, twin: Any, representatives: dict[Node, Any]) -> str | None:
+    rules = survey.rules
+    ending = survey.ask(node, rules.ending, twin)
+    if (ending == INFINITY) != (node.ending == INFINITY):
+        return "only one of them is a goal"
+    if less(ending, node.ending) or less(node.ending, ending):
+        return f"their final values are {show(rules.sign * node.ending)} and {show(rules.sign * ending)}"
+    if (again := survey.ask(node, rules.representative, twin)) != twin:
+        return f"it merges that with {brief(again, 300)}; a representative must stand for itself"
+    if node.edges is None:
+        return None
+    own = [(edge.action, representatives[edge.to], edge.value) for edge in node.edges]
+    theirs = survey.ask(node, rules.children, twin)
+    for moves, others, whose in ((own, theirs, "this state"), (theirs, own, "the representative")):
+        cheapest: dict[Any, float] = {
+            twin: 0
+        }  # staying put is free, so a move within the class needs no match
+        for _, state, value in others:
+            cheapest[state] = min(rules.sign * value, cheapest.get(state, INFINITY))
+        for action, state, value in moves:
+            if less(rules.sign * value, cheapest.get(state, INFINITY)):
+                label = survey.ask(node, partial(_label, survey, action), twin if moves is theirs else None)
+                return f"their futures differ: only {whose} has a move like '{label}' (value {show(value)})"
+    return None
+
+
+def _label(survey: Survey, action: Any, state: Any) -> str:
+    return label_of(survey.rules.problem, state, action)
