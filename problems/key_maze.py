@@ -13,6 +13,7 @@ KEYS, DOORS = "abcdef", "ABCDEF"
 LEGEND = {"#": "wall", ".": "floor", "0": "start", "1": "exit", KEYS: "key", DOORS: "door"}
 COLOURS = ("orange", "teal", "purple", "pink", "yellow", "brown")
 MAX_SIDE = 1000
+WINDOW = 50  # the most rows and columns in a picture
 
 
 class Walker(Record):
@@ -59,7 +60,7 @@ class KeyMaze(Problem[Walker]):
             styles[key] = FLOOR if key in held else Cell(key, fill=colour)
             styles[door] = Cell(door, "white", "grey") if key in held else Cell(door, fill=colour, bold=True)
         you = {walker.cell: Cell("@", fill="blue", bold=True)}
-        return self.board.picture(styles, you, f"keys: {' '.join(held) or 'none'}")
+        return self.board.picture(styles, you, f"keys: {' '.join(held) or 'none'}", walker.cell, WINDOW)
 
     @classmethod
     def read(cls, source: Source) -> Iterator[Instance]:

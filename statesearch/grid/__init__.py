@@ -16,7 +16,7 @@ from statesearch.grid.directions import (
 )
 from statesearch.grid.geometry import OUTSIDE, UNREACHABLE, Grid
 from statesearch.grid.maps import FLOOR, WALL, CharMap
-from statesearch.grid.reading import read_map
+from statesearch.grid.reading import numbered_lines, read_map
 
 __all__ = [
     "ARROWS",
@@ -35,6 +35,7 @@ __all__ = [
     "WALL",
     "CharMap",
     "Grid",
+    "numbered_lines",
     "opposite",
     "read_map",
     "turn",

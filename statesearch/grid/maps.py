@@ -71,15 +71,26 @@ class CharMap:
         styles: Mapping[str, Cell] | None = None,
         pieces: Mapping[int, Cell] | None = None,
         caption: str = "",
+        around: int = 0,
+        window: int | None = None,
     ) -> Picture:
         """The map with each symbol drawn in its style, and `pieces` drawn over their cells.
 
-        A key of `styles` may hold several symbols. A piece that is `OUTSIDE` is not drawn.
+        A key of `styles` may hold several symbols. A piece that is `OUTSIDE` is not drawn. With `window`, a
+        large map is cut down to that many rows and columns around the cell `around`.
         """
-        looks = {symbol: Cell(symbol, fill="white") for symbol in set(self.symbols)} | _STOCK_STYLES
-        looks |= {symbol: style for symbols, style in (styles or {}).items() for symbol in symbols}
-        cells = [looks[symbol] for symbol in self.symbols]
-        for cell, piece in (pieces or {}).items():
-            if cell >= 0:
-                cells[cell] = piece
-        return Picture((cells[at : at + self.columns] for at in range(0, len(cells), self.columns)), caption)
+        looks = _STOCK_STYLES | {
+            symbol: look for symbols, look in (styles or {}).items() for symbol in symbols
+        }
+
+        def draw(cell: int) -> Cell:
+            symbol = self.symbols[cell]
+            return (pieces or {}).get(cell) or looks.get(symbol) or Cell(symbol, fill="white")
+
+        def span(middle: int, length: int) -> range:
+            shown = min(length, window or length)
+            first = max(0, min(middle - shown // 2, length - shown))
+            return range(first, first + shown)
+
+        rows, columns = span(around // self.columns, self.rows), span(around % self.columns, self.columns)
+        return Picture(([draw(row * self.columns + column) for column in columns] for row in rows), caption)

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from statesearch.core.errors import InputError
@@ -29,14 +29,26 @@ class _Row(NamedTuple):
     columns: Sequence[int]
 
 
-def read_map(source: Source | str, legend: Mapping[str, str], max_side: int = 1000) -> CharMap:
+def numbered_lines(text: str) -> Iterator[tuple[int, str]]:
+    """`(number, text)` for each line that is not blank, without its trailing spaces. It reads lazily."""
+    number, position = 1, 0
+    for match in _LINE.finditer(text):
+        number += text.count("\n", position, match.start())
+        position = match.start()
+        yield number, match[0].rstrip()
+
+
+def read_map(
+    source: Source | str | Iterable[tuple[int, str]], legend: Mapping[str, str], max_side: int = 1000
+) -> CharMap:
     """The one map in a text, checked against a legend such as `{"#": "wall", "abc": "key"}`.
 
     A line `ROWS COLUMNS` may stand above it, and must then be right. Titles, comments and blank lines are
-    skipped. Spaces and commas between symbols are ignored, unless the legend has them.
+    skipped. Spaces and commas between symbols are ignored, unless the legend has them. For a map that is only
+    part of a file, pass its `numbered_lines`.
     """
-    text = source if isinstance(source, str) else source.text
-    return _Reader(legend, max_side).read(text)
+    text = source.text if isinstance(source, Source) else source
+    return _Reader(legend, max_side).read(numbered_lines(text) if isinstance(text, str) else text)
 
 
 class _Reader:
@@ -48,8 +60,8 @@ class _Reader:
         self.separators = "" if self.spaced else "".join(c for c in _SEPARATORS if c not in self.names)
         self.squeeze = str.maketrans("", "", self.separators)
 
-    def read(self, text: str) -> CharMap:
-        lines = [line for line in self.lines(text) if not self.is_comment(line.text)]
+    def read(self, numbered: Iterable[tuple[int, str]]) -> CharMap:
+        lines = [line for line in self.lines(numbered) if not self.is_comment(line.text)]
         titles = next((n for n, line in enumerate(lines) if not self.is_prose(line.text)), len(lines))
         lines = lines[titles:]
         if not lines:
@@ -81,15 +93,12 @@ class _Reader:
         places = [(row.line, row.columns) for row in rows]
         return CharMap("".join(row.symbols for row in rows), width, self.names, places)
 
-    def lines(self, text: str) -> Iterator[_Line]:
-        number, position = 1, 0
-        for count, match in enumerate(_LINE.finditer(text)):
-            number += text.count("\n", position, match.start())
-            position = match.start()
+    def lines(self, numbered: Iterable[tuple[int, str]]) -> Iterator[_Line]:
+        for count, (number, text) in enumerate(numbered):
             if count > self.max_side + _MAX_OTHER_LINES:
                 raise self.too_large(number)
-            if match[0].strip(self.separators + "\r"):
-                yield _Line(number, match[0].rstrip())
+            if text.strip(self.separators):
+                yield _Line(number, text)
 
     def fits(self, text: str) -> bool:
         return self.names.keys() >= set(text.translate(self.squeeze))

@@ -1,0 +1,165 @@
+"""Rush Hour: slide cars and trucks along their lanes until the red car reaches the right edge.
+
+A move slides one piece any distance.
+"""
+
+import re
+from collections.abc import Iterator
+from itertools import cycle
+from math import isqrt
+from string import ascii_uppercase
+
+from statesearch import DEAD_END, Cell, InputError, Instance, Move, Picture, Problem, Record, Source
+from statesearch.grid import FLOOR, WALL, CharMap, numbered_lines, read_map
+
+LEGEND = {ascii_uppercase: "piece", "o.": "empty", "x#": "wall"}
+COLOURS = ("sky", "yellow", "green", "purple", "orange", "teal", "pink", "blue", "brown", "grey")
+MAX_SIDE = 15  # so a longer word is never a row: it is a whole board
+EMPTY, FIXED = -1, -2
+
+LONG_WORD = re.compile(rf"[^\s,;|\"']{{{MAX_SIDE + 1},}}")
+SYMBOL = re.compile(r"[A-Zox.#]")
+TITLE = re.compile(r"\s*(```|//|[#;]+ *\S*[^\WA-Zox])|(.*[^\W\dA-Z_ox]){2}|\s*[^\W\d]{2,}[ #]+\d")
+
+
+class Traffic(Record):
+    offsets: list[int]  # how far along its lane each piece begins; the red car is first
+
+
+class RushHour(Problem[Traffic]):
+    """Rush Hour: slide the pieces until the red car reaches the right edge."""
+
+    def __init__(self, board: CharMap, /, target: str = "A") -> None:
+        if len(target) != 1 or target not in ascii_uppercase:
+            raise InputError(f"target must be the capital letter of the red car, not {target!r}")
+        if target not in board.symbols:
+            raise board.error(0, f"the board has no red car {target!r}; name another with the param `target`")
+        self.board = board
+        self.letters = [target, *sorted(set(board.symbols) & set(ascii_uppercase) - {target})]
+        pieces = [board.find(letter) for letter in self.letters]
+        self.lanes = [lane_of(board, cells) for cells in pieces]
+        self.lengths = [len(cells) for cells in pieces]
+        self.walls = [FIXED if symbol in "x#" else EMPTY for symbol in board.symbols]
+        self.initial = Traffic([lane.index(cells[0]) for lane, cells in zip(self.lanes, pieces, strict=True)])
+        if self.is_upright(0):
+            raise board.error(pieces[0][0], f"the red car {target!r} must lie across, facing the right edge")
+
+    def occupants(self, traffic: Traffic) -> list[int]:
+        """The piece in each cell."""
+        cells = self.walls.copy()
+        for piece, offset in enumerate(traffic.offsets):
+            for along in range(offset, offset + self.lengths[piece]):
+                cells[self.lanes[piece][along]] = piece
+        return cells
+
+    def transitions(self, traffic: Traffic) -> Iterator[Move[Traffic]]:
+        cells = self.occupants(traffic)
+        for piece, offset in enumerate(traffic.offsets):
+            lane, length = self.lanes[piece], self.lengths[piece]
+            first = last = offset
+            while first > 0 and cells[lane[first - 1]] == EMPTY:
+                first -= 1
+            while last + length < len(lane) and cells[lane[last + length]] == EMPTY:
+                last += 1
+            for stop in range(first, last + 1):
+                if stop != offset:
+                    after = traffic.copy()
+                    after.offsets[piece] = stop
+                    yield Move((piece, stop - offset), after)
+
+    def is_goal(self, traffic: Traffic) -> bool:
+        return traffic.offsets[0] + self.lengths[0] == len(self.lanes[0])
+
+    def bound(self, traffic: Traffic) -> float:
+        """The red car must move, and so must each piece in its way."""
+        cells, moves = self.occupants(traffic), 0 if self.is_goal(traffic) else 1
+        for along in range(traffic.offsets[0] + self.lengths[0], len(self.lanes[0])):
+            piece = cells[self.lanes[0][along]]
+            if piece == FIXED or (piece != EMPTY and not self.is_upright(piece)):
+                return DEAD_END  # type: ignore[no-any-return]
+            moves += piece != EMPTY
+        return moves
+
+    def is_upright(self, piece: int) -> bool:
+        return self.lanes[piece][1] - self.lanes[piece][0] == self.board.columns
+
+    def label(self, traffic: Traffic, slide: tuple[int, int]) -> str:
+        piece, distance = slide
+        ways = ("up", "down") if self.is_upright(piece) else ("left", "right")
+        return f"{self.letters[piece]} {ways[distance > 0]} {abs(distance)}"
+
+    def picture(self, traffic: Traffic) -> Picture:
+        looks = {EMPTY: FLOOR, FIXED: WALL, 0: Cell(self.letters[0], fill="red", bold=True)}
+        for piece, colour in zip(range(1, len(self.letters)), cycle(COLOURS)):
+            looks[piece] = Cell(self.letters[piece], fill=colour)
+        return self.board.picture(pieces=dict(enumerate(looks[piece] for piece in self.occupants(traffic))))
+
+    @classmethod
+    def read(cls, source: Source) -> Iterator[Instance | InputError]:
+        """Boards on one line each, alone or as database rows `moves board states`; and typed grids."""
+        blocks: list[list[tuple[int, str]]] = []
+        for line, text in numbered_lines(source.text):
+            word = LONG_WORD.search(text)
+            is_board = word and 4 * len(SYMBOL.findall(word[0][:400])) > 3 * len(word[0][:400])
+            is_board = is_board and not text.lstrip().startswith(("# ", ";", "//"))
+            if is_board or TITLE.match(text[:100]):
+                yield from typed_grids(blocks)
+                blocks = []
+                if word and is_board:
+                    yield one_line_board(word[0], line, word.start() + 1)
+            elif blocks and blocks[-1][-1][0] == line - 1:
+                blocks[-1].append((line, text))
+                if len(blocks[-1]) > MAX_SIDE + 1:
+                    del blocks[-1][-2]  # it is already too large
+            elif text.strip(" \t\r,;"):
+                blocks.append([(line, text)])
+        yield from typed_grids(blocks)
+
+
+def lane_of(board: CharMap, cells: list[int]) -> list[int]:
+    """The row or column that a piece slides in."""
+    first, letter = cells[0], board[cells[0]]
+    if len(cells) == 1:
+        raise board.error(first, f"the piece {letter!r} has one cell, so it has no direction; a wall is 'x'")
+    row, column = divmod(first, board.columns)
+    across = range(row * board.columns, (row + 1) * board.columns)
+    lane = list(across if cells[1] in across else range(column, len(board.symbols), board.columns))
+    for along, cell in enumerate(cells, lane.index(first)):
+        if along >= len(lane) or lane[along] != cell:
+            raise board.error(cell, f"the piece {letter!r} must be one straight line, without gaps")
+    return lane
+
+
+def one_line_board(word: str, line: int, column: int) -> Instance | InputError:
+    side = isqrt(len(word))
+    if side * side != len(word) or side > MAX_SIDE:
+        sizes = f"36 for 6x6, or another square up to {MAX_SIDE}x{MAX_SIDE}"
+        return InputError(f"this board has {len(word)} cells; it needs {sizes}", line, column)
+    if stray := re.search(r"[^A-Zox.#]", word):
+        hint = "pieces are capital letters, 'o' or '.' is empty and 'x' is a wall"
+        return InputError(f"{stray[0]!r} is not a symbol of this board: {hint}", line, column + stray.start())
+    places = [(line, range(start, start + side)) for start in range(column, column + len(word), side)]
+    return Instance("", CharMap(word, side, places=places))
+
+
+def typed_grids(blocks: list[list[tuple[int, str]]]) -> Iterator[Instance | InputError]:
+    """Blank lines part two grids, unless the rows on both sides can be one."""
+    grids: list[list[tuple[int, str]]] = []
+    for block in blocks:
+        if grids and len(grids[-1]) <= MAX_SIDE and not are_apart(grids[-1], block):
+            grids[-1] += block
+        else:
+            grids.append(block)
+    for rows in grids:
+        try:
+            yield Instance("", read_map(rows, LEGEND, MAX_SIDE))
+        except InputError as error:
+            yield error
+
+
+def are_apart(above: list[tuple[int, str]], below: list[tuple[int, str]]) -> bool:
+    def cars(rows: list[tuple[int, str]]) -> set[str]:
+        return {letter for _, text in rows for letter in re.findall(r"([A-Z])[\s,]?\1", text)}
+
+    square = len(above) >= len(SYMBOL.findall(above[-1][1]))
+    return (square and len(below) > 1) or bool(cars(above) & cars(below))

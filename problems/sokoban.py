@@ -1,0 +1,151 @@
+"""Sokoban: push every box onto a goal. Boxes cannot be pulled, nor pushed two at a time.
+
+A move of the search is one push, with the walk that leads up to it. `sokoban_levels` reads the files,
+`sokoban_floor` studies a level before the search, and `sokoban_pruning` has the deadlocks and the bound.
+"""
+
+from collections.abc import Iterator
+from typing import Literal
+
+from statesearch import DEAD_END, Cell, InputError, Instance, Move, Picture, Problem, Record, Result, Source
+from statesearch.grid import DIRECTION_NAMES, FLOOR, CharMap
+from statesearch_problems.sokoban_floor import FAR, Floor
+from statesearch_problems.sokoban_levels import read_levels
+from statesearch_problems.sokoban_pruning import BOX, UNSEEN, fewest_pushes, is_fatal, survey, urgent_boxes
+
+Push = tuple[int, int]
+"""A box's square, and the side towards which it goes."""
+
+LETTERS = "urdl"
+GOAL = Cell(".", fill="yellow", bold=True)
+LOOSE_BOX, HOME_BOX = Cell("$", fill="brown", bold=True), Cell("*", fill="green", bold=True)
+
+
+class Warehouse(Record):
+    player: int
+    boxes: list[int]  # in rising order, since one box is as good as another
+
+
+class Sokoban(Problem[Warehouse]):
+    """Sokoban: push every box onto a goal, in the fewest pushes or moves."""
+
+    def __init__(self, board: CharMap, /, metric: Literal["pushes", "moves"] = "pushes") -> None:
+        if metric not in ("pushes", "moves"):
+            raise InputError(f"metric must be pushes or moves, not {metric!r}")
+        self.board, self.floor = board, Floor(board)
+        self.walking_counts = metric == "moves"
+        self.initial = Warehouse(0, self.floor.boxes)
+
+    def transitions(self, house: Warehouse) -> Iterator[Move[Warehouse]]:
+        floor = self.floor
+        view = survey(floor, house.boxes, house.player)
+        fewest, urgent = urgent_boxes(floor, view)
+        if fewest == 0 or floor.stranded:
+            return
+        for index, box in enumerate(house.boxes):
+            # Putting a corral first saves no push, but it may cost steps.
+            if fewest < FAR and not urgent[box] and not self.walking_counts:
+                continue
+            for side in range(4):
+                ahead, walk = floor.next[box][side], view[floor.next[box][side ^ 2]]
+                if walk < 0 or view[ahead] == BOX or not floor.live[ahead]:
+                    continue
+                if not is_fatal(floor, view, house.boxes, box, ahead):
+                    after = house.copy()
+                    after.player = box
+                    settle(after.boxes, index, ahead)
+                    yield Move((box, side), after, walk + 1 if self.walking_counts else 1)
+
+    def is_goal(self, house: Warehouse) -> bool:
+        return not self.floor.stranded and all(self.floor.is_goal[box] for box in house.boxes)
+
+    def bound(self, house: Warehouse) -> float:
+        pushes = FAR if self.floor.stranded else fewest_pushes(self.floor, house.boxes, house.player)
+        return DEAD_END if pushes >= FAR else pushes
+
+    def canonical(self, house: Warehouse) -> Warehouse:
+        """The least mirror image. When walking is free, the player stands on the first square in reach."""
+        floor = self.floor
+        least, chosen = house.copy(), 0  # `chosen` has a bit for each mirror that gives the least boxes
+        for number, mirror in enumerate(floor.mirrors):
+            image = [floor.size] * len(house.boxes)
+            for index, box in enumerate(house.boxes):
+                settle(image, index, mirror[box])
+            if image < least.boxes:
+                least.boxes[:], chosen = image, 0
+            if image == least.boxes:
+                chosen |= 1 << number
+        player = floor.size
+        if self.walking_counts:
+            for number, mirror in enumerate(floor.mirrors):
+                if chosen >> number & 1:
+                    player = min(player, mirror[house.player])
+        else:
+            view = survey(floor, house.boxes, house.player)
+            for number, mirror in enumerate(floor.mirrors):
+                if chosen >> number & 1:
+                    for square in range(floor.size):
+                        if view[square] > UNSEEN:
+                            player = min(player, mirror[square])
+        least.player = player
+        return least
+
+    def walk(self, house: Warehouse, push: Push) -> list[int]:
+        """The sides of the steps on a shortest walk to where a push begins."""
+        floor, (box, side) = self.floor, push
+        view = survey(floor, house.boxes, floor.next[box][side ^ 2])
+        here, steps = house.player, []
+        while view[here]:
+            steps.append(next(way for way in range(4) if view[floor.next[here][way]] == view[here] - 1))
+            here = floor.next[here][steps[-1]]
+        return steps
+
+    def lurd(self, result: Result[Warehouse]) -> str:
+        """A solution as Sokoban programs take it: a letter for each step, in capitals for a push."""
+        return "".join(
+            "".join(LETTERS[side] for side in self.walk(house, push)) + LETTERS[push[1]].upper()
+            for house, push in zip(result.states, result.actions, strict=False)
+        )
+
+    def remark(self, result: Result[Warehouse]) -> str:
+        if self.floor.stranded:
+            return "A box or a goal is walled off or stuck from the start."
+        return f"LURD: {self.lurd(result)}" if result.actions else ""
+
+    def label(self, house: Warehouse, push: Push) -> str:
+        box, side = push
+        return f"push {self.floor.grid.place(self.floor.cells[box])} {DIRECTION_NAMES[2 * side]}"
+
+    def detail(self, house: Warehouse, push: Push) -> Iterator[tuple[str, Warehouse]]:
+        player, (box, side) = house.player, push
+        for way in self.walk(house, push):
+            player = self.floor.next[player][way]
+            yield f"walk {DIRECTION_NAMES[2 * way]}", Warehouse(player, house.boxes)
+        after = Warehouse(box, house.boxes)
+        settle(after.boxes, house.boxes.index(box), self.floor.next[box][side])
+        yield self.label(house, push), after
+
+    def picture(self, house: Warehouse) -> Picture:
+        floor = self.floor
+        looks = [GOAL if floor.is_goal[square] else FLOOR for square in range(floor.size)]
+        for box in house.boxes:
+            looks[box] = HOME_BOX if floor.is_goal[box] else LOOSE_BOX
+        looks[house.player] = Cell("+" if floor.is_goal[house.player] else "@", fill="blue", bold=True)
+        scenery = {" ": Cell(" "), ".": GOAL, "$": LOOSE_BOX, "*": HOME_BOX}
+        return self.board.picture(scenery, dict(zip(floor.cells, looks, strict=True)))
+
+    @classmethod
+    def read(cls, source: Source) -> Iterator[Instance | InputError]:
+        """A collection in .xsb, .sok, .txt or .slc form."""
+        return read_levels(source.text)
+
+
+def settle(boxes: list[int], index: int, square: int) -> None:
+    """Replace one entry of a rising list, and move it to where it belongs."""
+    while index > 0 and boxes[index - 1] > square:
+        boxes[index] = boxes[index - 1]
+        index -= 1
+    while index + 1 < len(boxes) and boxes[index + 1] < square:
+        boxes[index] = boxes[index + 1]
+        index += 1
+    boxes[index] = square

@@ -1,0 +1,79 @@
+import pytest
+from support import cases, from_text, public, run_json, solve_on_both
+
+from statesearch import InputError, Source, load, solve
+from statesearch_problems.rush_hour import RushHour
+
+GRID = "DD..HH\n.CCG.J\n.AAGBJ\n....B.\n...FII\nEEEF..\n"
+LINE = GRID.replace("\n", "").replace(".", "o")
+
+
+def boards(text):
+    return [str(i if isinstance(i, InputError) else i.data) for i in RushHour.read(Source(text))]
+
+
+def test_known_answers_and_state_counts():
+    for case in cases(public("rush_hour.jsonl")):
+        result = solve(problem := from_text(RushHour, case["input"]), engine="compiled")
+        assert (result.status, problem.answer(result)) == ("optimal", str(case["answer"])), case["name"]
+        (count,) = run_json("count", "rush_hour", "--input", "-", "--engine", "compiled", stdin=case["input"])
+        assert count["states"] == case["states"], case["name"]
+
+
+def test_the_database_is_a_batch():
+    path = public("rush_hour_database.txt")
+    results = run_json("run", "rush_hour", "--input", path, "--engine", "compiled")
+    assert [r["value"] for r in results] == [int(row.split()[0]) for row in path.read_text().splitlines()]
+
+
+def test_the_engines_agree_and_the_bound_changes_no_answer():
+    assert solve_on_both(load("rush_hour")).value == solve(load("rush_hour"), strategy="bfs").value == 7
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        GRID,
+        LINE,
+        f"07 {LINE} 1234\n",
+        f'moves,board,states\n7,"{LINE}",1234\n',
+        f"Puzzle 1\n6 6\n{GRID}",
+        f"LEVEL 1\n{GRID}",
+        f"# A hard one\n{GRID}",
+        GRID.replace("\n", "\n\n"),
+        "\n".join(" ".join(row) for row in GRID.split()),
+    ],
+)
+def test_forms_of_one_board(text):
+    assert [board.replace("o", ".") for board in boards(text)] == [GRID.strip()]
+
+
+def test_a_bad_board_stops_no_other():
+    found = boards(f"{LINE}\n{LINE[1:]}\n{GRID}\n{GRID.replace('J', '?')}\n{GRID}")
+    assert [text[:6] for text in found] == ["DDooHH", "line 2", "DD..HH", "line 1", "DD..HH"]
+
+
+def test_other_sizes_walls_and_targets():
+    result = solve(from_text(RushHour, "XX.B.\n...B.\nx....", target="X"))
+    assert result.labels == ["B down 1", "X right 3"]
+    for blocked in ("AA.x\n....", "AABB\n....", "AA.B\n...B"):
+        assert solve(from_text(RushHour, blocked)).status == "infeasible"
+    assert solve(from_text(RushHour, "..AA\n....")).value == 0
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("XX..\n....", "no red car 'A'; name another"),
+        ("A...\nA...", "must lie across"),
+        ("AA.B\n....", "line 1, column 4: the piece 'B' has one cell"),
+        ("AA.B\nB...", "line 2, column 1: the piece 'B' must be one straight line"),
+        ("AA.A\n....", "line 1, column 4: the piece 'A' must be"),
+        (LINE + "o", "this board has 37 cells"),
+        ("1 " + LINE.replace("J", "j"), "line 1, column 14: 'j' is not a symbol"),
+        ("AA..\n" * 16, "from 1 to 15 rows"),
+    ],
+)
+def test_bad_input(text, message):
+    with pytest.raises(InputError, match=message):
+        from_text(RushHour, text)
