@@ -1,156 +1,207 @@
 """The observer that records the first nodes of a search as a networkx tree."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import networkx as nx
 
 from statesearch.core.result import notebook_hooks
 from statesearch.core.values import INFINITY, show
-from statesearch.run.paths import label_of, picture_of, real_move
+from statesearch.run.paths import label_of, real_move
 from statesearch.strategies.loops import Cut, Node
 from statesearch.strategies.rules import Rules
 
 DEFAULT_TREE_NODES = 300
+_UNINFORMED = ("dfs", "bfs", "dijkstra")
+_Move = tuple[Any, Any, float]
 
 
 class SearchTree(nx.DiGraph):  # type: ignore[type-arg]
     """Nodes are ints in order of generation, from the root 0. docs/trees.md lists the attributes."""
 
-    def _repr_html_(self) -> str:
-        return notebook_hooks["tree"](self)
+    def _repr_html_(self) -> str | None:
+        # networkx gives its subgraphs this class too, and they need not be trees.
+        whole = 0 in self and not self.in_degree(0) and nx.is_arborescence(self)
+        return notebook_hooks["tree"](self) if whole else None
+
+
+@dataclass(slots=True)
+class _Seen:
+    """A recorded node. `created`, `decided` and `improved` are steps of the recording."""
+
+    state: Any
+    searched: Any  # its representative, which is what the search saw
+    value: float
+    depth: int = 0
+    parent: int | None = None
+    move: _Move = (None, None, 0)
+    created: int | None = 0
+    status: str = "open"
+    decided: int | None = None
+    order: int | None = None
+    omitted: int = 0
+    duplicate_of: int | None = None
+    improves: float | None = None
+    improved: int | None = None
+    to_beat: float | None = None
+    best: bool = False
 
 
 class Recorder:
-    """A strategy of several passes starts a new tree with each, until one fills it."""
+    """A strategy of several passes starts a new tree with each, until one overflows it.
+
+    The recording ends with the expansion that overflows it, not when the driver next looks, so it depends
+    on neither the clock nor the engine.
+    """
 
     def __init__(self, rules: Rules, capacity: int) -> None:
         self.rules = rules
         self.capacity = capacity
         self.passes = 0
         self.full = False
+        self._overflowed = False
+        self._best: float | None = None
 
     def begin(self) -> None:
-        if self.full:
-            self._ids: dict[Node, int] = {}
-            self._root_is_ours = False
+        if self._overflowed:
+            self.full = True
             return
+        rules = self.rules
         self.passes += 1
-        self._root_is_ours = True
-        self._ids = {}  # the expanded nodes
+        self._expanded: dict[Node, int] = {}
         self._children: dict[tuple[int, int], int] = {}
-        self._nodes: list[dict[str, Any]] = []
-        self._edges: dict[int, tuple[int, Any, float]] = {}
-        self._expansions = 0
-        self._add(self.rules.initial, self.rules.sign * self.rules.root_cost, 0)
+        self._nodes = [_Seen(rules.initial, rules.root, rules.sign * rules.root_cost)]
+        self._steps = 0
+        self._best_before = self._best
 
-    def expand(self, node: Node, moves: list[tuple[Any, Any, float]]) -> None:
-        parent = self._find(node.parent, node.index)
-        if parent is None:
+    def expand(self, node: Node, moves: list[_Move]) -> None:
+        self.full = self._overflowed
+        number = self._find(node.parent, node.index)
+        if number is None:
             return
-        if self.full:
-            self._nodes[parent].update(status="expanded", omitted=len(moves))
-            return
-        self._ids[node] = parent
-        self._expansions += 1
-        self._nodes[parent].update(status="expanded", order=self._expansions, omitted=len(moves))
-        for index, move in enumerate(moves):
-            if len(self._nodes) >= self.capacity:
-                self.full = True
-                break
-            self._add_child(parent, index, move, node.state)
+        self._expanded[node] = number
+        seen = self._decide(number, "expanded")
+        seen.order = len(self._expanded)
+        room = self.capacity - len(self._nodes)
+        seen.omitted, self._overflowed = len(moves), len(moves) > room
+        self._add_children(number, moves, range(min(room, len(moves))), self._steps)
 
     def cut(self, parent: Node | None, index: int, why: Cut, twin: Node | None = None) -> None:
-        found = self._find(parent, index)
-        if found is not None:
-            other = None if twin is None else self._find(twin.parent, twin.index)
-            self._nodes[found].update(status=why, duplicate_of=other, decided=self._expansions)
+        number = self._find(parent, index)
+        # A pruned node may later be replaced by a cheaper way to its state. The first verdict stands.
+        if number is not None and self._nodes[number].decided is None:
+            seen = self._decide(number, why)
+            seen.duplicate_of = None if twin is None else self._find(twin.parent, twin.index)
+            seen.to_beat = self._best
 
     def improve(self, node: Node, cost: float) -> None:
-        found = self._find(node.parent, node.index)
-        if found is not None:
-            self._nodes[found].update(improves=self.rules.sign * cost, improved=self._expansions)
+        self._best = self.rules.sign * cost
+        number = self._find(node.parent, node.index)
+        if number is not None:
+            self._steps += 1
+            self._nodes[number].improves, self._nodes[number].improved = self._best, self._steps
 
     def _find(self, parent: Node | None, index: int) -> int | None:
-        if parent is None:
-            return 0 if self._root_is_ours else None
-        return self._children.get((self._ids.get(parent, -1), index))
+        if self.full:
+            return None
+        return 0 if parent is None else self._children.get((self._expanded.get(parent, -1), index))
 
-    def _add(self, state: Any, total: float, depth: int) -> int:
-        self._nodes.append(
-            {"state": state, "value": total, "depth": depth, "status": "open", "created": self._expansions}
-        )
-        return len(self._nodes) - 1
+    def _decide(self, number: int, status: str) -> _Seen:
+        self._steps += 1
+        seen = self._nodes[number]
+        seen.status, seen.decided = status, self._steps
+        return seen
 
-    def _add_child(self, parent: int, index: int, move: tuple[Any, Any, float], searched: Any) -> int:
-        above = self._nodes[parent]
-        if self.rules.canonical is not None:
-            real = above["state"]
-            move = self.rules.moves(real)[index] if real == searched else real_move(self.rules, real, move)
-        child = self._children[parent, index] = self._add(
-            move[1], above["value"] + move[2], above["depth"] + 1
-        )
-        self._edges[child] = parent, move[0], move[2]
-        above["omitted"] -= 1
-        return child
+    def _add_children(self, parent: int, moves: list[_Move], which: Sequence[int], step: int | None) -> None:
+        """Under `canonical` the search moves between representatives, and the tree shows real states."""
+        rules, above = self.rules, self._nodes[parent]
+        is_real = rules.canonical is None or above.state == above.searched
+        real = rules.moves(above.state) if rules.canonical is not None and is_real else moves
+        for index in which:
+            move = real[index] if is_real else real_move(rules, above.state, moves[index])
+            self._children[parent, index] = len(self._nodes)
+            self._nodes.append(
+                _Seen(move[1], moves[index][1], above.value + move[2], above.depth + 1, parent, move, step)
+            )
+            above.omitted -= 1
 
-    def _mark_best(self, trail: Sequence[int]) -> None:
-        """Mark the best path, adding the part of it that came after the recording."""
-        at, searched = 0, self.rules.root
-        self._nodes[0]["best"] = True
+    def _mark_best(self, trail: Sequence[int]) -> _Seen:
+        """Mark the best path, adding the part of it that lies outside the recording. Returns its end."""
+        at = 0
+        self._nodes[0].best = True
         for index in trail:
-            moves = self.rules.children(searched)
-            above = self._nodes[at]
-            if "omitted" not in above:
-                above.update(status="expanded", omitted=len(moves), duplicate_of=None)
             if (at, index) not in self._children:
-                self._nodes[self._add_child(at, index, moves[index], searched)]["created"] = None
-            at, searched = self._children[at, index], moves[index][1]
-            self._nodes[at]["best"] = True
+                above = self._nodes[at]
+                moves = self.rules.children(above.searched)
+                if above.status != "expanded":  # it was, but later, or in another pass
+                    above.status, above.omitted = "expanded", len(moves)
+                    above.decided = above.duplicate_of = None
+                self._add_children(at, moves, [index], None)
+            at = self._children[at, index]
+            self._nodes[at].best = True
+        return self._nodes[at]
 
     def tree(self, trail: Sequence[int] | None, truncated: bool, **facts: Any) -> SearchTree:
-        """The recording, with the best path and everything that a picture of it needs."""
+        """The recording with the best path. Pictures may be large, so the views ask the problem for them."""
         if not self.passes:
             self.begin()
-        if trail is not None:
-            self._mark_best(trail)
-        rules, problem = self.rules, self.rules.problem
-        tree = SearchTree(sense=problem.sense, passes=self.passes, truncated=truncated, **facts)
-        for number, recorded in enumerate(self._nodes):
-            node = _UNSET | recorded
-            to_come, ending = rules.estimate(node["state"]), rules.ending(node["state"])
-            bounded = rules.bound is not None and abs(to_come) < INFINITY
-            node["bound"] = node["value"] + rules.sign * to_come if bounded else None
-            node["goal"] = ending < INFINITY
-            if truncated and node["status"] == "open":
-                node["status"] = "unrecorded"
-            tree.add_node(number, **node, reason=_reason(node), picture=picture_of(problem, node["state"]))
-        for child, (parent, action, value) in self._edges.items():
-            label = label_of(problem, self._nodes[parent]["state"], action)
-            tree.add_edge(
-                parent, child, action=action, label=label, value=value, best=tree.nodes[child]["best"]
+        rules, nodes, truncated = self.rules, self._nodes, truncated or self._overflowed
+        informed = rules.bound is not None and facts["strategy"] not in _UNINFORMED
+        tree = SearchTree(
+            **facts,
+            problem=rules.problem,
+            sense=rules.problem.sense,
+            informed=informed,
+            passes=self.passes,
+            best_before=self._best_before,
+            recorded=len(nodes),
+            truncated=truncated,
+        )
+        end = None if trail is None else self._mark_best(trail)
+        for number, seen in enumerate(nodes):
+            if (seen is end or seen.improves is not None) and seen.status in _ENDINGS:
+                seen.status = "solution"
+            elif truncated and seen.status == "open":
+                seen.status = "unrecorded"
+            to_come = rules.estimate(seen.searched) if rules.bound else INFINITY
+            bound = seen.value + rules.sign * to_come if abs(to_come) < INFINITY else None
+            tree.add_node(
+                number,
+                **{key: getattr(seen, key) for key in _ATTRIBUTES},
+                bound=bound,
+                goal=rules.ending(seen.searched) < INFINITY,
+                reason=self._reason(seen, bound if informed else None),
             )
+            if seen.parent is not None:
+                action, _, value = seen.move
+                label = label_of(rules.problem, nodes[seen.parent].state, action)
+                tree.add_edge(seen.parent, number, action=action, label=label, value=value, best=seen.best)
         return tree
 
+    def _reason(self, seen: _Seen, bound: float | None) -> str:
+        noun = "cost" if self.rules.sign > 0 else "score"
+        outlook = f"{noun} {show(seen.value)}" if bound is None else f"bound {show(bound)}"
+        best = "the best" if seen.to_beat is None else show(seen.to_beat)
+        twin = "another node" if seen.duplicate_of is None else f"#{seen.duplicate_of}"
+        return _REASONS[seen.status].format(outlook=outlook, best=best, twin=twin)
 
-_UNSET: dict[str, Any] = {"best": False, "omitted": 0} | dict.fromkeys(
-    ("order", "decided", "duplicate_of", "improves", "improved")
+
+_ATTRIBUTES = (
+    *("state", "value", "depth", "status", "best", "omitted", "duplicate_of", "improves"),
+    *("order", "created", "decided", "improved"),
 )
+_ENDINGS = ("open", "pruned", "depth_limit")  # a solution that nothing can follow was not cut off
 _REASONS = {
     "expanded": "",
+    "solution": "a solution ends here",
     "open": "the search ended before its turn",
     "unrecorded": "the recording ended before its turn",
-    "pruned": "{outlook} cannot beat the best",
+    "pruned": "{outlook} cannot beat {best}",
     "dead_end": "no goal can be reached",
-    "duplicate": "reached at least as well{at}",
-    "cycle": "repeats a state of its own path{at}",
-    "depth_limit": "at the depth limit",
+    "duplicate": "duplicate of {twin}",
+    "cycle": "a cycle back to {twin}",
+    "depth_limit": "no moves left under the depth limit",
     "over_limit": "{outlook} is over this pass's limit",
-    "discarded": "outside the beam",
+    "discarded": "{outlook} is outside the beam",
 }
-
-
-def _reason(node: dict[str, Any]) -> str:
-    outlook = f"value {show(node['value'])}" if node["bound"] is None else f"bound {show(node['bound'])}"
-    at = "" if node["duplicate_of"] is None else f" at #{node['duplicate_of']}"
-    return _REASONS[node["status"]].format(outlook=outlook, at=at)

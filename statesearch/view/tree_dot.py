@@ -1,0 +1,245 @@
+"""A recorded tree in Graphviz's DOT language.
+
+Nodes are named `n0, n1, ...` and every label is an HTML-like one that `_text` has escaped, since pydot and
+Graphviz both read meaning into names and plain strings.
+"""
+
+from __future__ import annotations
+
+from collections import Counter
+from html import escape
+from itertools import pairwise
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import pydot
+
+from statesearch.core.errors import brief
+from statesearch.core.picture import Cell, Picture
+from statesearch.core.values import show
+from statesearch.view import tree_parts as parts
+from statesearch.view.boards import BLANK, Board, one_line, size_of, text_lines, wrapped
+from statesearch.view.terminal import plural
+
+if TYPE_CHECKING:
+    from statesearch.view.tree_parts import Tree
+
+PATH_NODES = 80
+"""The most nodes that the best path adds to a picture. The middle of a longer one is left out."""
+_WHOLE_BOARD, _WINDOW = 24, 9
+_KEY = 90  # the width of an entry of the legend
+_WIDEST_ROW = 24  # a tree with more nodes on one level grows to the right, since pages scroll down
+_SANS, _MONO = "Helvetica,Arial,sans-serif", "Courier,monospace"
+_INK, _FAINT, _LINE, _GRID = "#1c2128", "#59636e", "#8c959f", "#c9d1da"
+
+
+class _Look(NamedTuple):
+    border: str
+    fill: str
+    dashed: bool
+    meaning: str
+
+
+_LOOKS = {
+    "best": _Look("#1a7f37", "#dff5e3", False, "best path"),
+    "expanded": _Look(_LINE, "#f6f8fa", False, "expanded"),
+    "solution": _Look("#0969da", "#e6f1fd", False, "other solution"),
+    "pruned": _Look("#c2410c", "#fff1e7", True, "cut off"),
+    "duplicate": _Look("#7c4dcc", "#f5efff", True, "repeated state"),
+    "waiting": _Look(_LINE, "#ffffff", True, "still waiting"),
+}
+
+
+def _chosen(tree: Tree, first: int, path_nodes: int) -> list[int]:
+    beyond = [node for node in parts.best_path(tree) if node >= first]
+    if len(beyond) > path_nodes + 1:
+        beyond = beyond[: path_nodes // 2] + beyond[-(path_nodes // 2) :]
+    return [node for node in tree if node < first] + beyond
+
+
+def boards_for(tree: Tree, first: int) -> dict[int, Board]:
+    """The boards of a picture of up to `first` nodes."""
+    return parts.windows_of(tree, _chosen(tree, first, PATH_NODES), _WHOLE_BOARD, _WINDOW)
+
+
+def to_dot(tree: Tree, first: int, boards: dict[int, Board], path_nodes: int = PATH_NODES) -> str:
+    """The `first` nodes of the recording, and the best path."""
+    nodes, path = _chosen(tree, first, path_nodes), parts.best_path(tree)
+    drawn = set(nodes)
+    depths = {node: tree.nodes[node]["depth"] for node in nodes}
+    sideways = max(Counter(depths.values()).values()) > _WIDEST_ROW
+    # An edge's label names its value only when that says something.
+    weighted = any(move["value"] != 1 for move in tree.edges.values())
+
+    graph = _empty_graph(sideways)
+    steps = pairwise(node for node in path if node in drawn)
+    gaps = {above: below for above, below in steps if not tree.has_edge(above, below)}
+    footers = {node: _footer(tree, node, boards.get(node), path[-1:] == [node]) for node in nodes}
+    tallest: Counter[int] = Counter()  # cards of one height keep the boards of a level in line
+    for node, footer in footers.items():
+        tallest[depths[node]] = max(tallest[depths[node]], len(footer))
+    any_left_out = False
+    for node, footer in footers.items():
+        lines = len(footer) if sideways else tallest[depths[node]]
+        graph.add_node(pydot.Node(f"n{node}", label=_card(tree, node, boards.get(node), footer, lines)))
+        children = [child for child in tree.succ[node] if child in drawn]
+        for child in children:
+            graph.add_edge(_edge(node, child, tree.edges[node, child], weighted, sideways))
+        if node in gaps:
+            graph.add_edge(_gap(tree, node, gaps[node]))
+        if left_out := tree.nodes[node]["omitted"] + len(tree.succ[node]) - len(children) - (node in gaps):
+            any_left_out = True
+            graph.add_node(pydot.Node(f"more{node}", label=f"<{_font(f'+{left_out:,} more', 10, _FAINT)}>"))
+            graph.add_edge(pydot.Edge(f"n{node}", f"more{node}", style="dotted", arrowhead="none"))
+    kinds = {_kind(tree.nodes[node]) for node in nodes}
+    graph.set("label", _heading(tree, first, kinds, any_left_out, not drawn <= boards.keys()))
+    return graph.to_string()
+
+
+def _empty_graph(sideways: bool) -> pydot.Dot:
+    graph = pydot.Dot("search", rankdir="LR" if sideways else "TB", ordering="out", nodesep=0.3, ranksep=0.3)
+    graph.get_attributes().update(pad=0.25, labelloc="t", labeljust="l", fontname=_SANS)
+    graph.set_node_defaults(shape="plain", fontname=_SANS, fontsize=11, fontcolor=_INK)
+    graph.set_edge_defaults(fontname=_SANS, fontsize=10, fontcolor=_FAINT, color=_LINE, arrowsize=0.7)
+    return graph
+
+
+def _text(text: str) -> str:
+    """Graphviz expands `\\N` and its like even here, drops runs of spaces, and rejects an empty element."""
+    return escape(text).replace("\\", "\\\\").replace("  ", "&#160; ") if text.strip() else "&#160;"
+
+
+def _font(text: str | list[str], points: float, colour: str = _INK, bold: bool = False) -> str:
+    body = "<br/>".join(map(_text, [text] if isinstance(text, str) else text or [""]))
+    return f'<font point-size="{points}" color="{colour}">{f"<b>{body}</b>" if bold else body}</font>'
+
+
+def _row(content: str, attributes: str = "") -> str:
+    return f"<tr><td{attributes}>{content}</td></tr>\n"
+
+
+def _kind(data: dict[str, Any]) -> str:
+    return "best" if data["best"] else parts.KINDS[data["status"]]
+
+
+def _frame(kind: str) -> str:
+    look = _LOOKS[kind]
+    style = "dashed" if look.dashed else "solid"
+    return (
+        f'border="{2 if kind == "best" else 1}" color="{look.border}" bgcolor="{look.fill}" style="{style}"'
+    )
+
+
+def _number(value: float) -> str:
+    return one_line(show(value), 24)
+
+
+def _footer(tree: Tree, node: int, board: Board | None, ends_best: bool) -> list[str]:
+    """The lines under a board: its caption, its bound, and what became of it."""
+    data, facts = tree.nodes[node], tree.graph
+    status, colour = data["status"], _LOOKS[_kind(data)].border
+    faint = wrapped(board.caption, 26, 3) if isinstance(board, Picture) else []
+    stuck = status == "expanded" and not tree.succ[node] and not data["omitted"]
+    bounded = facts["informed"] and data["bound"] is not None and not data["reason"].startswith("bound")
+    if stuck and not ends_best:
+        faint.append("no moves")
+    elif bounded and not ends_best:
+        faint.append(f"bound {_number(data['bound'])}")
+    lines = [_font(line, 9, _FAINT) for line in faint]
+    if ends_best:
+        word = "optimal" if facts["status"] == "optimal" else "best found"
+        lines.append(_font(f"{word}: {_number(facts['value'])}", 10, colour, bold=True))
+    elif status == "solution":
+        lines.append(_font(f"solution: {_number(data['improves'])}", 9, colour))
+    elif status == "unrecorded":
+        lines.append(_font("not recorded further", 9, _FAINT))
+    elif status not in ("expanded", "open"):
+        why = f"pruned: {data['reason']}" if status == "pruned" else data["reason"]
+        lines += [_font(line, 9, colour) for line in wrapped(why, 22, 4)]
+    return lines
+
+
+def _card(tree: Tree, node: int, board: Board | None, footer: list[str], footer_lines: int) -> str:
+    data = tree.nodes[node]
+    value = _font(f"{parts.noun_of(tree.graph['sense'])} {_number(data['value'])}", 11, bold=True)
+    rows = _row(f"{_font(f'#{node}', 9, _FAINT)}&#160;&#160;{value}")
+    rows += _row(_board(brief(data["state"], 120) if board is None else board))
+    if footer_lines:
+        lines = "".join(_row(line, ' height="12"') for line in footer) or _row("")
+        tall = f' height="{12 * footer_lines + 2}"'
+        rows += _row(f'<table border="0" cellspacing="0" cellpadding="0">{lines}</table>', tall)
+    return f'<<table {_frame(_kind(data))} cellborder="0" cellspacing="2" cellpadding="1">\n{rows}</table>>'
+
+
+def _board(board: Board) -> str:
+    if isinstance(board, str):
+        lines = text_lines(board, 40, 24)
+        if len(lines) == 1:
+            return _font(lines[0], 13)
+        body = "".join(_text(line.replace(" ", "\xa0")) + '<br align="left"/>' for line in lines)
+        return f'<font face="{_MONO}" point-size="10">{body}</font>'
+    height, width = size_of(board)
+    longest = min(8, max(len(cell.text) for row in board.rows for cell in row))
+    tall = 22 if max(height, width) <= 6 else 16
+    wide = max(tall, round(longest * tall * 0.36) + 4)
+    rows = (
+        f"<tr>{''.join(_cell(cell, wide, tall) for cell in (*row, *[BLANK] * (width - len(row))))}</tr>\n"
+        for row in board.rows
+    )
+    frame = f'border="0" cellborder="0" cellspacing="1" cellpadding="0" bgcolor="{_GRID}"'
+    return f"<table {frame}>\n{''.join(rows)}</table>"
+
+
+def _cell(cell: Cell, wide: int, tall: int) -> str:
+    text = one_line(cell.text, 8).strip()
+    content = _font(text, tall // 2, cell.ink or _INK, cell.bold) if text else ""
+    return f'<td width="{wide}" height="{tall}" bgcolor="{cell.fill or "#ffffff"}">{content}</td>'
+
+
+def _edge(parent: int, child: int, data: dict[str, Any], weighted: bool, sideways: bool) -> pydot.Edge:
+    gain = [one_line(parts.signed(data["value"]), 24)] if weighted else []
+    lines = wrapped(data["label"], 24 if sideways else 14, 4) + gain
+    colour = _LOOKS["best"].border if data["best"] else _FAINT
+    hug = "" if sideways else ' align="left"'  # a label lies to the right of its edge
+    words = "".join(_row(_font(line, 10, colour, bold=data["best"]), hug) for line in lines or [""])
+    table = f'<table border="0" cellspacing="0" cellpadding="0">{words}</table>'
+    label = f'<<table border="0" cellspacing="0" cellpadding="4">{_row(table)}</table>>'
+    edge = pydot.Edge(f"n{parent}", f"n{child}", label=label)
+    if data["best"]:
+        edge.get_attributes().update(color=colour, penwidth=2.5, weight=4)
+    return edge
+
+
+def _gap(tree: Tree, above: int, below: int) -> pydot.Edge:
+    colour, moves = _LOOKS["best"].border, tree.nodes[below]["depth"] - tree.nodes[above]["depth"]
+    label = _font(f"  {plural(moves, 'move')}, not drawn", 11, colour, bold=True)
+    return pydot.Edge(
+        f"n{above}", f"n{below}", label=f"<{label}>", color=colour, penwidth=2.5, style="dashed"
+    )
+
+
+def _heading(tree: Tree, first: int, kinds: set[str], left_out: bool, boardless: bool) -> str:
+    """The title, and a legend of the looks that the picture uses."""
+    keys = "".join(
+        f'<td {_frame(kind)} width="{_KEY}">{_font(look.meaning, 10)}</td>'
+        for kind, look in _LOOKS.items()
+        if kind in kinds
+    )
+    notes = [parts.coverage(tree, first), "Nodes are numbered as they were generated."]
+    if tree.graph["informed"]:
+        notes.append("No path through a node can beat its bound.")
+    if left_out:
+        notes.append('"+n more" counts moves that are not drawn.')
+    if boardless:
+        notes.append("The boards were slow to draw, so some nodes show their state as text.")
+    left = ' align="left"'
+    wide = 56 + (_KEY + 4) * len(kinds)
+    legend = f'border="0" cellspacing="4" fixedsize="true" height="30" width="{wide}"{left}'
+    rows = [
+        _row(_font(one_line(parts.title(tree), 120), 16, bold=True), left),
+        *(_row(_font(line, 10, _FAINT), left) for line in wrapped(" ".join(notes), 90, 6)),
+        _row(
+            f'<table {legend}><tr><td width="44">{_font("Legend", 10, _FAINT)}</td>{keys}</tr></table>', left
+        ),
+        _row("", ' height="8"'),
+    ]
+    return f'<<table border="0" cellspacing="0" cellpadding="1">\n{"".join(rows)}</table>>'

@@ -1,0 +1,105 @@
+"""Writing a recorded tree to a file, in the format that its extension names."""
+
+from __future__ import annotations
+
+import sys
+from math import sqrt
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from statesearch.core.errors import InputError, brief
+from statesearch.core.files import save
+from statesearch.view import graphviz
+from statesearch.view.destination import check_writable
+
+if TYPE_CHECKING:
+    from statesearch.view.tree_parts import Tree
+
+DEFAULT_NODES = {
+    ".html": 5_000,
+    ".svg": 300,
+    ".png": 100,
+    ".pdf": 300,
+    ".dot": 300,
+    ".graphml": 5_000,
+    ".json": 5_000,
+}
+_LAID_OUT = (".svg", ".png", ".pdf")
+_PDF_INCHES = 199  # readers refuse a page of over 200
+_PNG_SIDE, _PNG_PIXELS = 16_000, 40e6
+_SHARP_DPI, _READABLE_DPI = 144, 72
+
+
+def _format_of(path: Path) -> str:
+    if (extension := path.suffix.lower()) not in DEFAULT_NODES:
+        what = f"unknown tree format {brief(path.suffix)}" if extension else "the name needs an extension"
+        raise InputError(f"{what}; use one of {', '.join(DEFAULT_NODES)}", path=path)
+    return extension
+
+
+def tree_options(path: Path) -> dict[str, Any]:
+    """The search options that record a tree for this file. Raises now what would stop it being written."""
+    extension = _format_of(path)
+    check_writable(path)
+    if extension in _LAID_OUT:
+        graphviz.command()
+    return {"tree": True, "tree_nodes": DEFAULT_NODES[extension]}
+
+
+def write_tree(tree: Tree | None, path: str | Path) -> None:
+    """Write a result's `tree` as .html, .svg, .png, .pdf, .dot, .graphml or .json."""
+    if tree is None:
+        raise InputError("this result has no tree; solve with tree=True")
+    path = Path(path)
+    extension = _format_of(path)
+    check_writable(path)
+    save(path, _contents(tree, extension))
+
+
+def _contents(tree: Tree, extension: str) -> bytes:
+    if extension == ".html":
+        from statesearch.view.explorer import to_html
+
+        return to_html(tree).encode()
+    if extension in (".json", ".graphml"):
+        from statesearch.view.tree_data import to_graphml, to_json
+
+        return to_json(tree) if extension == ".json" else to_graphml(tree)
+    dot, settings = _fit_png(tree) if extension == ".png" else (_whole_dot(tree), {"size": _PDF_INCHES})
+    if extension == ".dot":
+        return dot.encode()
+    if extension == ".svg":
+        return graphviz.render(dot, "svg")
+    if graphviz.lacks_korean_font(dot):
+        _notify("No Korean font is installed, so Hangul will be drawn as boxes; .svg and .html keep it.")
+    return graphviz.render(dot, extension[1:], **settings)
+
+
+def _whole_dot(tree: Tree) -> str:
+    from statesearch.view.tree_dot import boards_for, to_dot
+
+    return to_dot(tree, tree.graph["recorded"], boards_for(tree, tree.graph["recorded"]))
+
+
+def _fit_png(tree: Tree) -> tuple[str, dict[str, int]]:
+    """Graphviz would shrink a large bitmap until nothing can be read. Fewer nodes serve better."""
+    from statesearch.view.tree_dot import PATH_NODES, boards_for, to_dot
+
+    recorded = tree.graph["recorded"]
+    first, path_nodes = min(recorded, 1_000), PATH_NODES
+    boards = boards_for(tree, first)
+    while True:
+        dot = to_dot(tree, first, boards, path_nodes)
+        width, height = (side + 1 for side in graphviz.inches(dot))
+        dpi = min(_SHARP_DPI, _PNG_SIDE / max(width, height), sqrt(_PNG_PIXELS / (width * height)))
+        if dpi >= _READABLE_DPI or (first, path_nodes) == (1, 2):
+            break
+        share = 0.9 * dpi / _READABLE_DPI
+        first, path_nodes = max(1, int(first * share)), max(2, int(path_nodes * max(share, 0.7)))
+    if first < recorded:
+        _notify(f"A readable PNG holds {first:,} of these {recorded:,} nodes; .svg and .html hold them all.")
+    return dot, {"dpi": max(1, int(dpi))}
+
+
+def _notify(text: str) -> None:
+    print(text, file=sys.stderr)
