@@ -13,8 +13,7 @@ from statesearch.core.places import describe_exception
 from statesearch.core.problem import Origin, Problem, overrides, set_origin
 from statesearch.core.source import Instance, Source
 from statesearch.spec.params import REQUIRED, signature_of
-from statesearch.spec.plugins import defaults_file
-from statesearch.spec.problem_file import Given, Input, Spec, read_problem_file, resolve
+from statesearch.spec.problem_file import Given, Input, Spec, default_spec, resolve
 from statesearch.spec.typed_values import typed_value
 from statesearch.spec.yaml_file import YamlFile
 
@@ -64,8 +63,8 @@ class Loader:
 
     def _sample(self, spec: Spec) -> Input | Path | None:
         """The instance from the class's own YAML, for a file that gives none."""
-        defaults = defaults_file(spec.cls) if self.signature.needs_instance else None
-        return read_problem_file(defaults, spec.cls).input if defaults else None
+        defaults = default_spec(spec.cls) if self.signature.needs_instance else None
+        return defaults.input if defaults else None
 
     def _param(self, name: str, file: YamlFile, key: Any, value: Any) -> Any:
         known = self.signature.params

@@ -53,8 +53,8 @@ def _describe(error: BaseException) -> str:
 
 def run_file(path: Path) -> ModuleType:
     """Run a Python file as a module, once for each version of its text. No stale bytecode is ever used."""
-    filename = str(path.resolve())
     text = read_text(path, tidied=False)
+    filename = str(path.resolve())
     name = "statesearch_local_" + hashlib.sha256(f"{filename}\n{text}".encode()).hexdigest()[:16]
     if name not in sys.modules:
         module = sys.modules[name] = ModuleType(name)

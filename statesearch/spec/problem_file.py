@@ -11,7 +11,9 @@ from yaml import Node, ScalarNode, SequenceNode
 from statesearch.core.errors import InputError, brief, suggest
 from statesearch.core.files import read_text
 from statesearch.core.options import OPTION_TYPES, check_option
+from statesearch.core.problem import overrides
 from statesearch.core.source import Source
+from statesearch.spec.keys import FILE_KEYS, SEARCH_KEYS
 from statesearch.spec.plugins import (
     ProblemClass,
     defaults_file,
@@ -21,11 +23,7 @@ from statesearch.spec.plugins import (
     split_local,
 )
 from statesearch.spec.typed_values import typed_value
-from statesearch.spec.yaml_file import YamlFile, is_null
-
-KEYS = ("problem", "params", "input", "input_file", "search")
-SEARCH_KEYS = [name for name in OPTION_TYPES if name not in ("tree", "cluster")]
-"""A file may come from a stranger, so it names no file to write and no host to contact."""
+from statesearch.spec.yaml_file import CUT_AT_HASH, YamlFile, is_null
 
 Given = tuple[YamlFile, Node, Node]
 """A param as it was written: its file, key and value."""
@@ -66,7 +64,7 @@ def resolve(target: str | Path) -> Spec:
     """The spec of a YAML file, `file.py:Class` or a plugin's name."""
     text, path = str(target), Path(target)
     if split_local(text) or (not isinstance(target, Path) and text in installed()):
-        return _with_defaults(text, Path(), own_file=None)
+        return _with_defaults(text, Path())
     if path.suffix or len(path.parts) != 1 or os.path.isfile(path):
         return read_problem_file(path)
     raise InputError(f"{brief(text)} is neither a file nor an installed problem{suggest(text, installed())}")
@@ -77,52 +75,83 @@ def _find(target: str, folder: Path) -> ProblemClass | Path:
     return load_local(folder / local[0], local[1]) if local else load_plugin(target)
 
 
-def _with_defaults(target: str, folder: Path, own_file: Path | None) -> Spec:
-    """A class with the defaults from the YAML beside its module, unless that is the file being read."""
+def _with_defaults(target: str, folder: Path, reading: tuple[Path, ...] = ()) -> Spec:
+    """A class, with the defaults from the YAML beside its module unless a problem file names it."""
     found = _find(target, folder)
     if isinstance(found, Path):
-        if own_file and found.resolve() == own_file.resolve():
-            raise InputError(f"the problem {brief(target)} names this same file")
-        return read_problem_file(found)
-    defaults = defaults_file(found)
-    if defaults and own_file is None:
-        spec = read_problem_file(defaults, default_class=found)
-        if issubclass(found, spec.cls):
-            spec.cls = found
-            return spec
-    return Spec(found.__name__ if split_local(target) else target, found)
+        if found.resolve() in reading:
+            raise InputError(f"the problem {brief(target)} leads back to this same file")
+        return read_problem_file(found, reading=reading)
+    spec = None if reading else default_spec(found)
+    return spec or Spec(found.__name__ if split_local(target) else target, found)
 
 
-def read_problem_file(path: Path, default_class: ProblemClass | None = None) -> Spec:
+def default_spec(cls: ProblemClass) -> Spec | None:
+    """What the YAML beside a class's module says, unless it is about something else."""
+    path = defaults_file(cls)
+    spec = read_problem_file(path, default_class=cls) if path else None
+    if spec is None or not issubclass(cls, spec.cls):
+        return None
+    spec.cls = cls
+    return spec
+
+
+def read_problem_file(
+    path: Path, default_class: ProblemClass | None = None, reading: tuple[Path, ...] = ()
+) -> Spec:
     file = YamlFile(read_text(path), path)
     root = file.compose()
     if root is None or isinstance(root, ScalarNode):
         what = "is empty" if root is None else "is not a problem file (give an instance with --input)"
-        raise InputError(f"this file {what}; a problem file starts with `problem: NAME`", 1, 1, path)
-    entries = file.entries(root, "a problem file", KEYS)
+        raise InputError(f"this file {what}; a problem file has `problem: NAME` or `rules:`", 1, 1, path)
+    entries = file.entries(root, "a problem file", FILE_KEYS)
     nodes = {key: value for key, (_, value) in entries.items()}
-    if "problem" in nodes:
+    for one, other in (("problem", "rules"), ("input", "input_file")):
+        if one in nodes and other in nodes:
+            raise file.error(entries[other][0], f"give either {one} or {other}, not both")
+    if "rules" in nodes:
+        spec = _with_rules(file, nodes, path)
+    elif "problem" in nodes:
         target = file.text_of(nodes["problem"], "problem")
         try:
-            spec = _with_defaults(target, path.parent, own_file=path)
+            spec = _with_defaults(target, path.parent, (*reading, path.resolve()))
         except InputError as error:
             raise (error if error.line else file.error(nodes["problem"], str(error))) from None
     elif default_class:
         spec = Spec(path.stem, default_class)
     else:
-        raise file.error(root, "this file needs `problem:`, an installed problem or file.py:Class")
+        raise file.error(
+            root, "this file needs `problem:` (an installed problem or file.py:Class) or `rules:`"
+        )
     spec.name, spec.file = path.stem, file
     if "params" in nodes:
         spec.params |= {name: (file, *pair) for name, pair in file.entries(nodes["params"], "params").items()}
     if "search" in nodes:
         spec.search |= _search_options(file, nodes["search"])
-    if "input" in nodes and "input_file" in nodes:
-        raise file.error(entries["input_file"][0], "give either input or input_file, not both")
-    if "input" in nodes:
-        spec.input = inline_input(file, nodes["input"], path)
-    elif "input_file" in nodes:
-        spec.input = path.parent / file.text_of(nodes["input_file"], "input_file")
+    for key in nodes.keys() & {"input", "input_file"}:
+        if not overrides(spec.cls, "read"):
+            raise file.error(entries[key][0], "this problem has no file format, so it takes no input")
+        spec.input = (
+            inline_input(file, nodes[key], path) if key == "input" else _input_file(file, nodes, path)
+        )
     return spec
+
+
+def _with_rules(file: YamlFile, nodes: dict[str, Node], path: Path) -> Spec:
+    from statesearch.spec.rules_file import read_rules
+
+    cls, board = read_rules(file, nodes["rules"], nodes.get("params"), path)
+    return Spec(path.stem, cls, input=inline_input(file, board, path, "board") if board else None)
+
+
+def _input_file(file: YamlFile, nodes: dict[str, Node], path: Path) -> Path:
+    node = nodes["input_file"]
+    named = path.parent / file.text_of(node, "input_file")
+    if "rules" in nodes and "\0" not in str(named):
+        real, folder = (Path(os.path.realpath(place)) for place in (named, path.parent))
+        if not real.is_relative_to(folder):  # such a file is safe to run from a stranger
+            raise file.error(node, "beside `rules`, input_file must be in this file's folder; or use --input")
+    return named
 
 
 def _search_options(file: YamlFile, node: Node) -> dict[str, Any]:
@@ -160,7 +189,7 @@ def _row(file: YamlFile, node: Node, what: str) -> str:
     if isinstance(node, SequenceNode):
         return " ".join(_row(file, item, what) for item in node.value)
     line = "".join(file.lines[node.end_mark.line : node.end_mark.line + 1])
-    cut_short = re.match(r" +#(?!.* [^\W\d_]{2})", line[node.end_mark.column :])
+    cut_short = re.match(r" +#(?!.* [^\W\d_]{2})", line[node.end_mark.column :][:200])
     if is_null(node) or (cut_short and not getattr(node, "style", None)):
-        raise file.error(node, "YAML reads a # here as the start of a comment; put this row in quotes")
+        raise file.error(node, CUT_AT_HASH)
     return file.text_of(node, f"a row of {what}")

@@ -1,7 +1,9 @@
 """YAML nodes as Python values. The expected type decides what a plain word means, not YAML's own guesses."""
 
+import math
 import re
 from collections import abc
+from decimal import Decimal
 from pathlib import PurePath
 from types import NoneType, UnionType
 from typing import Annotated, Any, Literal, Union, get_args, get_origin
@@ -13,8 +15,10 @@ from statesearch.core.errors import InputError, brief, suggest
 from statesearch.core.options import plain_words
 from statesearch.spec.yaml_file import YamlFile, is_null
 
-_INTEGER = re.compile(r"[+-]?(\d{1,4000}|\d{1,3}(_\d{3}){1,99})|0x[0-9a-fA-F]{1,999}|0b[01]+", re.ASCII)
-_FLOAT = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?", re.ASCII)
+_INTEGER = re.compile(
+    r"[+-]?(\d{1,4000}|\d{1,3}(_\d{3}){1,99})|0x[0-9a-fA-F]{1,999}|0b[01]{1,4000}", re.ASCII
+)
+_FLOAT = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d{1,3})?", re.ASCII)
 _BOOLS = {"true": True, "false": False}
 _LOOSE_BOOLS = _BOOLS | {"yes": True, "no": False, "on": True, "off": False}
 _SEQUENCES = (list, tuple, set, frozenset, abc.Sequence, abc.Iterable, abc.Collection, abc.Set)
@@ -24,6 +28,7 @@ _ANYTHING = (Any, object, abc.Hashable)
 
 def typed_value(file: YamlFile, node: Node, hint: Any, what: str, hashable: bool = False) -> Any:
     """The value of a node, checked against an annotation. `what` names it in errors."""
+    file.check_whole(node)
     failure: InputError | None = None
     for arm in _arms(hint):
         try:
@@ -87,6 +92,7 @@ def _mapping(file: YamlFile, node: MappingNode, arguments: tuple[Any, ...], what
     key_hint, value_hint = arguments or (Any, Any)
     found = {}
     for key_node, value_node in node.value:
+        file.check_pair(node, key_node, value_node)
         key = typed_value(file, key_node, key_hint, f"a key of {what}", hashable=True)
         if key in found:
             raise file.error(key_node, f"duplicate key {brief(key)} in {what}")
@@ -110,14 +116,15 @@ def _scalar(node: ScalarNode, kind: Any, arguments: tuple[Any, ...]) -> Any:
     if kind is bool and not node.style:
         return _LOOSE_BOOLS.get(text.lower(), NotImplemented)
     if kind is int and isinstance(number, float):
-        return int(number) if number.is_integer() else NotImplemented
+        exact = Decimal(text)
+        return int(exact) if exact == int(exact) else NotImplemented  # as a float, 1e23 is not 10 ** 23
     return number if kind in (int, float) and number is not None else NotImplemented
 
 
 def _number(text: str) -> float | None:
     if _INTEGER.fullmatch(text):
         return int(text, 0 if text[:2] in ("0x", "0b") else 10)
-    return float(text) if _FLOAT.fullmatch(text) else None
+    return float(text) if len(text) < 400 and _FLOAT.fullmatch(text) and math.isfinite(float(text)) else None
 
 
 def _validate(file: YamlFile, node: Node, value: Any, hint: Any, what: str) -> Any:

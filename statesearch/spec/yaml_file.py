@@ -11,13 +11,14 @@ import yaml
 from yaml import MappingNode, Node, ScalarNode
 
 from statesearch.core.errors import InputError, brief, suggest
+from statesearch.core.files import tidy
 
 MAX_DEPTH = 64
 MAX_NODES = 1_000_000
 _LOADER: Any = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
-_QUOTE_IT = (
-    "if this is a value with YAML's own characters in it (such as @ * [ ] { } , : #), put it in quotes"
-)
+QUOTE_IT = "if this is a value with YAML's own characters in it (such as @ * [ ] { } , : #), put it in quotes"
+CUT_AT_HASH = "YAML reads a # here as the start of a comment; put this row in quotes"
+_INDENT_THE_ROWS = "Indent every row and write `|2` in place of `|`, quote the rows, or use input_file"
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,11 @@ class YamlFile:
 
     text: str
     name: str | Path
+
+    def __post_init__(self) -> None:
+        # YAML refuses a blank line that holds a tab, or more spaces than the row after it.
+        lines = re.split(r"\r\n?|\n", tidy(self.text))
+        object.__setattr__(self, "text", "\n".join(line.rstrip(" \t") for line in lines))
 
     def error(self, node: Node, message: str) -> InputError:
         return self._error_at(node.start_mark, message)
@@ -53,28 +59,37 @@ class YamlFile:
     def _syntax_error(self, error: yaml.MarkedYAMLError) -> InputError:
         mark = error.problem_mark or error.context_mark
         line = "".join(self.text.split("\n")[mark.line : mark.line + 1]) if mark else ""
-        cure = "YAML is indented with spaces, never tabs" if re.match(r" *\t", line) else _QUOTE_IT
+        cure = "YAML is indented with spaces, never tabs" if re.match(r" *\t", line) else QUOTE_IT
+        if mark and cure == QUOTE_IT and self._falls_out_of_block(mark.line):
+            cure = f"this row is less indented than the first of its block. {_INDENT_THE_ROWS}"
         if "single document" in (error.context or ""):
             return self._error_at(mark, "a problem file holds one YAML document; remove this `---`")
         return self._error_at(mark, f"invalid YAML ({error.problem}); {cure}")
 
+    def _falls_out_of_block(self, number: int) -> bool:
+        """Is this line deeper than the `|` above it, but not as deep as that block's first row?"""
+        rows = [row for row in self.lines[max(0, number - 1000) : number + 1] if row.strip()]
+        indents = [len(row) - len(row.lstrip(" ")) for row in rows]
+        for at in reversed(range(len(rows) - 2)):
+            if indents[at] < indents[-1] and not rows[at].lstrip().startswith("#"):
+                return rows[at].endswith(("|", "|-")) and indents[-1] < indents[at + 1]
+        return False
+
     def _check_events(self) -> None:
-        """Refuse what would make composing explode, and block scalars that YAML silently cuts short."""
+        """Refuse what would make composing explode."""
         sizes: dict[str, int] = {}  # the expanded size of each anchor that has ended
         opened: list[tuple[str | None, int]] = []
         total = 0
         for event in yaml.parse(self.text, _LOADER):
             if isinstance(event, yaml.AliasEvent):
                 if event.anchor not in sizes:
-                    message = f"the alias *{event.anchor} is undefined or contains itself; {_QUOTE_IT}"
+                    message = f"the alias *{event.anchor} is undefined or contains itself; {QUOTE_IT}"
                     raise self._error_at(event.start_mark, message)
                 total += sizes[event.anchor]
             elif isinstance(event, yaml.ScalarEvent):
-                total += 1
+                total += 1 + len(event.value) // 64 * any(anchor for anchor, _ in opened)
                 if event.anchor:
                     sizes[event.anchor] = 1 + len(event.value) // 64
-                if event.style in ("|", ">"):
-                    self._check_block(event)
             elif isinstance(event, yaml.CollectionStartEvent):
                 opened.append((event.anchor, total))
                 total += 1
@@ -83,25 +98,32 @@ class YamlFile:
                 if anchor:
                     sizes[anchor] = total - before
             if getattr(event, "tag", None) not in (None, "tag:yaml.org,2002:str"):
-                raise self._error_at(event.start_mark, f"YAML tags are not supported; {_QUOTE_IT}")
+                raise self._error_at(event.start_mark, f"YAML tags are not supported; {QUOTE_IT}")
             if len(opened) > MAX_DEPTH:
                 raise self._error_at(event.start_mark, f"nested deeper than the limit of {MAX_DEPTH} levels")
             if total > MAX_NODES:
                 raise self._error_at(event.start_mark, f"more than the limit of {MAX_NODES:,} YAML values")
 
-    def _check_block(self, event: Any) -> None:
+    def check_whole(self, node: Node) -> None:
+        """Refuse text that YAML has silently cut short at a `#`."""
+        if getattr(node, "style", None) in ("|", ">"):
+            self._check_block(node)
+        elif is_null(node) and not node.value and node.end_mark:
+            line = "".join(self.lines[node.end_mark.line : node.end_mark.line + 1])
+            if re.match(r" *- +#(?!#* .*[^\W\d_]{2})", line[:200]):
+                raise self.error(node, CUT_AT_HASH)
+
+    def _check_block(self, node: Node) -> None:
         """A row that starts with `#` and is less indented than the first becomes a comment."""
-        if event.end_mark is None or not hasattr(event.end_mark, "line"):
-            return
         lines = self.lines
-        header = lines[event.start_mark.line]
+        header = lines[node.start_mark.line]
         outer = len(header) - len(header.lstrip(" -"))
-        for number in range(event.end_mark.line, len(lines)):
+        for number in range(node.end_mark.line, len(lines)):
             row = lines[number].lstrip(" ")
             indent = len(lines[number]) - len(row)
             if row and not row.startswith("#"):
                 return
-            is_prose = re.match(r"#+ .*[^\W\d_]{2}", row)
+            is_prose = re.match(r"#+ .*[^\W\d_]{2}", row[:200])
             if (
                 row
                 and not is_prose
@@ -109,8 +131,7 @@ class YamlFile:
             ):
                 raise InputError(
                     "YAML reads this row as a comment, because it starts with # and is less indented than "
-                    "the first row. Indent every row and write `|2` in place of `|`, quote the rows, "
-                    "or use input_file",
+                    f"the first row. {_INDENT_THE_ROWS}",
                     number + 1,
                     indent + 1,
                     self.name,
@@ -127,15 +148,16 @@ class YamlFile:
         if is_null(node):
             return {}
         if not isinstance(node, MappingNode):
-            raise self.error(node, f"{what} must be a mapping of `name: value`")
+            glued = isinstance(node, ScalarNode) and re.match(r"\w+:\S", node.value)
+            hint = "; YAML needs a space after the colon" if glued else ""
+            raise self.error(node, f"{what} must be a mapping of `name: value`{hint}")
         found: dict[str, tuple[Node, Node]] = {}
         for key, value in node.value:
             if not isinstance(key, ScalarNode):
                 raise self.error(key, f"a key in {what} must be a plain name")
+            self.check_pair(node, key, value)
             if keys is not None and key.value not in keys:
-                hint = suggest(key.value, keys) or "; it takes none"
-                if node.flow_style and is_null(value) and not key.value.isidentifier():
-                    hint = "; YAML splits `{...}` at every comma, so put the whole value in quotes"
+                hint = suggest(key.value, keys)
                 raise self.error(key, f"unknown key {brief(key.value)} in {what}{hint}")
             if key.value in found:
                 first = found[key.value][0].start_mark.line + 1
@@ -145,9 +167,26 @@ class YamlFile:
             found[key.value] = key, value
         return found
 
+    def check_pair(self, mapping: MappingNode, key: Node, value: Node) -> None:
+        """Refuse what YAML reads as a key although it was not meant as one."""
+        if getattr(key, "style", None) or not isinstance(key, ScalarNode):
+            return
+        if key.value == "<<":
+            raise self.error(key, "merge keys (<<) are not supported; write the entries out")
+        rest = "".join(self.lines[key.end_mark.line : key.end_mark.line + 1])[key.end_mark.column :][:80]
+        if mapping.flow_style and not rest.lstrip().startswith(":") and is_null(value):
+            if re.match(r"\w+:\S", key.value):
+                raise self.error(key, f"YAML needs a space after the colon in {brief(key.value)}")
+            raise self.error(
+                key,
+                f"YAML splits `{{...}}` at every comma, so it reads {brief(key.value)} as a key; "
+                "put the whole value in quotes",
+            )
+
     def text_of(self, node: Node, what: str) -> str:
         if not isinstance(node, ScalarNode) or is_null(node):
-            raise self.error(node, f"{what} must be text; {_QUOTE_IT}")
+            raise self.error(node, f"{what} must be text; {QUOTE_IT}")
+        self.check_whole(node)
         return str(node.value)
 
     def text_start(self, node: Node) -> tuple[int, int]:

@@ -1,0 +1,143 @@
+"""Boards drawn as rows of characters: reading them, drawing them, and what rules may ask of them."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import cycle
+from typing import NamedTuple
+
+from statesearch.core.errors import InputError, RuleError, brief
+from statesearch.core.picture import Cell, Picture
+from statesearch.core.source import Instance, Source
+from statesearch.language.limits import MAX_CELLS
+from statesearch.language.snippets import Spot
+
+OUTSIDE = " "
+"""What is not part of the board, unless the legend gives the space a meaning."""
+_FILLS = ("blue", "orange", "green", "red", "purple", "yellow", "teal", "pink", "brown", "grey")
+_USUAL_FILLS = {"#": "dark", ".": "light", "-": "light", "_": "light", " ": "light"}
+
+Board = Sequence[Sequence[str]]
+_Row = tuple[int, str]
+
+
+class Symbol(NamedTuple):
+    char: str
+    spot: Spot
+    name: str | None = None
+    text: str | None = None
+    fill: str | None = None
+    ink: str = ""
+    also: str = ""
+    """Other characters that an input may use for it."""
+
+
+@dataclass
+class Legend:
+    symbols: list[Symbol]
+    spot: Spot
+    cells: dict[str, Cell] = field(init=False)
+    spellings: dict[str, str] = field(init=False)
+    """From each character that a drawing may use to the one that the rules see."""
+
+    def __post_init__(self) -> None:
+        self.cells, self.spellings = {}, {}
+        taken = {symbol.fill for symbol in self.symbols}
+        fills = cycle([fill for fill in _FILLS if fill not in taken] or _FILLS)
+        for symbol in self.symbols:
+            for char in symbol.char + symbol.also:
+                if char in self.spellings:
+                    raise InputError(f"{brief(char)} is in the legend twice", *symbol.spot)
+                self.spellings[char] = symbol.char
+            fill = symbol.fill or _USUAL_FILLS.get(symbol.char) or next(fills)
+            try:
+                self.cells[symbol.char] = Cell(symbol.text or symbol.char, fill, symbol.ink)
+            except RuleError as error:
+                raise InputError(" ".join(str(error).split()), *symbol.spot) from None
+
+    def unknown(self, char: str) -> str:
+        return f"{brief(char)} is not in the legend, which has {' '.join(map(repr, self.spellings))}"
+
+    def draw(self, board: Board, caption: str) -> Picture:
+        return Picture(([self.cells.get(char, char) for char in row] for row in board), caption)
+
+    def read(self, source: Source) -> Iterator[Instance | InputError]:
+        """The boards of a file. Blank lines and titles separate them, and a title names the next."""
+        title = ""
+        rows: list[_Row] = []
+        for number, line in enumerate([*source.text.split("\n"), ""], 1):
+            line = line.rstrip()
+            if line and not self._is_title(line):
+                rows.append((number, line))
+                continue
+            if rows:
+                try:
+                    yield Instance(title, self._board(rows))
+                except InputError as error:
+                    yield error
+                title, rows = "", []
+            if line and not line.startswith("```"):
+                title = "".join(filter(str.isprintable, line[:80])).strip(";/ ")
+
+    def _is_title(self, line: str) -> bool:
+        """Is it mostly words? A row with a slip in it must be an error, and never pass for a title."""
+        start = line.lstrip()[:200]
+        if start.startswith((";", "//", "```")) and start[0] not in self.spellings:
+            return True
+        foreign = [char for char in start if char not in self.spellings and char != " "]
+        words = len({char for char in foreign if char.isalpha()}) >= 2
+        return words and 2 * len(foreign) > len(start.replace(" ", ""))
+
+    def _board(self, rows: list[_Row]) -> list[list[str]]:
+        size = re.fullmatch(r"\s*(\d{1,5})(?:[\s,]+(\d{1,5}))?", rows[0][1])
+        if size and len(rows) > 1 and not any(char in self.spellings for char in "0123456789"):
+            stated, rows = {int(side) for side in size.groups() if side}, rows[1:]
+            if len(rows) not in stated:
+                raise InputError(f"this size does not fit the {len(rows)} rows below it", rows[0][0] - 1, 1)
+        margin = min(len(text) - len(text.lstrip(" ")) for _, text in rows)
+        width = max(len(text) for _, text in rows) - margin
+        if width * len(rows) > MAX_CELLS:
+            raise InputError(f"this board is past the limit of {MAX_CELLS:,} cells", rows[0][0], 1)
+        spellings = {OUTSIDE: OUTSIDE} | self.spellings
+        for number, text in rows:
+            for column, char in enumerate(text, 1):
+                if char not in spellings:
+                    raise InputError(self.unknown(char), number, column)
+        spaced = width > 2 and all(re.fullmatch(r" *\S( \S)+", text) for _, text in rows)
+        if spaced and OUTSIDE not in self.spellings:
+            raise InputError("a space is a gap in the board; write the cells side by side", rows[0][0], 1)
+        return [[spellings[char] for char in text[margin:].ljust(width)] for _, text in rows]
+
+
+# The functions below are inlined into compiled rules.
+
+
+def count(board: Board, kinds: str) -> int:
+    total = 0
+    for line in board:
+        for char in line:
+            if char in kinds:
+                total += 1
+    return total
+
+
+def cells(board: Board, kinds: str) -> list[tuple[int, int]]:
+    return [(r, c) for r in range(len(board)) for c in range(len(board[r])) if board[r][c] in kinds]
+
+
+def find(board: Board, kinds: str) -> tuple[int, int]:
+    for row in range(len(board)):
+        for column in range(len(board[row])):
+            if board[row][column] in kinds:
+                return row, column
+    raise RuleError(f"the board has no {brief(kinds)}")
+
+
+def at(board: Board, row: int, column: int) -> str:
+    if 0 <= row < len(board) and 0 <= column < len(board[row]):
+        return board[row][column]
+    return OUTSIDE
+
+
+BOARD_FUNCTIONS = {"count": (count, 1), "cells": (cells, 1), "find": (find, 1), "at": (at, 2)}
+"""Each with the number of arguments that rules give it; the board comes first, unwritten."""

@@ -1,0 +1,24 @@
+"""What keeps a stranger's rules from exhausting the machine. docs/yaml.md states each of these."""
+
+MAX_STEPS = 1_000_000
+"""For one state's moves, or one goal test or bound. A step is a loop round, a call or a few list items."""
+MAX_SETUP_STEPS = 5_000_000
+ITEMS_A_STEP = 10
+NODES_A_STEP = 25
+
+MAX_BITS = 1000  # sums of such numbers still convert to floats
+MAX_ITEMS = 1_000_000
+MAX_ENTRIES = 10_000
+MAX_TEXT = 10_000
+MAX_NESTING = 8
+MAX_LABEL = 200
+
+MAX_CODE = 100_000
+MAX_CODE_DEPTH = 50
+MAX_LOOPS = 12
+MAX_INLINED = 100_000
+"""Syntax nodes once every helper is written out where it is called, as the compiler does."""
+MAX_CALL_DEPTH = 20
+
+MAX_CELLS = 10_000
+MAX_PATTERN_CELLS = 36

@@ -1,0 +1,192 @@
+"""What the classes made from `rules:` have in common: setting up an instance, and drawing its states."""
+
+import ast
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from functools import cache
+from types import GenericAlias, SimpleNamespace
+from typing import Any, ClassVar, NamedTuple
+
+from statesearch.core.errors import InputError, RuleError, brief, suggest
+from statesearch.core.picture import Picture
+from statesearch.core.places import place_of
+from statesearch.core.problem import Problem
+from statesearch.core.record import Record
+from statesearch.core.source import Instance, Source
+from statesearch.language.analysis import Analysis
+from statesearch.language.boards import Board, Legend
+from statesearch.language.limits import MAX_CELLS, MAX_SETUP_STEPS, MAX_TEXT
+from statesearch.language.meter import Meter, checked_condition, checked_value
+from statesearch.language.names import CONSTANT_PREFIX
+from statesearch.language.patterns import possible_characters
+from statesearch.language.snippets import Spot, spot_of
+
+
+class Program(NamedTuple):
+    analysis: Analysis
+    functions: dict[str, Any]
+    path: str
+
+    @contextmanager
+    def blaming(self, spot: Spot) -> Iterator[None]:
+        """A fault before the search is bad input, placed where it happened or else at `spot`."""
+        try:
+            yield
+        except InputError:
+            raise
+        except Exception as error:
+            place = place_of(error)
+            if place and place.path == self.path:
+                spot = place.line, place.column or 1
+            what = str(error) if isinstance(error, RuleError) else f"{type(error).__name__}: {error}"
+            raise InputError(" ".join(what.removesuffix(": ").split())[:500], *spot, self.path) from None
+
+
+class RulesProblem(Problem[Record]):
+    program: ClassVar[Program]
+
+    def __init__(self, /, **params: Any) -> None:
+        self._set_up(params, SimpleNamespace(), Meter(MAX_SETUP_STEPS))
+
+    def _set_up(self, params: dict[str, Any], fields: SimpleNamespace, meter: Meter) -> None:
+        program = self.program
+        analysis, rules = program.analysis, program.analysis.rules
+        names = [param.name for param in rules.params]
+        for name in params:
+            if name not in names:
+                raise InputError(f"unknown param {brief(name)}{suggest(name, names)}")
+        for param in rules.params:
+            with program.blaming(param.spot):
+                value = meter.fixed(meter.read(params.get(param.name, param.default)))
+            setattr(self, CONSTANT_PREFIX + param.name, value)
+        ready = {item.name: at for at, item in enumerate(analysis.order, 1)}
+        due: dict[int, list[int]] = {}  # each requirement is checked as soon as it can be
+        for number, requirement in enumerate(analysis.requirements):
+            due.setdefault(max((ready.get(name, 0) for name in requirement.names), default=0), []).append(
+                number
+            )
+        for at, item in enumerate([None, *analysis.order]):
+            if item and item.arguments is None:
+                with program.blaming(item.spot):
+                    value = meter.fixed(
+                        meter.read(program.functions[f"_value_{item.name}"](self, fields, meter))
+                    )
+                    if analysis.known.kinds[item.name] == "constant":
+                        setattr(self, CONSTANT_PREFIX + item.name, value)
+                    else:
+                        meter.keep(_state_class(((item.name, object),))(value))
+                        setattr(fields, item.name, value)
+            for number in due.get(at, ()):
+                self._require(number, fields, meter)
+        names = [name for name, kind in analysis.known.kinds.items() if kind == "field"]
+        values = [getattr(fields, name) for name in names]
+        with program.blaming(rules.spot):
+            self.initial = meter.keep(
+                _state_class(tuple(zip(names, map(_hint, values), strict=True)))(*values)
+            )
+        self._settings(meter)
+
+    def _require(self, number: int, fields: SimpleNamespace, meter: Meter) -> None:
+        text, test, names = self.program.analysis.requirements[number]
+        with self.program.blaming(spot_of(test)):
+            if not self.program.functions[f"_require_{number}"](self, fields, meter):
+                constants = {name: vars(self).get(CONSTANT_PREFIX + name) for name in names}
+                facts = [
+                    f"{name} is {meter.shown(value)}"
+                    for name, value in constants.items()
+                    if value is not None
+                ]
+                raise RuleError(f"the rules require `{text}`{', but ' if facts else ''}{' and '.join(facts)}")
+
+    def _settings(self, meter: Meter) -> None:
+        for key, body in self.program.analysis.rules.bodies.items():
+            if key not in ("always", "initial_value", "max_depth"):
+                continue
+            with self.program.blaming(spot_of(body[0])):
+                value = self.program.functions[f"_rule_{key}"](self, self.initial, meter)
+                if key == "initial_value":
+                    self.initial_value = checked_value(value, minimizing=False)
+                elif key == "max_depth":
+                    if value is not None and (type(value) is not int or value < 0):
+                        raise RuleError(f"max_depth must be a whole number from 0, not {meter.shown(value)}")
+                    self.max_depth = value
+                elif not checked_condition(value):
+                    raise RuleError("the initial state breaks `always`")
+
+    def picture(self, state: Record, /) -> Picture | str:
+        body: list[ast.stmt] | None = self.program.analysis.rules.bodies.get("picture")
+        if body is None:
+            return self._default_picture(state)
+        meter = Meter()
+        try:
+            with self.program.blaming(spot_of(body[0])):
+                return _drawn(meter.read(self.program.functions["_rule_picture"](self, state, meter)), meter)
+        except InputError as error:
+            raise RuleError(str(error)) from None
+
+    def _default_picture(self, state: Record) -> Picture | str:
+        return _caption(vars(state).items())
+
+
+class GridProblem(RulesProblem):
+    def __init__(self, board: Board, /, **params: Any) -> None:
+        rules, meter = self.program.analysis.rules, Meter(MAX_SETUP_STEPS)
+        setattr(self, f"{CONSTANT_PREFIX}height", len(board))
+        setattr(self, f"{CONSTANT_PREFIX}width", len(board[0]))
+        patterns = [move.pattern for move in rules.moves if move.pattern]
+        coded = any(move.do for move in rules.moves) or "canonical" in rules.bodies
+        possible = possible_characters(board, self._legend(), None if coded else patterns)
+        for number, move in enumerate(rules.moves):
+            if pattern := move.pattern:
+                with self.program.blaming(pattern.spot):
+                    meter.step(len(board) * len(board[0]) * len(pattern.directions) * len(pattern.cells))
+                setattr(self, f"placements_{number}", list(pattern.placements(board, possible)))
+        self._set_up(params, SimpleNamespace(board=meter.fixed(board)), meter)
+
+    @classmethod
+    def _legend(cls) -> Legend:
+        legend = cls.program.analysis.rules.legend
+        assert legend
+        return legend
+
+    @classmethod
+    def read(cls, source: Source, /) -> Iterable[Instance | InputError]:
+        return cls._legend().read(source)
+
+    def _default_picture(self, state: Record) -> Picture | str:
+        fields = dict(vars(state))
+        board = fields.pop("board")
+        try:
+            return self._legend().draw(board, _caption(fields.items()))
+        except TypeError:  # the rules put something else in its place
+            return super()._default_picture(state)
+
+
+def _caption(fields: Iterable[tuple[str, Any]]) -> str:
+    return " ".join(f"{name}={Meter().shown(value)}" for name, value in fields)
+
+
+def _drawn(value: Any, meter: Meter) -> Picture | str:
+    """Text as it is; a list of rows, or a single row, as cells."""
+    if not isinstance(value, list | tuple):
+        return value[:MAX_TEXT] if isinstance(value, str) else meter.shown(value)
+    nested = all(isinstance(row, list | tuple | str) for row in value)
+    rows = value if nested else [value]
+    if sum(map(len, rows)) + len(rows) > 2 * MAX_CELLS:
+        raise RuleError(f"this picture is past the limit of {2 * MAX_CELLS:,} cells")
+    return Picture([map(meter.shown, row) for row in rows])
+
+
+def _hint(value: Any) -> Any:
+    """The annotation that a field with this initial value would have."""
+    if isinstance(value, tuple):
+        return GenericAlias(tuple, tuple(map(_hint, value)))
+    if isinstance(value, list):
+        hints = list(dict.fromkeys(map(_hint, value))) or [int]
+        return GenericAlias(list, (float if float in hints else int if int in hints else hints[0],))
+    return type(value)
+
+
+@cache
+def _state_class(fields: tuple[tuple[str, Any], ...]) -> type[Record]:
+    return type("State", (Record,), {"__annotations__": dict(fields)})

@@ -1,0 +1,182 @@
+"""The `rules:` of a problem file, read into a `RuleSet` and made a problem class."""
+
+import ast
+import re
+from pathlib import Path
+from types import GenericAlias
+from typing import Any, Literal
+
+from yaml import MappingNode, Node, ScalarNode, SequenceNode
+
+from statesearch.core.errors import InputError, brief, suggest
+from statesearch.language.boards import Legend, Symbol
+from statesearch.language.generate import problem_class
+from statesearch.language.model import Definition, MoveRule, Param, RuleSet
+from statesearch.language.patterns import DIRECTIONS, parse_pattern
+from statesearch.language.snippets import placed
+from statesearch.language.syntax import name_fault, text_fault
+from statesearch.spec.code_text import CodeReader, spot
+from statesearch.spec.keys import GRID_KEYS, MOVE_KEYS, RULE_KEYS, SYMBOL_KEYS
+from statesearch.spec.plugins import ProblemClass
+from statesearch.spec.typed_values import typed_value
+from statesearch.spec.yaml_file import YamlFile, is_null
+
+_HELPER = re.compile(r"([^\s(]+)\s*\((.*)\)", re.DOTALL)
+_RESULTS = ("goal", "always", "bound", "final_value", "initial_value", "max_depth", "picture")
+
+
+def read_rules(
+    file: YamlFile, node: Node, params: Node | None, path: Path
+) -> tuple[ProblemClass, Node | None]:
+    """The class, and the node of the board that the rules draw, if they do."""
+    try:
+        reader = _RulesReader(file)
+        rules = reader.rules(node, params, path.stem.encode(errors="replace").decode())
+        return problem_class(rules, str(path), file.lines), reader.board
+    except InputError as error:
+        raise InputError(error.message, error.line, error.column, path) from None
+
+
+class _RulesReader:
+    def __init__(self, file: YamlFile) -> None:
+        self.file, self.code = file, CodeReader(file)
+        self.board: Node | None = None
+
+    def _values(self, node: Node, what: str, keys: dict[str, str]) -> dict[str, Node]:
+        return {key: value for key, (_, value) in self.file.entries(node, what, keys).items()}
+
+    def _pairs(self, node: Node | None, what: str) -> list[tuple[Node, Node]]:
+        return list(self.file.entries(node, what).values()) if node else []
+
+    def rules(self, node: Node, params: Node | None, name: str) -> RuleSet:
+        file, code, given = self.file, self.code, self._values(node, "rules", RULE_KEYS)
+        comment = re.match(r"\s*#+ *(?!yaml-language-server)(.*)", file.text)
+        rules = RuleSet(name, comment[1].strip() if comment else "", spot(node))
+        rules.params = [self._param(*pair) for pair in self._pairs(params, "params")]
+        if "grid" in given:
+            rules.legend = self._grid(given["grid"])
+        rules.definitions = [self._definition(*pair) for pair in self._pairs(given.get("define"), "define")]
+        rules.fields = [self._named_value(*pair) for pair in self._pairs(given.get("state"), "state")]
+        if not rules.fields and not rules.legend:
+            raise file.error(given.get("state", node), "the rules need a `state` with a field, or a `grid`")
+        moves = given.get("moves", node)
+        if not isinstance(moves, SequenceNode) or not moves.value:
+            raise file.error(moves, "the rules need `moves`: a list, each move starting with a dash")
+        rules.moves = [self._move(move, n, rules.legend) for n, move in enumerate(moves.value, 1)]
+        if "require" in given:
+            rules.requirements = code.conditions(given["require"], "require")
+        for key in _RESULTS:
+            if key in given:
+                rules.bodies[key] = code.result(given[key], key, condition=key in ("goal", "always"))
+        if "canonical" in given:
+            rules.bodies["canonical"] = code.statements(given["canonical"], "canonical")
+            if not rules.bodies["canonical"]:
+                raise file.error(given["canonical"], "canonical is empty")
+        if "sense" in given:
+            rules.sense = typed_value(file, given["sense"], Literal["minimize", "maximize"], "sense")
+        if "acyclic" in given:
+            rules.acyclic = typed_value(file, given["acyclic"], bool, "acyclic")
+        if rules.sense == "minimize" and "goal" not in given:
+            raise file.error(node, "the rules need a `goal`, or else `sense: maximize`")
+        return rules
+
+    def _param(self, key: Node, node: Node) -> Param:
+        hint = self._hint(node)
+        return Param(key.value, spot(key), hint, typed_value(self.file, node, hint, key.value))
+
+    def _hint(self, node: Node) -> Any:
+        """A param's type, from its default."""
+        if isinstance(node, SequenceNode):
+            hints = set(map(self._hint, node.value))
+            item = float if hints == {int, float} else hints.pop() if len(hints) == 1 else Any
+            return GenericAlias(list, (item,))
+        if isinstance(node, MappingNode):
+            return dict
+        if not getattr(node, "style", None) and node.value.lower() in ("yes", "no", "on", "off"):
+            message = f"{node.value} could be text or a switch; write true or false, or put it in quotes"
+            raise self.file.error(node, message)
+        value = typed_value(self.file, node, Any, "a param")
+        if isinstance(value, float) and value.is_integer() and "." not in node.value:
+            return int  # such as 1e6
+        return Any if value is None else type(value)
+
+    def _named_value(self, key: Node, node: Node) -> Definition:
+        return Definition(key.value, spot(key), self.code.result(node, f"the value of {brief(key.value)}"))
+
+    def _definition(self, key: Node, node: Node) -> Definition:
+        header = _HELPER.fullmatch(key.value)
+        if not header:
+            return self._named_value(key, node)
+        arguments = tuple(name.strip() for name in header[2].split(",")) if header[2].strip() else ()
+        for name in arguments:
+            repeated = f"the argument '{name}' is repeated" if arguments.count(name) > 1 else None
+            if fault := name_fault(name) or repeated or ("too many arguments" * (len(arguments) > 50)):
+                raise self.file.error(key, fault)
+        return Definition(header[1], spot(key), self.code.body(node, header[1]), arguments)
+
+    def _move(self, node: Node, number: int, legend: Legend | None) -> MoveRule:
+        file, code, given = self.file, self.code, self._values(node, "a move", MOVE_KEYS)
+        move = MoveRule(spot(node))
+        if "do" not in given and "pattern" not in given:
+            raise file.error(node, "a move needs `do` or `pattern`; for one that changes nothing, `do: pass`")
+        if "pattern" in given:
+            if legend is None:
+                raise file.error(given["pattern"], "a pattern needs a `grid` in the rules")
+            directions = self._directions(given["directions"]) if "directions" in given else None
+            move.pattern = parse_pattern(code.snippet(given["pattern"], "pattern"), legend, directions)
+        elif "directions" in given:
+            raise file.error(given["directions"], "`directions` belongs to a move with a `pattern`")
+        for key, values in self._pairs(given.get("for"), "for"):
+            move.loops.append((code.expression(key, "a variable"), code.expression(values, key.value)))
+        move.when = code.condition(given["when"], "when") if "when" in given else None
+        move.do = code.statements(given["do"], "do") if "do" in given else []
+        move.ensure = code.condition(given["ensure"], "ensure") if "ensure" in given else None
+        move.value = code.expression(given["value"], "value") if "value" in given else None
+        move.name = code.label(given["name"]) if "name" in given else _default_label(move, number)
+        return move
+
+    def _directions(self, node: Node) -> list[str]:
+        directions: list[str] = []
+        for item in node.value if isinstance(node, SequenceNode) and node.value else [node]:
+            name = self.file.text_of(item, "a direction")
+            if name not in DIRECTIONS:
+                raise self.file.error(item, f"unknown direction {brief(name)}{suggest(name, DIRECTIONS)}")
+            directions += DIRECTIONS[name]
+        return directions
+
+    def _grid(self, node: Node) -> Legend:
+        given = self._values(node, "grid", GRID_KEYS)
+        self.board = given.get("board")
+        symbols = [self._symbol(*pair) for pair in self._pairs(given.get("legend"), "legend")]
+        if not symbols:
+            raise self.file.error(node, "a grid needs a `legend` that lists its characters")
+        return Legend(symbols, spot(node))
+
+    def _symbol(self, key: Node, node: Node) -> Symbol:
+        if len(key.value) != 1 or not key.value.isprintable():
+            raise self.file.error(key, f"a key of the legend is one character, not {brief(key.value)}")
+        if isinstance(node, ScalarNode):
+            return Symbol(key.value, spot(key), None if is_null(node) else node.value)
+        texts = {}
+        for name, value in self._values(node, "a legend entry", SYMBOL_KEYS).items():
+            texts[name] = self.file.text_of(value, name)
+            if text_fault(texts[name]) or len(texts[name]) > 40:
+                raise self.file.error(value, f"{name} must be printable text of at most 40 characters")
+        return Symbol(key.value, spot(key), **texts)
+
+
+def _default_label(move: MoveRule, number: int) -> list[ast.expr]:
+    """`move 2` or the pattern, and then the move's variables."""
+    parts: list[ast.expr] = [
+        ast.Constant(" ".join(move.pattern.text.split()) if move.pattern else f"move {number}")
+    ]
+    names = [part.id for target, _ in move.loops for part in ast.walk(target) if isinstance(part, ast.Name)]
+    if move.pattern:
+        parts += [
+            ast.Constant(" at "),
+            ast.Tuple([ast.Name(n, ast.Load()) for n in ("row", "column")], ast.Load()),
+        ]
+        parts += [ast.Constant(" "), ast.Name("direction", ast.Load())] * (len(move.pattern.directions) > 1)
+    for name in names:
+        parts += [ast.Constant(f" {name}="), ast.Name(name, ast.Load())] * (name != "_")
+    return [placed(part, move.spot) for part in parts]
