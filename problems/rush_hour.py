@@ -15,11 +15,13 @@ from statesearch.grid import FLOOR, WALL, CharMap, numbered_lines, read_map
 LEGEND = {ascii_uppercase: "piece", "o.": "empty", "x#": "wall"}
 COLOURS = ("sky", "yellow", "green", "purple", "orange", "teal", "pink", "blue", "brown", "grey")
 MAX_SIDE = 15  # so a longer word is never a row: it is a whole board
+MAX_OTHER_LINES = 100_000
 EMPTY, FIXED = -1, -2
 
 LONG_WORD = re.compile(rf"[^\s,;|\"']{{{MAX_SIDE + 1},}}")
 SYMBOL = re.compile(r"[A-Zox.#]")
 TITLE = re.compile(r"\s*(```|//|[#;]+ *\S*[^\WA-Zox])|(.*[^\W\dA-Z_ox]){2}|\s*[^\W\d]{2,}[ #]+\d")
+MISTYPED_ROW = re.compile(r"(?:[A-Zox.#\s]|([a-z])\1++)++|\s*\w*\.\w*\.[\w.]*")
 
 
 class Traffic(Record):
@@ -98,11 +100,17 @@ class RushHour(Problem[Traffic]):
     def read(cls, source: Source) -> Iterator[Instance | InputError]:
         """Boards on one line each, alone or as database rows `moves board states`; and typed grids."""
         blocks: list[list[tuple[int, str]]] = []
+        others = 0
         for line, text in numbered_lines(source.text):
             word = LONG_WORD.search(text)
             is_board = word and 4 * len(SYMBOL.findall(word[0][:400])) > 3 * len(word[0][:400])
             is_board = is_board and not text.lstrip().startswith(("# ", ";", "//"))
-            if is_board or TITLE.match(text[:100]):
+            others = 0 if is_board else others + 1
+            if others > MAX_OTHER_LINES:
+                raise InputError(
+                    f"titles and typed grids may take at most {MAX_OTHER_LINES:,} lines", line, 1
+                )
+            if is_board or (TITLE.match(text[:100]) and not MISTYPED_ROW.fullmatch(text[:100])):
                 yield from typed_grids(blocks)
                 blocks = []
                 if word and is_board:

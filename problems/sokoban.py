@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from typing import Literal
 
 from statesearch import DEAD_END, Cell, InputError, Instance, Move, Picture, Problem, Record, Result, Source
-from statesearch.grid import DIRECTION_NAMES, FLOOR, CharMap
+from statesearch.grid import DIRECTION_NAMES, CharMap
 from statesearch_problems.sokoban_floor import FAR, Floor
 from statesearch_problems.sokoban_levels import read_levels
 from statesearch_problems.sokoban_pruning import BOX, UNSEEN, fewest_pushes, is_fatal, survey, urgent_boxes
@@ -17,7 +17,7 @@ Push = tuple[int, int]
 """A box's square, and the side towards which it goes."""
 
 LETTERS = "urdl"
-GOAL = Cell(".", fill="yellow", bold=True)
+FLOOR, GOAL = Cell(" ", fill="white"), Cell(".", fill="yellow", bold=True)
 LOOSE_BOX, HOME_BOX = Cell("$", fill="brown", bold=True), Cell("*", fill="green", bold=True)
 
 

@@ -11,6 +11,7 @@ from statesearch.grid import CharMap, numbered_lines
 
 LEGEND = {"#": "wall", " ": "floor", ".": "goal", "$": "box", "*": "box", "@": "player", "+": "player"}
 MAX_SIDE = 100
+MAX_LINES = 500_000
 MAX_ROW_TEXT = 4 * MAX_SIDE * MAX_SIDE  # a run-length row may hold a whole level
 
 SPELLINGS = str.maketrans("-_pPbB", "  @+$*")
@@ -32,6 +33,8 @@ class Block:
 
 
 def read_levels(text: str) -> Iterator[Instance | InputError]:
+    if text.count("\n") > MAX_LINES:
+        raise InputError(f"a collection may have at most {MAX_LINES:,} lines; split it", MAX_LINES + 1, 1)
     is_xml = re.match(r"\s*<(\?xml|!--|!DOCTYPE|SokobanLevels|Level)", text)
     for name, rows in xml_levels(text) if is_xml else text_levels(text):
         try:

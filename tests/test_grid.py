@@ -1,12 +1,13 @@
 """The grid toolkit, against networkx and plain coordinates."""
 
+import re
 from itertools import product
 
 import networkx as nx
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from support import solve_on_both
+from support import ROOT, run, solve_on_both
 
 from statesearch import Cell, InputError, Move, Problem, Record, RuleError
 from statesearch.grid import (
@@ -128,6 +129,8 @@ def test_a_map_as_people_type_it(text):
         ("", "line 1, column 1: the input holds no map"),
         ("#S.\na?b", "line 2, column 2: '?' is not a symbol"),
         ("#xy#\n#S.#", "line 1, column 2: 'x' is not a symbol"),
+        ("axy.\n#S..", "line 1, column 2: 'x' is not a symbol"),
+        ("....\n# xy #\n#S..", "line 2, column 3: 'x' is not a symbol"),
         ("ax.\n#S.", "line 1, column 2: 'x' is not a symbol"),
         ("#S.\na.\n...", "line 2, column 2: this row has 2 cells, but other rows have 3"),
         ("3 2\n#S.\na.b", "line 1, column 1: the size is rows first"),
@@ -203,3 +206,12 @@ class Tour(Problem):
 @pytest.mark.parametrize("options", [{}, {"diagonal": True, "wrap": True}])
 def test_the_toolkit_compiles(options):
     assert solve_on_both(Tour(**options)).status == "optimal"
+
+
+def test_the_example_in_the_manual(tmp_path):
+    code, board = re.findall(r"(?s)```\w+\n(.*?)```", (ROOT / "docs" / "grid.md").read_text("utf-8"))[:2]
+    (tmp_path / "rink.py").write_text(code)
+    done = run(
+        "run", f"{tmp_path / 'rink.py'}:Rink", "--input", "-", "--answer", "--engine", "compiled", stdin=board
+    )
+    assert done.stdout == "3\n"

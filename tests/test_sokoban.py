@@ -157,7 +157,7 @@ def test_a_push_in_detail():
     steps = list(problem.detail(result.states[0], result.actions[0]))
     assert [words for words, _ in steps] == ["walk right", "push (1, 3) right"]
     assert steps[-1][1] == result.states[1]
-    assert str(problem.picture(result.states[1])).split("\n")[1] == "#··@*#"
+    assert str(problem.picture(result.states[1])).split("\n")[1] == "#  @*#"
 
 
 @pytest.mark.parametrize(

@@ -45,10 +45,13 @@ def read_map(
 
     A line `ROWS COLUMNS` may stand above it, and must then be right. Titles, comments and blank lines are
     skipped. Spaces and commas between symbols are ignored, unless the legend has them. For a map that is only
-    part of a file, pass its `numbered_lines`.
+    part of a file, pass its own `numbered_lines`; none of those is taken for a title.
     """
     text = source.text if isinstance(source, Source) else source
-    return _Reader(legend, max_side).read(numbered_lines(text) if isinstance(text, str) else text)
+    reader = _Reader(legend, max_side)
+    if isinstance(text, str):
+        return reader.read(reader.without_prose(list(reader.lines(numbered_lines(text)))))
+    return reader.read(list(reader.lines(text)))
 
 
 class _Reader:
@@ -60,10 +63,20 @@ class _Reader:
         self.separators = "" if self.spaced else "".join(c for c in _SEPARATORS if c not in self.names)
         self.squeeze = str.maketrans("", "", self.separators)
 
-    def read(self, numbered: Iterable[tuple[int, str]]) -> CharMap:
-        lines = [line for line in self.lines(numbered) if not self.is_comment(line.text)]
-        titles = next((n for n, line in enumerate(lines) if not self.is_prose(line.text)), len(lines))
-        lines = lines[titles:]
+    def without_prose(self, lines: list[_Line]) -> list[_Line]:
+        lines = [line for line in lines if not self.is_comment(line.text)]
+        first = next((n for n, line in enumerate(lines) if not self.is_prose(line.text)), len(lines))
+        if 0 < first < len(lines):
+            above, row = (line.text.translate(self.squeeze) for line in lines[first - 1 : first + 1])
+            if len(above) == len(row) and self.fits(row) and self.scenery(above):
+                first -= 1  # it fits the map too well to be a title
+        return lines[first:]
+
+    def scenery(self, text: str) -> int:
+        """How many of the map's symbols here are ones that words do not have."""
+        return sum(text.count(symbol) for symbol in self.names if not symbol.isalnum() and symbol != " ")
+
+    def read(self, lines: list[_Line]) -> CharMap:
         if not lines:
             raise InputError(f"the input holds no map; expected rows of {self.choices()}", 1, 1)
         size = _SIZE.fullmatch(lines[0].text[:_MAX_PROSE])
@@ -109,7 +122,7 @@ class _Reader:
         foreign = {letter for word in _WORD.findall(text) for letter in word} - self.names.keys()
         if not foreign or _SIZE.fullmatch(text):
             return False
-        scenery = sum(not c.isalnum() and not c.isspace() and c in self.names for c in text.strip("#=-*; "))
+        scenery = self.scenery(text.strip("#=-*; "))
         wordy = len(foreign) > 1 or (" " in text and not self.spaced) or not foreign.pop().isascii()
         return wordy and scenery * 3 <= sum(map(str.isalpha, text)) and not text[0] == text[-1] == "#"
 
@@ -119,7 +132,8 @@ class _Reader:
         if mark is None:
             return False
         if mark[0] in self.names or mark[0] in self.separators:
-            return text.lstrip(mark).startswith(" ") and self.is_prose(text.strip(mark))
+            words = text.lstrip(mark)
+            return words.startswith(" ") and not words.endswith(mark) and self.is_prose(words)
         return True
 
     def row(self, line: _Line) -> _Row:
