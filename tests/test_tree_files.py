@@ -181,3 +181,11 @@ def test_without_any_graphviz_the_error_names_a_format_that_works(tmp_path, monk
     assert (done.exit_code, done.stdout) == (2, "")
     assert "use .html" in done.stderr
     assert run("run", "young_shark", "--tree", tmp_path / "tree.dot").exit_code == 0
+
+
+def test_results_and_trees_display_themselves():
+    result = solve(load("young_shark"), tree=True)
+    assert "optimal, score 33" in result._repr_html_()
+    assert result.tree._repr_html_().startswith("<iframe")
+    assert result.tree.subgraph([1, 2])._repr_html_() is None
+    assert "<svg" not in solve(Edges([]))._repr_html_()

@@ -152,6 +152,7 @@ class Recorder:
             **facts,
             problem=rules.problem,
             sense=rules.problem.sense,
+            max_depth=rules.max_depth,
             informed=informed,
             passes=self.passes,
             best_before=self._best_before,

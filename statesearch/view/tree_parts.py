@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from time import monotonic
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from statesearch.core.picture import Cell, Picture
+from statesearch.core.result import Result
 from statesearch.core.values import show
 from statesearch.view.boards import Board, board_of, window
 from statesearch.view.terminal import STOPS, plural
@@ -43,19 +44,22 @@ def signed(value: float) -> str:
     return show(value) if value < 0 else f"+{show(value)}"
 
 
-def outcome(status: str, stop_reason: str, value: float | None, sense: str) -> str:
+def outcome(status: str, stop_reason: str, value: float | None, sense: str, max_depth: int | None) -> str:
     """A verdict in a few words."""
     found = "no solution found" if value is None else f"{noun_of(sense)} {show(value)}"
     if status == "infeasible":
-        return "infeasible, no solution exists"
+        return "infeasible" + ("" if max_depth is None else f" within {plural(max_depth, 'move')}")
     return f"{status}, {found}" + ("" if status == "optimal" else f" ({STOPS[stop_reason]})")
 
 
+def verdict_of(result: Result[Any], max_depth: int | None = None) -> str:
+    words = outcome(result.status, result.stop_reason, result.value, result.problem.sense, max_depth)
+    return f"{result.name}: {words}"
+
+
 def title(tree: Tree) -> str:
-    facts = tree.graph
-    return (
-        f"{facts['name']}: {outcome(facts['status'], facts['stop_reason'], facts['value'], facts['sense'])}"
-    )
+    facts = (tree.graph[key] for key in ("status", "stop_reason", "value", "sense", "max_depth"))
+    return f"{tree.graph['name']}: {outcome(*facts)}"
 
 
 def coverage(tree: Tree, shown: int) -> str:

@@ -1,0 +1,105 @@
+"""`statesearch replay`."""
+
+import os
+import sys
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+import click
+
+from statesearch.cli.arguments import SEARCH, problem_arguments, search_flags
+from statesearch.core.errors import InputError
+from statesearch.core.files import read_text, save
+from statesearch.core.problem import overrides
+from statesearch.core.result import Result
+from statesearch.run.solve import options_for, solve_with
+from statesearch.spec.loading import Request, only_entry
+from statesearch.strategies.rules import Rules
+from statesearch.tools.prospects import Adviser
+from statesearch.tools.replay import Chooser, Step, Walk, along
+from statesearch.tools.typed_moves import TypedMoves
+from statesearch.view import strip
+from statesearch.view.boards import legible
+from statesearch.view.destination import check_writable
+from statesearch.view.progress import LiveProgress
+from statesearch.view.replay_text import ReplayText
+from statesearch.view.tree_parts import verdict_of
+
+
+@click.command("replay")
+@problem_arguments
+@click.option("--moves", metavar="LIST", help="Follow these moves: labels, actions, or @N for the Nth legal.")
+@click.option("--moves-file", type=Path, metavar="FILE", help="The same, from a file.")
+@click.option("--why", is_flag=True, help="Show every legal move with the best total that it can reach.")
+@click.option("--detail", is_flag=True, help="Show the steps inside each move.")
+@click.option("--svg", type=Path, metavar="FILE", help="Also write the boards as a strip.")
+@search_flags(*SEARCH)
+def command(
+    request: Request,
+    search: dict[str, Any],
+    moves: str | None,
+    moves_file: Path | None,
+    why: bool,
+    detail: bool,
+    svg: Path | None,
+) -> None:
+    """Show PROBLEM's best solution, or your own moves, board by board."""
+    if moves is not None and moves_file:
+        raise InputError("give either --moves or --moves-file, not both")
+    moves = read_text(moves_file) if moves_file else moves
+    if svg:
+        if svg.suffix.lower() != ".svg":
+            raise InputError("--svg writes SVG, so the name must end in .svg", path=svg)
+        check_writable(svg)
+    entry = only_entry(request)
+    problem = entry.build()
+    options = options_for(problem, search)
+    walk = Walk(Rules(problem, options.max_depth), detail)
+    if detail and not (overrides(problem, "detail") or overrides(problem, "opening")):
+        click.echo("This problem offers no steps inside a move, so --detail adds nothing.", err=True)
+    with LiveProgress(1) as live:
+        adviser = Adviser(walk.rules, options, live.session) if why else None
+        result = solve_with(problem, options, live.session) if moves is None else None
+        if result and result.stop_reason == "interrupted":
+            adviser = None  # show the best so far, and search no more
+        if result and adviser:
+            adviser.learn(result)
+        steps = _show(walk, along(result) if result else TypedMoves(moves or ""), adviser, live)
+    if result:
+        ending = verdict_of(result, walk.rules.max_depth)
+    else:
+        ending = f"{entry.name}: these moves are {ReplayText(problem).own_ending(walk)}"
+    _echo([click.style(legible(ending), bold=True)])
+    if result and result.value is None and result.note:
+        _echo([legible(result.note)])
+    if svg:
+        save(svg, strip.to_svg(problem, strip.frames_of(problem, steps), ending).encode())
+        click.echo(f"Wrote the boards to {svg}", err=True)
+    sys.exit(_exit_code(result) if result else 0)
+
+
+def _show(walk: Walk, choose: Chooser, adviser: Adviser | None, live: LiveProgress) -> list[Step]:
+    text, steps = ReplayText(walk.rules.problem), []
+    while True:
+        steps.append(walk.step)
+        choices = walk.choices()
+        with live.paused():
+            _echo(text.step(walk.step, choices))
+        chosen = choose(walk, choices)
+        prospects = adviser.prospects(walk, choices) if adviser else []
+        with live.paused():
+            _echo([*text.prospects(prospects, chosen), ""])
+        if chosen is None:
+            return steps
+        walk.take(chosen)
+
+
+def _echo(lines: Iterable[str]) -> None:
+    click.echo("\n".join(lines), color=False if os.environ.get("NO_COLOR") else None)
+
+
+def _exit_code(result: Result[Any]) -> int:
+    return (
+        130 if result.stop_reason == "interrupted" else {"infeasible": 3, "unknown": 4}.get(result.status, 0)
+    )

@@ -1,0 +1,44 @@
+"""How a result and a tree display themselves in a notebook."""
+
+from __future__ import annotations
+
+from html import escape
+from typing import TYPE_CHECKING, Any
+
+from statesearch.core.result import Result
+from statesearch.view.boards import legible
+from statesearch.view.strip import frame_of, to_svg
+from statesearch.view.terminal import duration
+from statesearch.view.tree_parts import verdict_of
+
+if TYPE_CHECKING:
+    from statesearch.view.tree_parts import Tree
+
+_FRAMES = 24
+
+
+def result_html(result: Result[Any]) -> str:
+    """The verdict, and the solution as a strip of boards. It has no script, so it shows in any viewer."""
+    problem = result.problem
+    steps = zip(["", *result.labels], result.states, result.totals, strict=False)
+    frames = [frame_of(problem, depth, *step) for depth, step in enumerate(steps)]
+    effort = (
+        f"{result.strategy} on the {result.engine} engine: {result.expanded:,} expanded, "
+        f"{result.generated:,} generated, in {duration(result.seconds)}"
+    )
+    notes = "<br>".join(escape(line) for line in [*legible(result.note).splitlines(), effort])
+    strip = to_svg(problem, frames, most=_FRAMES) if frames else ""
+    return (
+        f"<div><p><strong>{escape(legible(verdict_of(result)))}</strong></p>"
+        f'<div style="overflow-x:auto">{strip}</div><p style="opacity:.7">{notes}</p></div>'
+    )
+
+
+def tree_html(tree: Tree) -> str:
+    """The explorer, in a frame that keeps its styles, script and keys apart from the notebook's."""
+    from statesearch.view.explorer import to_html
+
+    return (
+        '<iframe title="The search tree" sandbox="allow-scripts" '
+        f'style="width:100%;height:640px;border:1px solid #8884" srcdoc="{escape(to_html(tree))}"></iframe>'
+    )
