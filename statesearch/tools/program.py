@@ -80,8 +80,7 @@ def _contained(
     command: Sequence[str], given: IO[bytes], output: IO[bytes], errors: IO[bytes]
 ) -> Iterator[subprocess.Popen[bytes]]:
     """Start the program. On the way out, end it and everything that it started."""
-    us = psutil.Process()
-    earlier = set(us.children())
+    earlier = _our_children()
     with _adopting_orphans():
         try:
             process = subprocess.Popen(
@@ -101,9 +100,18 @@ def _contained(
             process.kill()
             process.wait()
             # As each adopted orphan dies, its own children become ours.
-            while orphans := set(us.children()) - earlier:
+            while orphans := _our_children() - earlier:
                 _kill(list(orphans))
                 earlier.update(psutil.wait_procs(orphans, timeout=2)[1])
+
+
+def _our_children() -> set[psutil.Process]:
+    if sys.platform == "linux":
+        try:  # far quicker than reading the whole process table, and it reaps nothing
+            os.waitid(os.P_ALL, 0, os.WEXITED | os.WNOHANG | os.WNOWAIT)
+        except ChildProcessError:
+            return set()
+    return set(psutil.Process().children())
 
 
 def _kill(processes: list[psutil.Process]) -> None:

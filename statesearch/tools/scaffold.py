@@ -14,7 +14,7 @@ from statesearch.core.errors import InputError, brief
 from statesearch.spec.plugins import installed
 
 _HERE = Path(__file__).parent
-_SAMPLE_STEPS = 13
+_SAMPLE_STEPS = 12
 _MAX_NAME = 60
 
 

@@ -14,7 +14,7 @@ SHRINK_RUNS = 400
 SHRINK_SECONDS = 20
 SHRINK_TIMEOUTS = 4
 _FRESH_CASES = 60  # a small input that fails by luck is often simpler than any that shrinking reaches
-EVIDENCE_CASES = 30
+EVIDENCE_CASES = 100
 """A mistake is named only after so many inputs that were generated, and so are not near copies ..."""
 EVIDENCE_WRONG = 5
 """... and only if it predicted the program's wrong answer on so many of those."""
@@ -134,6 +134,7 @@ class Stress:
                 answers = {self.cases.mistaken_answer(mistake, text) for mistake in suspects}
                 if len(answers) == 1 and (wrong >= EVIDENCE_WRONG or expected in answers):
                     continue  # a run would tell nothing new
+            self.progress(f"comparing with known mistakes, run {len(self.trials) + 1}")
             if trial := self._try(text):
                 suspects = [mistake for mistake in suspects if self._predicts(mistake, trial)]
                 agreed += 1

@@ -1,0 +1,1 @@
+"""Flood-It, a puzzle for statesearch."""

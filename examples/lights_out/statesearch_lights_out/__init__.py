@@ -1,1 +1,0 @@
-"""Lights Out, a puzzle for statesearch."""
