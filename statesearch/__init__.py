@@ -1,14 +1,19 @@
 """Write a puzzle's rules once; get every search strategy, an honest verdict and a picture of the search."""
 
+from importlib import import_module as _import
+
 from statesearch.core.errors import CompileError, InputError, RuleError, StateSearchError
 from statesearch.core.picture import Cell, Picture
 from statesearch.core.problem import DEAD_END, Move, Problem, State, Transition
 from statesearch.core.record import Record
-from statesearch.core.result import Result
+from statesearch.core.result import Result, notebook_hooks
 from statesearch.core.source import Instance, Source, Word
 from statesearch.core.version import VERSION
 from statesearch.run.solve import solutions, solve
 from statesearch.spec.loading import load, load_all
+
+notebook_hooks["result"] = lambda result: _import("statesearch.view.notebook").result_html(result)
+notebook_hooks["tree"] = lambda tree: _import("statesearch.view.notebook").tree_html(tree)
 
 __version__ = VERSION
 __all__ = [

@@ -141,8 +141,7 @@ class Record:
         fields = self.__dict__
         if name not in fields:
             raise AttributeError(f"{type(self).__name__} has no field '{name}'")
-        if fields[name] is not value:
-            fields[name] = value if type(value) is int else _own(value)
+        fields[name] = value if type(value) is int else _own(value)
 
     def __delattr__(self, name: str) -> None:
         raise AttributeError("a record's fields cannot be deleted")

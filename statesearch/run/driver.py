@@ -1,7 +1,8 @@
 """The one driver of every loop: it runs them in slices, and owns limits, progress and the engine."""
 
 import gc
-from collections.abc import Callable, Generator
+from collections.abc import Callable, Generator, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from time import perf_counter
 from typing import NamedTuple
@@ -113,7 +114,10 @@ class Driver:
         rules = self.rules
         _, state = follow(rules, fault.trail)
         try:
-            for child in [state] if fault.assessing_root else [move[1] for move in rules.children(state)]:
+            for child in [
+                state,
+                *(move[1] for move in ([] if fault.assessing_root else rules.children(state))),
+            ]:
                 rules.ending(child)
                 rules.estimate(child)
         except Fault as real:
@@ -127,25 +131,22 @@ class Driver:
     def _compile(self) -> bool:
         from statesearch.run.engines import compiled_engine
 
-        self._tick()
-        self._report(Progress("compiling"))
         self.may_compile = False
-        self.engine.close()
-        try:
-            self.engine = compiled_engine(self.rules, self.options, self._compiling)
-            return True
-        except CompileError as error:
-            self._give_up_compiling(error)
-            return False
-        finally:
-            self.compile_seconds += perf_counter() - self._resumed
-            self._resumed = perf_counter()
+        with self._off_clock():
+            self._report(Progress("compiling"))
+            self.engine.close()
+            try:
+                self.engine = compiled_engine(self.rules, self.options, self._off_clock)
+                return True
+            except CompileError as error:
+                self._give_up_compiling(error)
+                return False
 
-    def _compiling(self, build: Callable[[], int]) -> int:
-        """Build more machine code in mid-search, off the search's clock."""
+    @contextmanager
+    def _off_clock(self) -> Iterator[None]:
         self._tick()
         try:
-            return build()
+            yield
         finally:
             self.compile_seconds += perf_counter() - self._resumed
             self._resumed = perf_counter()

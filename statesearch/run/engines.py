@@ -1,6 +1,7 @@
 """Building the engine that the options ask for."""
 
 from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
 
 from statesearch.core.errors import CompileError
 from statesearch.core.options import Options
@@ -14,7 +15,9 @@ def python_engine(rules: Rules, options: Options) -> Engine:
     return PythonEngine(rules)
 
 
-def compiled_engine(rules: Rules, options: Options, off_clock: Callable[[Callable[[], int]], int]) -> Engine:
+def compiled_engine(
+    rules: Rules, options: Options, off_clock: Callable[[], AbstractContextManager[object]] = nullcontext
+) -> Engine:
     if not isinstance(rules.root, Record):
         kind = type(rules.root).__name__
         raise CompileError(f"the rules cannot be compiled, because the state is a {kind} and not a Record")

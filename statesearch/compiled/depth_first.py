@@ -1,0 +1,111 @@
+"""The compiled depth-first loop."""
+
+from statesearch.compiled import abi
+from statesearch.compiled.abi import FRAME_BYTES, MOVE_BYTES
+from statesearch.compiled.loop import CompiledLoop, Workshop
+from statesearch.core.values import INFINITY
+from statesearch.strategies.loops import Best, DepthFirstPlan, Ledger, PassReport, Stopped, Subtree
+from statesearch.strategies.rules import GainingCycle
+
+
+class DepthFirst(CompiledLoop):
+    frame_bytes = FRAME_BYTES
+    store_share = 0.8  # the rest is kept for the stack
+
+    def __init__(self, shop: Workshop, plan: DepthFirstPlan, ledger: Ledger) -> None:
+        super().__init__(shop, ledger, informed=plan.prune)
+        s = self.s
+        s.prune, s.promising_first, s.memory = plan.prune, plan.promising_first, plan.memory
+        s.tracks_path = not self.rules.acyclic and plan.trusted_depth is None
+        if plan.limit is not None:
+            s.limit = self.key(plan.limit)
+        if plan.trusted_depth is not None:
+            s.probe, s.trusted_depth = self.code.function("probe"), plan.trusted_depth
+            self.grow("frames", (plan.trusted_depth + 2) * FRAME_BYTES)
+        if plan.memory:
+            s.wide_costs = 1
+            self.add_column("at_cost", 8)
+            if s.depth_matters:
+                self.add_column("at_depth", 4)
+            self.open_store()
+        self.start(())
+
+    def start(self, trail: tuple[int, ...]) -> None:
+        s = self.s
+        s.depth = s.entered = s.unchanged = 0
+        s.cursor, s.guided = 1, len(trail)
+        self.grow("frames", (len(trail) + 2) * FRAME_BYTES)
+        self.place_root()
+        self.set_words("frames", {abi.NEXT: 0, abi.END: MOVE_BYTES, abi.TOP: len(self.root)})
+        self.set_words(
+            "frames", {depth * FRAME_BYTES + abi.GUIDE: index for depth, index in enumerate(trail)}
+        )
+
+    def grow(self, name: str, needed: int, keep: bool = True, share: float = 1) -> None:
+        super().grow(name, needed, keep, share)
+        if name == "frames":
+            heads = 2 << self.s.frame_room.bit_length()
+            self.grow("heads", 4 * heads, keep=False)
+            self.s.head_mask, self.s.relink = heads - 1, self.s.tracks_path
+
+    def make_room_for_nodes(self) -> None:
+        try:
+            super().make_room_for_nodes()
+        except Stopped as stop:
+            if stop.reason != "memory_limit":
+                raise
+            self.s.store_full = 1  # which only costs repeated work
+
+    def handle(self, status: int) -> None:
+        raise GainingCycle(self._path(self.s.depth))
+
+    def _frames(self, field: int, last: int) -> list[int]:
+        """One word of each frame up to `last`."""
+        words = memoryview(self.regions.maps["frames"][: (last + 1) * FRAME_BYTES]).cast("q")
+        return words[field // 8 :: FRAME_BYTES // 8].tolist()
+
+    def _path(self, depth: int) -> list[int]:
+        return [self.word("moves", at - MOVE_BYTES + abi.INDEX) for at in self._frames(abi.NEXT, depth)[1:]]
+
+    def keep_best(self) -> None:
+        trail = self._frames(abi.BEST_INDEX, self.s.best_index)[1:]
+        self.ledger.best = Best(self.cost(self.s.best), lambda: trail)
+
+    def fault_trail(self) -> list[int] | None:
+        return None if self.s.cursor else self._path(self.s.depth)
+
+    def _waiting(self) -> list[range]:
+        """For each depth, the offsets of the moves that are still to be searched."""
+        s = self.s
+        starts, ends = self._frames(abi.NEXT, s.depth), self._frames(abi.END, s.depth)
+        starts[-1] -= s.entered * MOVE_BYTES
+        return [range(start, end, MOVE_BYTES) for start, end in zip(starts, ends, strict=True)]
+
+    def _outlook(self, move: int) -> float:
+        return self.cost(self.word("moves", move + abi.OUTLOOK))
+
+    def frontier(self) -> float:
+        if self.s.cursor or self.s.guided:
+            return -INFINITY
+        return min((self._outlook(move) for moves in self._waiting() for move in moves), default=INFINITY)
+
+    def split(self, everything: bool) -> list[Subtree]:
+        s = self.s
+        if s.cursor or s.guided:
+            return []
+        given: list[Subtree] = []
+        path = self._path(s.depth - 1) if s.depth else []
+        for depth, moves in enumerate(self._waiting()):
+            if moves and (everything or not given):
+                for move in reversed(moves):
+                    trail = (*path[: depth - 1], self.word("moves", move + abi.INDEX)) if depth else ()
+                    given.append(Subtree(trail, self._outlook(move)))
+                frame = depth * FRAME_BYTES
+                self.set_words("frames", {frame + abi.END: self.word("frames", frame + abi.NEXT)})
+                s.entered &= depth != s.depth
+        return given[::-1]
+
+    @property
+    def report(self) -> PassReport:
+        s = self.s
+        return PassReport(self.cost(s.beyond), s.long_cycles, s.deepest, bool(s.gave_up))

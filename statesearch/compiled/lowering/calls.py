@@ -1,0 +1,194 @@
+"""Lowering calls. Every call is inlined, so a helper is compiled for the very types that it is given."""
+
+import ast
+import functools
+import inspect
+from collections.abc import Callable, Hashable
+from dataclasses import is_dataclass
+from types import FunctionType, MethodType
+from typing import Any, cast
+
+from statesearch.compiled.lowering import library, prelude, records, sequences
+from statesearch.compiled.lowering.constants import constant, name_of
+from statesearch.compiled.lowering.context import Unit
+from statesearch.compiled.lowering.conversion import Join
+from statesearch.compiled.lowering.expressions import Callee, Super
+from statesearch.compiled.lowering.frames import Frame
+from statesearch.compiled.lowering.ir import Unsupported
+from statesearch.compiled.lowering.kinds import NONE, Body, Value, field_names, group, known
+from statesearch.compiled.lowering.source import FunctionNode, Scope, scope_of, syntax_of
+from statesearch.compiled.lowering.statements import Statements
+from statesearch.core.record import arrange
+
+_MEMOIZED = type(functools.cache(len))
+
+
+class Lowerer(Statements):
+    """Writes one entry point."""
+
+    def __init__(self, unit: Unit, name: str) -> None:
+        super().__init__(unit)
+        self.site = name
+        self.frame = Frame(cast(FunctionType, prelude.put), Scope(frozenset(), frozenset(), False), name)
+
+    def call(self, function: Callable[..., Any], /, *arguments: Value, **keywords: Value) -> Value:
+        return self.invoke(known(function), list(arguments), keywords)
+
+    def invoke(self, function: Value, arguments: list[Value], keywords: dict[str, Value]) -> Value:
+        thing = function.thing
+        if isinstance(thing, Callee):
+            return self._checked_call(thing.lower, arguments, keywords)
+        if isinstance(thing, MethodType):
+            target = constant(self, thing.__self__, (name_of(self, thing.__self__), "self"), literal=False)
+            return self.invoke(known(thing.__func__), [target, *arguments], keywords)
+        if isinstance(thing, _MEMOIZED):
+            return self.invoke(known(thing.__wrapped__), arguments, keywords)
+        if thing is super and not arguments:
+            return self._super()
+        if thing is cast:
+            return arguments[1]
+        if isinstance(thing, Hashable) and thing in library.FUNCTIONS:
+            return self._checked_call(functools.partial(library.FUNCTIONS[thing], self), arguments, keywords)
+        if isinstance(thing, FunctionType):
+            # Rules that were generated may come with a twin that leaves its limits to the compiled checks.
+            return self._inline_function(getattr(thing, "compiles_as", thing), arguments, keywords)
+        if isinstance(thing, type) and (thing is self.layout.cls or _is_plain_data(thing)):
+            return self._construct(thing, arguments, keywords)
+        if thing is None:
+            self.fail("None is called")
+        name = getattr(thing, "__name__", None)
+        raise Unsupported(f"{f'`{name}`' if name else f'a call of {function.type}'} is not compiled")
+
+    def _checked_call(
+        self, lower: Callable[..., Value], arguments: list[Value], keywords: dict[str, Value]
+    ) -> Value:
+        try:
+            return lower(*arguments, **keywords)
+        except TypeError:
+            raise Unsupported("a call with these arguments is not compiled") from None
+
+    def _super(self) -> Value:
+        frame = self.frame
+        while frame.enclosing:
+            frame = frame.enclosing
+        code = frame.function.__code__
+        cells = dict(zip(code.co_freevars, frame.function.__closure__ or (), strict=True))
+        return known(Super(cells["__class__"].cell_contents, frame.read(self, code.co_varnames[0])))
+
+    def _construct(self, cls: type, arguments: list[Value], keywords: dict[str, Value]) -> Value:
+        def default(name: str, thing: Any) -> Value:
+            return constant(self, thing, (name_of(self, cls), "default", name), literal=True)
+
+        try:
+            if cls is self.layout.cls:
+                defaults = {name: default(name, thing) for name, thing in self.layout.cls._defaults.items()}
+                return records.build(self, list(arrange(self.layout.cls, arguments, defaults, keywords)))
+            signature = inspect.signature(cls)
+            given = signature.bind(*arguments, **keywords).arguments
+        except TypeError:
+            self.fail("a constructor gets the wrong arguments")
+        return group(
+            [given.get(n) or default(n, signature.parameters[n].default) for n in field_names(cls)], cls
+        )
+
+    def _inline_function(
+        self, function: FunctionType, arguments: list[Value], keywords: dict[str, Value]
+    ) -> Value:
+        node = syntax_of(function.__code__)
+        names = [argument.arg for argument in (*node.args.posonlyargs, *node.args.args)]
+        things = dict(zip(names[::-1], (function.__defaults__ or ())[::-1], strict=False))
+        defaults = {
+            name: constant(self, thing, (name_of(self, function), "default", name), literal=True)
+            for name, thing in (things | (function.__kwdefaults__ or {})).items()
+        }
+        return self._inline(node, function, None, self._bind_arguments(node, defaults, arguments, keywords))
+
+    def closure(self, node: FunctionNode) -> Value:
+        frame, spec = self.frame, node.args
+        named = [*zip([*spec.posonlyargs, *spec.args][::-1], spec.defaults[::-1], strict=False)]
+        named += [
+            (name, value) for name, value in zip(spec.kwonlyargs, spec.kw_defaults, strict=True) if value
+        ]
+        defaults = {name.arg: self.value(value) for name, value in named}
+
+        def lower(*arguments: Value, **keywords: Value) -> Value:
+            return self._inline(
+                node, frame.function, frame, self._bind_arguments(node, defaults, list(arguments), keywords)
+            )
+
+        return known(Callee(lower))
+
+    def _bind_arguments(
+        self,
+        node: FunctionNode,
+        defaults: dict[str, Value],
+        arguments: list[Value],
+        keywords: dict[str, Value],
+    ) -> dict[str, Value]:
+        spec = node.args
+        if spec.kwarg and keywords:
+            raise Unsupported("`**` parameters are not compiled")
+        names = [argument.arg for argument in (*spec.posonlyargs, *spec.args)]
+        bound = dict(zip(names, arguments, strict=False))
+        wanted = {*names, *(argument.arg for argument in spec.kwonlyargs)}
+        surplus = (len(arguments) > len(names) and not spec.vararg) or keywords.keys() - (
+            wanted - bound.keys()
+        )
+        bound = defaults | bound | keywords
+        if surplus or wanted - bound.keys():
+            self.fail("a call with these arguments is not compiled")
+        if spec.vararg:
+            bound[spec.vararg.arg] = group(arguments[len(names) :])
+        return bound
+
+    def _inline(
+        self, node: FunctionNode, function: FunctionType, enclosing: Frame | None, bound: dict[str, Value]
+    ) -> Value:
+        callers = self.frame.callers
+        # A helper may well be inside itself, as `equal` is for a list of lists, but not without end.
+        if callers.count(node) > (8 if function.__module__ == prelude.__name__ else 3):
+            name = getattr(node, "name", "lambda")
+            raise Unsupported(f"`{name}` is recursive; use a loop, with a list as its stack")
+        path = _Path((self.site, id(node), tuple(str(value.type) for value in bound.values())))
+        frame = Frame(function, scope_of(node), path, enclosing, (*callers, node))
+        if not frame.scope.is_generator:
+            return self._run_body(node, frame, bound)
+        place = self.place
+
+        def feed(body: Body) -> None:
+            frame.consumer, self.place = self.resumable(body), place
+            self._run_body(node, frame, bound)
+
+        return sequences.iterator(self, feed)
+
+    def _run_body(self, node: FunctionNode, frame: Frame, bound: dict[str, Value]) -> Value:
+        frame.result = result = Join(self)
+        with self.inside(frame):
+            frame.open(self)
+            for name, value in bound.items():
+                frame.write(name, value)
+            if isinstance(node, ast.Lambda):
+                return self.value(node.body)
+            self.run(node.body)
+            result.add(NONE)
+            return result.finish()
+
+
+class _Path(tuple[Any, ...]):
+    """A chain of calls as a key. It remembers its hash, which would otherwise be worked out at every level."""
+
+    @functools.cached_property
+    def _hash(self) -> int:
+        return tuple.__hash__(self)
+
+    def __hash__(self) -> int:
+        return self._hash
+
+
+def _is_plain_data(cls: type) -> bool:
+    """Is it a named tuple or frozen dataclass whose constructor only stores its arguments?"""
+    if is_dataclass(cls):
+        plain = cls.__dataclass_params__.frozen and not hasattr(cls, "__post_init__")  # type: ignore[attr-defined]
+        return bool(plain) and tuple(inspect.signature(cls).parameters) == field_names(cls)
+    made = next((base for base in cls.__mro__ if "__new__" in vars(base)), object)
+    return issubclass(cls, tuple) and "_fields" in vars(made)

@@ -1,0 +1,139 @@
+"""What every part of the lowering works with: the code being written, its faults, loops and memory."""
+
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple, NoReturn
+
+from statesearch.compiled import abi
+from statesearch.compiled.lowering.ir import Block, Code, Diverges
+from statesearch.compiled.lowering.kinds import BOOL, Facts, Value
+from statesearch.compiled.lowering.layout import Layout
+from statesearch.compiled.lowering.storage import Parameters
+from statesearch.core.places import Place
+
+
+class Site(NamedTuple):
+    """A check that compiled code can fail."""
+
+    place: Place | None
+    reason: str
+    cure: Hashable = None
+    """What to widen, or the flag to set, so that a new compilation gets past it."""
+
+
+@dataclass
+class Unit:
+    """What the entry points of one problem share."""
+
+    parameters: Parameters
+    layout: Layout
+    facts: Facts
+    sites: dict[Site, int] = field(default_factory=dict)
+    constants: dict[Hashable, tuple[Any, Value]] = field(default_factory=dict)
+
+
+class Context:
+    def __init__(self, unit: Unit) -> None:
+        self.unit = unit
+        self.facts, self.parameters, self.layout = unit.facts, unit.parameters, unit.layout
+        self.code = Code()
+        self.place: Place | None = None
+        self.site: Hashable = ()
+        """Names the expression being lowered, and the calls that led to it, the same in every pass."""
+        self.loop_depth = 0
+        self._nesting = 0
+        self._exits: dict[int, Block] = {}
+        self._tops: dict[str, str] = {}
+
+    def call(self, function: Callable[..., Any], /, *arguments: Value, **keywords: Value) -> Value:
+        """Inline a Python function."""
+        raise NotImplementedError
+
+    def shared_word(self, name: str) -> str:
+        return self.code.at("%shared", 8 * abi.RULES_WORDS.index(name))
+
+    def _exit(self, result: int) -> Block:
+        if result not in self._exits:
+            self._exits[result] = self.code.exit_block(result)
+        return self._exits[result]
+
+    def _fault_code(self, reason: str, cure: Hashable = None) -> int:
+        sites = self.unit.sites
+        return abi.FIRST_SITE - sites.setdefault(Site(self.place, reason, cure), len(sites))
+
+    def check(self, ok: str, reason: str, cure: Hashable = None) -> None:
+        """Fault unless `ok`. The reason is shown only if Python turns out not to fail there too."""
+        if ok != "true":
+            self.code.go_on_if(ok, self._exit(self._fault_code(reason, cure)), likely=True)
+
+    def check_fits(self, ok: str, operand: str, cure: Hashable) -> None:
+        """Like `check`, and hand the offending int to the driver."""
+        store = f"store i64 {operand}, ptr {self.shared_word('misfit')}"
+        failure = self.code.exit_block(self._fault_code("a value does not fit", cure), store)
+        self.code.go_on_if(ok, failure, likely=True)
+
+    def fail(self, reason: str) -> NoReturn:
+        self.code.jump(self._exit(self._fault_code(reason)))
+        raise Diverges
+
+    def boolean(self, condition: str) -> Value:
+        constant = {"true": "1", "false": "0"}.get(condition)
+        return Value(BOOL, (constant or self.code.op(f"zext i1 {condition} to i64"),))
+
+    def top(self, region: str) -> str:
+        """The variable that holds the first free address of "records", "moves" or "scratch"."""
+        if region not in self._tops:
+            variable = self._tops[region] = self.code.local("ptr")
+            start, end = (f"%{region}_start", f"%{region}_end")
+            for name, word in ((end, f"{region}_end"), *([(start, region)] if region == "scratch" else [])):
+                self.code.entry.lines += [
+                    f"{name}_at = getelementptr i64, ptr %shared, i64 {abi.RULES_WORDS.index(word)}",
+                    f"{name} = load ptr, ptr {name}_at",
+                ]
+            self.code.entry.lines.append(f"store ptr {start}, ptr {variable}")
+        return self._tops[region]
+
+    def allocate(self, region: str, size: str | int) -> str:
+        """Take bytes from a region. If it is full, the driver makes it larger and calls again."""
+        code, top = self.code, self.top(region)
+        address = code.load("ptr", top)
+        after = code.at(address, size)
+        full = {"records": abi.RECORDS_FULL, "moves": abi.MOVES_FULL, "scratch": abi.SCRATCH_FULL}[region]
+        code.go_on_if(code.compare("ule", after, f"%{region}_end", "ptr"), self._exit(full), likely=True)
+        code.store("ptr", after, top)
+        return address
+
+    def loop(
+        self, goes_on: Callable[[str], str], body: Callable[[str], object], counted: bool = True
+    ) -> None:
+        """Run `body(i)` for i from 0 while `goes_on(i)`. A long loop notices when it is cancelled."""
+        code = self.code
+        counter, head, after = code.local(), code.block(), code.block()
+        code.store("i64", "0", counter)
+        code.jump(head)
+        code.enter(head)
+        outer_nesting, self._nesting = self._nesting, 0
+
+        def iteration() -> None:
+            index = code.load("i64", counter)
+            code.go_on_if(goes_on(index), after)
+            body(index)
+            following = code.op(f"add nuw nsw i64 {index}, 1")
+            code.store("i64", following, counter)
+            # The more loops this one holds, the sooner it looks. For short ones LLVM drops the test.
+            mask = (0xFFFF, 0xFF, 0)[min(self._nesting, 2)] if counted else 0
+            code.when(code.compare("ne", code.op(f"and i64 {following}, {mask}"), 0), None, self._poll, True)
+            code.jump(head)
+
+        self.loop_depth += 1
+        code.attempt(iteration)
+        self.loop_depth -= 1
+        self._nesting = max(outer_nesting, self._nesting + 1)
+        code.enter(after)
+
+    def repeat(self, count: str, body: Callable[[str], object]) -> None:
+        self.loop(lambda index: self.code.compare("slt", index, count), body)
+
+    def _poll(self) -> None:
+        cancelled = self.code.op(f"load volatile i64, ptr {self.shared_word('cancelled')}")
+        self.code.go_on_if(self.code.compare("eq", cancelled, 0), self._exit(abi.CANCELLED), likely=True)

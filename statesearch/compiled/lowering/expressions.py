@@ -1,0 +1,404 @@
+"""Lowering expressions."""
+
+import ast
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import partial
+from types import ModuleType
+from typing import Any
+
+from statesearch.compiled.lowering import library, numbers, operators, records, sequences
+from statesearch.compiled.lowering.constants import constant, name_of
+from statesearch.compiled.lowering.context import Context
+from statesearch.compiled.lowering.conversion import Join, present
+from statesearch.compiled.lowering.frames import Frame
+from statesearch.compiled.lowering.ir import Unsupported
+from statesearch.compiled.lowering.kinds import (
+    NONE,
+    Body,
+    Group,
+    Known,
+    Maybe,
+    Opaque,
+    Value,
+    field_names,
+    group,
+    known,
+)
+from statesearch.compiled.lowering.source import Scope, stored_names
+from statesearch.compiled.lowering.storage import container_class
+from statesearch.core.places import user_place
+
+SYMBOLS: dict[type, str] = {
+
+        ast.Add: "+",
+        ast.Sub: "-",
+        ast.Mult: "*",
+        ast.Div: "/",
+        ast.FloorDiv: "//",
+        ast.Mod: "%",
+        ast.Pow: "**"
+    ,
+
+        ast.LShift: "<<",
+        ast.RShift: ">>",
+        ast.BitAnd: "&",
+        ast.BitOr: "|",
+        ast.BitXor: "^",
+        ast.MatMult: "@"
+    ,
+    ast.Eq: "==", ast.NotEq: "!=", ast.Lt: "<", ast.LtE: "<=", ast.Gt: ">", ast.GtE: ">=",
+    ast.USub: "-", ast.UAdd: "+", ast.Invert: "~",
+}
+
+
+@dataclass
+class Callee:
+    """Something callable that exists only while lowering: a lambda, or a method with its target."""
+
+    lower: Callable[..., Value]
+
+
+@dataclass
+class Super:
+    cls: type
+    target: Value
+
+
+class Expressions(Context):
+    frame: Frame
+
+    def assign(self, target: ast.expr, value: Value) -> None:
+        raise NotImplementedError
+
+    def invoke(self, function: Value, arguments: list[Value], keywords: dict[str, Value]) -> Value:
+        raise NotImplementedError
+
+    def closure(self, node: ast.Lambda | ast.FunctionDef) -> Value:
+        raise NotImplementedError
+
+    @contextmanager
+    def at(self, node: ast.expr | ast.stmt) -> Iterator[None]:
+        """Attribute what is written to a node. Our own helpers keep the place of the user's call."""
+        before = self.place, self.site
+        filename = self.frame.function.__code__.co_filename
+        self.place = user_place(filename, node.lineno, node.col_offset) or self.place
+        self.site = self.frame.path, id(node)
+        try:
+            yield
+        except Unsupported as error:
+            vars(error).setdefault("place", self.place)
+            raise
+        finally:
+            self.place, self.site = before
+
+    @contextmanager
+    def inside(self, frame: Frame) -> Iterator[None]:
+        outer, self.frame = self.frame, frame
+        try:
+            yield
+        finally:
+            self.frame = outer
+
+    def resumable(self, body: Body) -> Body:
+        """A loop's body, to be written later from inside a generator."""
+        frame, place, site = self.frame, self.place, self.site
+
+        def resume(item: Value) -> None:
+            before, self.place, self.site = (self.place, self.site), place, site
+            try:
+                with self.inside(frame):
+                    body(item)
+            finally:
+                self.place, self.site = before
+
+        return resume
+
+    def value(self, node: ast.expr, passing: bool = False) -> Value:
+        """An expression's value. One that is `passing` is indexed at once, and not kept anywhere."""
+        with self.at(node):
+            lower = getattr(self, f"_{type(node).__name__.lower()}", None)
+            if lower is None:
+                raise Unsupported(f"`{ast.unparse(node)[:40]}` is not compiled")
+            result: Value = lower(node)
+        if not passing:
+            records.note_escape(self, result)
+        return result
+
+    def condition(self, node: ast.expr) -> str:
+        if isinstance(node, ast.BoolOp):
+            tests = [partial(self.condition, part) for part in node.values]
+            return operators.short_circuit(self, tests, stop_at=isinstance(node.op, ast.Or))
+        value = self.value(node)
+        with self.at(node):
+            return operators.truth(self, value)
+
+    def _constant(self, node: ast.Constant) -> Value:
+        return constant(self, node.value, id(node), literal=True)
+
+    def _name(self, node: ast.Name) -> Value:
+        if owner := self.frame.owner(node.id):
+            return owner.read(self, node.id)
+        function = self.frame.function
+        cells = dict(zip(function.__code__.co_freevars, function.__closure__ or (), strict=True))
+        if node.id in cells:
+            cell = cells[node.id]
+            return constant(self, cell.cell_contents, name_of(self, cell), literal=False)
+        for names in (function.__globals__, function.__builtins__):
+            if node.id in names:
+                return constant(self, names[node.id], (name_of(self, names), node.id), literal=True)
+        self.fail(f"`{node.id}` is not defined")
+
+    def _namedexpr(self, node: ast.NamedExpr) -> Value:
+        value = self.value(node.value)
+        self.assign(node.target, value)
+        return value
+
+    def _binop(self, node: ast.BinOp) -> Value:
+        return operators.binary(self, SYMBOLS[type(node.op)], self.value(node.left), self.value(node.right))
+
+    def _unaryop(self, node: ast.UnaryOp) -> Value:
+        if isinstance(node.op, ast.Not):
+            return self.boolean(self.code.negate(self.condition(node.operand)))
+        return numbers.unary(self, SYMBOLS[type(node.op)], self.value(node.operand))
+
+    def _boolop(self, node: ast.BoolOp) -> Value:
+        join = Join(self)
+
+        def from_part(position: int) -> None:
+            value = self.value(node.values[position])
+            if position == len(node.values) - 1:
+                return join.add(value)
+            onward, holds = partial(from_part, position + 1), operators.truth(self, value)
+            if isinstance(node.op, ast.And):
+                return self.code.when(holds, onward, lambda: join.add(value))
+            is_optional = isinstance(value.type, Maybe) and value.type.absent is None
+            self.code.when(holds, lambda: join.add(present(self, value) if is_optional else value), onward)
+
+        self.code.attempt(partial(from_part, 0))
+        return join.finish()
+
+    def _ifexp(self, node: ast.IfExp) -> Value:
+        join = Join(self)
+        test = self.condition(node.test)
+        self.code.when(
+            test, lambda: join.add(self.value(node.body)), lambda: join.add(self.value(node.orelse))
+        )
+        return join.finish()
+
+    def _compare(self, node: ast.Compare) -> Value:
+        left = self.value(node.left)
+
+        def link(relation: ast.cmpop, operand: ast.expr) -> str:
+            nonlocal left
+            a, is_member = left, isinstance(relation, ast.In | ast.NotIn)
+            if is_member and isinstance(operand, ast.List | ast.Set):
+                left = self._display(operand.elts, tuple)
+            else:
+                left = self.value(operand)
+            if type(relation) in SYMBOLS:
+                return operators.compare(self, SYMBOLS[type(relation)], a, left)
+            holds = operators.contains(self, left, a) if is_member else operators.identical(self, a, left)
+            return holds if isinstance(relation, ast.In | ast.Is) else self.code.negate(holds)
+
+        links = [partial(link, *pair) for pair in zip(node.ops, node.comparators, strict=True)]
+        return self.boolean(links[0]() if len(links) == 1 else operators.short_circuit(self, links, False))
+
+    def _tuple(self, node: ast.Tuple) -> Value:
+        return self._display(node.elts, tuple)
+
+    def _list(self, node: ast.List) -> Value:
+        return self._display(node.elts, list)
+
+    def _display(self, parts: list[ast.expr], cls: type) -> Value:
+        if cls is tuple and not any(isinstance(part, ast.Starred) for part in parts):
+            return group([self.value(part) for part in parts])
+        result = sequences.new_list(self, cls)
+        for part in parts:
+            if isinstance(part, ast.Starred):
+                sequences.each(self, self.value(part.value), partial(sequences.push, self, result))
+            else:
+                sequences.push(self, result, self.value(part))
+        return result
+
+    def _dict(self, node: ast.Dict | ast.Set) -> Value:
+        if id(node) not in self.unit.constants:
+            try:
+                self.unit.constants[id(node)] = node, known(ast.literal_eval(node))
+            except (ValueError, TypeError):
+                return self._unread(
+                    node, Value(Opaque(f"a {type(node).__name__.lower()} that the rules build"))
+                )
+        return self.unit.constants[id(node)][1]
+
+    _set = _dict
+
+    def _joinedstr(self, node: ast.JoinedStr | ast.FormattedValue) -> Value:
+        return self._unread(node, operators.BUILT_TEXT)
+
+    _formattedvalue = _joinedstr
+
+    def _unread(self, node: ast.expr, result: Value) -> Value:
+        """The parts of something that is never looked at still run, for their effects and their faults."""
+        for part in ast.iter_child_nodes(node):
+            if isinstance(part, ast.expr):
+                self.value(part)
+        return result
+
+    def _lambda(self, node: ast.Lambda) -> Value:
+        return self.closure(node)
+
+    def _generatorexp(self, node: ast.GeneratorExp | ast.ListComp) -> Value:
+        outermost, outer = self.value(node.generators[0].iter), self.frame
+        targets = [name for part in node.generators for name in stored_names(ast.walk(part.target))]
+        scope = Scope(frozenset(targets), frozenset(), is_generator=False)
+        frame = Frame(outer.function, scope, self.site, outer, outer.callers)
+        place = self.place
+
+        def feed(body: Body) -> None:
+            deliver = self.resumable(body)
+
+            def loop(depth: int, item: Value) -> None:
+                part, skipped = node.generators[depth], self.code.block()
+
+                def chosen() -> None:
+                    self.assign(part.target, item)
+                    for test in part.ifs:
+                        self.code.go_on_if(self.condition(test), skipped)
+                    if depth + 1 == len(node.generators):
+                        deliver(self.value(node.elt))
+                    else:
+                        items = self.value(node.generators[depth + 1].iter)
+                        sequences.each(self, items, self.resumable(partial(loop, depth + 1)))
+
+                self.code.attempt(chosen)
+                self.code.jump(skipped)
+                self.code.enter(skipped)
+
+            self.place = place
+            with self.inside(frame), self.at(node):
+                frame.open(self)
+                sequences.each(self, outermost, self.resumable(partial(loop, 0)))
+
+        return sequences.iterator(self, feed)
+
+    def _listcomp(self, node: ast.ListComp) -> Value:
+        return sequences.collect(self, self._generatorexp(node), list)
+
+    def container(self, node: ast.Subscript) -> Value:
+        simple = not any(isinstance(part, ast.Call | ast.Yield) for part in ast.walk(node.slice))
+        return present(self, self.value(node.value, passing=simple))
+
+    def slice_ends(self, node: ast.Slice) -> list[Value]:
+        return [self.value(end) if end else NONE for end in (node.lower, node.upper, node.step)]
+
+    def _subscript(self, node: ast.Subscript) -> Value:
+        target = self.container(node)
+        if isinstance(node.slice, ast.Slice):
+            return self._kept_items(sequences.slice_of(self, target, self.slice_ends(node.slice)), target)
+        if isinstance(target.thing, type):
+            return target  # such as Move[State]
+        return self.item(target, self.value(node.slice))
+
+    def _kept_items(self, result: Value, source: Value) -> Value:
+        """A slice of a list of lists holds the same rows."""
+        if records.holds_lists(source):
+            records.note_escape(self, source)
+        return result
+
+    def item(self, target: Value, index: Value) -> Value:
+        if operators.is_mapping(target):
+            if type(index.thing) is str and isinstance(target.type, Known) and index.thing in target.thing:
+                return constant(
+                    self, target.thing[index.thing], (name_of(self, target.thing), index.thing), False
+                )
+            found, read = operators.look_up(self, target, index)
+            self.check(found, "a key is missing")
+            return read()
+        if (
+            isinstance(target.type, Known)
+            and not container_class(type(target.thing))
+            and hasattr(target.thing, "__getitem__")
+        ):
+            return self.invoke(self.attribute(target, "__getitem__"), [index], {})
+        return sequences.item_at(self, target, index)
+
+    def _attribute(self, node: ast.Attribute) -> Value:
+        return self.attribute(present(self, self.value(node.value)), node.attr)
+
+    def attribute(self, target: Value, name: str) -> Value:
+        thing, kind, cls = target.thing, target.type, self.layout.cls
+        if isinstance(thing, Super):
+            return self._inherited(thing, name)
+        if records.is_record(self, target):
+            if name in cls._fields:
+                return records.get_field(self, target, cls._fields.index(name))
+            if name == "copy":
+                return known(Callee(lambda: records.copy_record(self, target)))
+            return self._member(cls.__mro__, target, name)
+        if isinstance(kind, Known) and not container_class(type(thing)):
+            return self._known_attribute(thing, name)
+        if isinstance(kind, Group) and field_names(kind.cls):
+            if name in field_names(kind.cls):
+                return target.members()[field_names(kind.cls).index(name)]
+            if not hasattr(tuple, name):
+                return self._member(kind.cls.__mro__, target, name)
+        return known(Callee(partial(library.method(self, target, name), self, target)))
+
+    def _known_attribute(self, thing: Any, name: str) -> Value:
+        if name.startswith("__") and not name.endswith("__"):
+            owner = self.frame.function.__qualname__.split(".")[-2:][0]
+            name = f"_{owner.lstrip('_')}{name}"
+        key = name_of(self, thing), name
+        if key not in self.unit.constants:  # a property is computed once
+            try:
+                found = getattr(thing, name)
+            except Exception:
+                self.fail(f"`.{name}` cannot be read")
+            self.unit.constants[key] = (
+                found,
+                constant(self, found, key, literal=isinstance(thing, ModuleType)),
+            )
+        return self.unit.constants[key][1]
+
+    def _inherited(self, parent: Super, name: str) -> Value:
+        target = parent.target
+        cls = type(target.thing) if isinstance(target.type, Known) else self.layout.cls
+        return self._member(cls.__mro__[cls.__mro__.index(parent.cls) + 1 :], target, name)
+
+    def _member(self, classes: tuple[type, ...], target: Value, name: str) -> Value:
+        """An attribute that a value gets from its class."""
+        owner = next((cls for cls in classes if name in vars(cls)), None)
+        if owner is None:
+            self.fail(f"there is no attribute `{name}`")
+        member = vars(owner)[name]
+        if isinstance(member, property):
+            return self.invoke(known(member.fget), [target], {})
+        if isinstance(member, staticmethod | classmethod) or not hasattr(member, "__get__"):
+            return self._known_attribute(classes[0], name)
+        return known(Callee(lambda *args, **keywords: self.invoke(known(member), [target, *args], keywords)))
+
+    def _call(self, node: ast.Call) -> Value:
+        function = self.value(node.func)
+        arguments: list[Value] = []
+        for argument in node.args:
+            if not isinstance(argument, ast.Starred):
+                arguments.append(self.value(argument))
+            elif isinstance((spread := present(self, self.value(argument.value))).type, Group):
+                arguments += spread.members()
+            else:
+                raise Unsupported(f"`*` spreads {spread.type}, whose length is not known")
+        if any(keyword.arg is None for keyword in node.keywords):
+            raise Unsupported("`**` in a call is not compiled")
+        return self.invoke(function, arguments, {str(k.arg): self.value(k.value) for k in node.keywords})
+
+    def _yield(self, node: ast.Yield) -> Value:
+        assert self.frame.consumer
+        self.frame.consumer(self.value(node.value) if node.value else NONE)
+        return NONE
+
+    def _yieldfrom(self, node: ast.YieldFrom) -> Value:
+        assert self.frame.consumer
+        sequences.each(self, self.value(node.value), self.frame.consumer)
+        return Value(Opaque("the value of `yield from`"))

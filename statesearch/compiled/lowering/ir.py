@@ -1,0 +1,179 @@
+"""Writing one LLVM function as text. Operands are strings: `%v3`, `17`, `true`."""
+
+import struct
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, field
+
+MAX_INSTRUCTIONS = 200_000
+
+ZONES = ("fixed", "record", "flag", "header", "item", "out")
+"""Kinds of memory that never overlap. Telling LLVM so lets it keep tables and flags in registers."""
+
+PREAMBLE = "\n".join(
+    [
+        '!0 = !{!"branch_weights", i32 100000, i32 1}',
+        '!1 = !{!"statesearch"}',
+        *(f'!{10 + n} = !{{!"{zone}", !1, i64 0}}' for n, zone in enumerate(ZONES)),
+        *(f"!{20 + n} = !{{!{10 + n}, !{10 + n}, i64 0}}" for n in range(len(ZONES))),
+        "@frozen = internal constant i64 1",
+    ]
+)
+
+
+class Unsupported(Exception):
+    """The rules use something that is not compiled. The message says what."""
+
+
+class Diverges(Exception):
+    """The code being written can never run, because every way to it ends in a fault or a jump."""
+
+
+@dataclass(eq=False)
+class Block:
+    name: str
+    lines: list[str] = field(default_factory=list)
+    reached: bool = False
+
+
+def float_operand(number: float) -> str:
+    return "0x" + struct.pack(">d", number).hex()
+
+
+class Code:
+    def __init__(self) -> None:
+        self.entry = Block("entry")
+        self.blocks: list[Block] = []
+        self.declarations: dict[str, None] = {}
+        self._names = 0
+        self.current: Block | None = self.block()
+        self.current.reached = True
+
+    def block(self) -> Block:
+        self.blocks.append(Block(f"b{len(self.blocks)}"))
+        return self.blocks[-1]
+
+    def enter(self, block: Block) -> None:
+        self.current = block if block.reached else None
+
+    def do(self, instruction: str) -> None:
+        if self.current is None:
+            raise Diverges
+        self.current.lines.append(instruction)
+
+    def op(self, instruction: str) -> str:
+        name = self._name()
+        self.do(f"{name} = {instruction}")
+        return name
+
+    def _name(self) -> str:
+        self._names += 1
+        if self._names > MAX_INSTRUCTIONS:
+            raise Unsupported("the rules are too large once their helpers are inlined")
+        return f"%v{self._names}"
+
+    def local(self, kind: str = "i64") -> str:
+        """A variable, which LLVM will keep in a register."""
+        name = self._name()
+        self.entry.lines.append(f"{name} = alloca {kind}")
+        return name
+
+    def intrinsic(self, kind: str, name: str, *arguments: str, zone: str | None = None) -> str:
+        """Call a function of LLVM's. Each argument is `type operand`."""
+        kinds = ", ".join(argument.split()[0] for argument in arguments)
+        self.declarations[f"declare {kind} @llvm.{name}({kinds})"] = None
+        call = f"call {kind} @llvm.{name}({', '.join(arguments)}){_tag(zone)}"
+        if kind == "void":
+            self.do(call)
+            return ""
+        return self.op(call)
+
+    def load(self, kind: str, address: str, zone: str | None = None) -> str:
+        return self.op(f"load {kind}, ptr {address}{', align 1' if zone else ''}{_tag(zone)}")
+
+    def store(self, kind: str, operand: str, address: str, zone: str | None = None) -> None:
+        self.do(f"store {kind} {operand}, ptr {address}{', align 1' if zone else ''}{_tag(zone)}")
+
+    def at(self, address: str, offset: str | int, scale: str | int = 1) -> str:
+        """The address `offset * scale` bytes further on."""
+        if str(offset) == "0":
+            return address
+        if str(scale) != "1":
+            offset = self.op(f"mul nsw i64 {offset}, {scale}")
+        return self.op(f"getelementptr i8, ptr {address}, i64 {offset}")
+
+    def copy(self, target: str, source: str, size: str, zone: str) -> None:
+        arguments = f"ptr {target}", f"ptr {source}", f"i64 {size}", "i1 false"
+        self.intrinsic("void", "memcpy.p0.p0.i64", *arguments, zone=zone)
+
+    def compare(self, relation: str, a: str, b: str | int, kind: str = "i64") -> str:
+        return self.op(f"icmp {relation} {kind} {a}, {b}")
+
+    def select(self, condition: str, a: str, b: str, kind: str = "i64") -> str:
+        return self.op(f"select i1 {condition}, {kind} {a}, {kind} {b}")
+
+    def negate(self, condition: str) -> str:
+        return {"true": "false", "false": "true"}.get(condition) or self.op(f"xor i1 {condition}, true")
+
+    def jump(self, target: Block) -> None:
+        if self.current is not None:
+            self.do(f"br label %{target.name}")
+            target.reached, self.current = True, None
+
+    def branch(self, condition: str, yes: Block, no: Block, likely: bool = False) -> None:
+        if condition in ("true", "false"):
+            return self.jump(yes if condition == "true" else no)
+        self.do(f"br i1 {condition}, label %{yes.name}, label %{no.name}{', !prof !0' if likely else ''}")
+        yes.reached = no.reached = True
+        self.current = None
+
+    def go_on_if(self, condition: str, otherwise: Block, likely: bool = False) -> None:
+        if condition != "true":
+            onward = self.block()
+            self.branch(condition, onward, otherwise, likely)
+            self.enter(onward)
+        if self.current is None:
+            raise Diverges
+
+    def attempt(self, write: Callable[[], object] | None) -> None:
+        """Write code that may turn out never to finish."""
+        if write and self.current is not None:
+            with suppress(Diverges):
+                write()
+
+    def when(
+        self,
+        condition: str,
+        then: Callable[[], object] | None,
+        otherwise: Callable[[], object] | None = None,
+        likely: bool = False,
+    ) -> None:
+        """An `if`. An arm that a constant condition rules out is not written at all."""
+        yes, no, after = self.block(), self.block(), self.block()
+        self.branch(condition, yes, no, likely)
+        for block, write in ((yes, then), (no, otherwise)):
+            self.enter(block)
+            self.attempt(write)
+            self.jump(after)
+        self.enter(after)
+
+    def exit_block(self, result: int | str, *lines: str) -> Block:
+        block = self.block()
+        block.lines += [*lines, f"ret i64 {result}"]
+        return block
+
+    def finish(self, result: str) -> None:
+        if self.current is not None:
+            self.do(f"ret i64 {result}")
+            self.current = None
+
+    def body(self) -> str:
+        lines = [*self.entry.lines, "br label %b0"]
+        for block in self.blocks:
+            if block.reached:
+                lines += [f"{block.name}:", *block.lines]
+        return "\n".join(lines)
+
+
+def _tag(zone: str | None) -> str:
+    return f", !tbaa !{20 + ZONES.index(zone)}" if zone else ""

@@ -1,0 +1,81 @@
+"""The packed form of a problem's states. Its shape comes from the initial state; its widths grow with need."""
+
+from collections.abc import Hashable, Sequence
+from dataclasses import replace
+from typing import Any
+
+from statesearch.compiled.lowering.ir import Unsupported
+from statesearch.compiled.lowering.kinds import CHAR, Maybe, Scalar, Type, field_names
+from statesearch.compiled.lowering.storage import (
+    SHORT_TUPLE,
+    Nothing,
+    Number,
+    Optional,
+    Parameters,
+    Storage,
+    columns,
+    container_class,
+    describe_number,
+    flatten,
+    make_array,
+    make_struct,
+)
+from statesearch.core.record import Record
+
+
+class Layout:
+    def __init__(self, root: Record, parameters: Parameters) -> None:
+        self.root, self.cls, self.parameters = root, type(root), parameters
+        self.widened: dict[Hashable, Type] = {}
+        """Leaves that the rules give a wider type than the initial state does, such as a float for a 0."""
+        for method in ("__eq__", "__hash__", "__init__", "__setattr__", "__getattribute__", "copy"):
+            if getattr(self.cls, method) is not getattr(Record, method):
+                raise Unsupported(f"{self.cls.__name__} has its own `{method}`")
+        self.rebuild()
+
+    def rebuild(self) -> None:
+        members = [self._describe([getattr(self.root, name)], name, name) for name in self.cls._fields]
+        self.struct = make_struct(members, self.cls, "state", self.parameters)
+        self.size = self.struct.size.value
+        self.padded = self.parameters.size("padded state", max(8, -(-self.size // 8) * 8))
+
+    def _describe(self, values: Sequence[Any], key: Hashable, name: str) -> Storage:
+        kinds = set(map(type, values))
+        classes = set(map(container_class, kinds))
+        if classes not in ({list}, {tuple}):
+            return self._leaf(values, ("state", key), name)
+        cls, lengths = classes.pop() or list, set(map(len, values))
+        if len(lengths) > 1:
+            raise Unsupported(f"the rows of the field `{name}` differ in length; pad them to a rectangle")
+        kind, first = type(values[0]), values[0]
+        if cls is tuple and (
+            field_names(kind) or len(first) <= SHORT_TUPLE or len(set(map(type, first))) > 1
+        ):
+            members = [self._describe(column, (key, i), name) for i, column in enumerate(columns(values))]
+            return make_struct(members, kind, ("state", key), self.parameters)
+        item = self._describe(flatten(values), (key, "item"), name)
+        return make_array(item, lengths.pop(), cls, ("state", key), self.parameters)
+
+    def _leaf(self, values: Sequence[Any], key: Hashable, name: str) -> Storage:
+        present = [value for value in values if value is not None] or [0]
+        number = describe_number(present, set(map(type, present)), key, self.parameters)
+        if not isinstance(number, Number):
+            what = number.what if isinstance(number, Nothing) else f"a {type(present[0]).__name__}"
+            raise Unsupported(
+                f"the field `{name}` holds {what}; compiled fields hold numbers, bools and single characters, "
+                "alone or in lists and tuples"
+            )
+        wanted = self.widened.get(key, number.type)
+        scalar = wanted.inner if isinstance(wanted, Maybe) else wanted
+        assert isinstance(scalar, Scalar)
+        highest = max(map(ord, present)) if scalar == CHAR else 0
+        bits = 64 if scalar.word == "double" else self.parameters.width(key, 0, highest)
+        number = replace(number, type=scalar, bits=bits, leaf=key)
+        return Optional(number, None) if isinstance(wanted, Maybe) or None in values else number
+
+    def pack(self, state: Record) -> bytes:
+        return self.struct.pack([state]).ljust(self.padded.value, b"\0")
+
+    def unpack(self, data: bytes) -> Record:
+        state: Record = self.struct.unpack(data)
+        return state

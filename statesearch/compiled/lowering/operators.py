@@ -1,0 +1,266 @@
+"""Python's operators on values of every kind. Conditions are LLVM `i1` operands."""
+
+from collections.abc import Callable, Iterable
+from enum import Enum
+from functools import partial
+
+from statesearch.compiled.lowering import prelude
+from statesearch.compiled.lowering.constants import as_table, name_of, table, view_item
+from statesearch.compiled.lowering.context import Context
+from statesearch.compiled.lowering.conversion import Join, present
+from statesearch.compiled.lowering.ir import Unsupported
+from statesearch.compiled.lowering.kinds import (
+    BOOL,
+    CHAR,
+    INT,
+    NUMBERS,
+    Group,
+    Known,
+    Maybe,
+    Opaque,
+    Range,
+    Value,
+    View,
+    group,
+    integer,
+    is_absence,
+    known,
+)
+from statesearch.compiled.lowering.numbers import RELATIONS, arithmetic, compare_numbers
+from statesearch.compiled.lowering.records import all_fields, is_record
+from statesearch.compiled.lowering.sequences import class_of, indexed
+from statesearch.compiled.lowering.storage import container_class
+
+Condition = Callable[[], str]
+BUILT_TEXT = Value(Opaque("a string that the rules build"))
+_SCAN_LIMIT = 8
+
+
+def constant_condition(holds: object) -> str:
+    return "true" if holds else "false"
+
+
+def either(cx: Context, test: str, then: Condition, otherwise: Condition) -> str:
+    join = Join(cx)
+    cx.code.when(test, lambda: join.add(cx.boolean(then())), lambda: join.add(cx.boolean(otherwise())))
+    return truth(cx, join.finish())
+
+
+def short_circuit(cx: Context, conditions: Iterable[Condition], stop_at: bool) -> str:
+    """`or` if it stops at True, `and` if at False."""
+    code, join, settled = cx.code, Join(cx), cx.code.block()
+
+    def test_all() -> None:
+        for condition in conditions:
+            holds = condition()
+            code.go_on_if(code.negate(holds) if stop_at else holds, settled)
+        join.add(cx.boolean(constant_condition(not stop_at)))
+
+    code.attempt(test_all)
+    code.enter(settled)
+    join.add(cx.boolean(constant_condition(stop_at)))
+    return truth(cx, join.finish())
+
+
+def _when_present(cx: Context, value: Value, test: Callable[[Value], str]) -> str:
+    """A test of a value that may be None, written once for each case."""
+    assert isinstance(value.type, Maybe)
+    inner, absent = Value(value.type.inner, value.parts[1:]), known(value.type.absent)
+    return either(cx, cx.code.compare("ne", value.word, 0), lambda: test(inner), lambda: test(absent))
+
+
+def truth(cx: Context, value: Value) -> str:
+    kind = value.type
+    if kind in NUMBERS:
+        return compare_numbers(cx, "!=", value, integer(0))
+    if isinstance(kind, Known):
+        return constant_condition(kind.thing)
+    if isinstance(kind, Maybe):
+        return _when_present(cx, value, partial(truth, cx))
+    if class_of(value):
+        return truth(cx, integer(indexed(cx, value).length()))
+    if is_record(cx, value) and not any(hasattr(cx.layout.cls, name) for name in ("__bool__", "__len__")):
+        return "true"
+    raise Unsupported(f"{kind} is used as a condition")
+
+
+def binary(cx: Context, symbol: str, a: Value, b: Value) -> Value:
+    a, b = present(cx, a), present(cx, b)
+    if a.type in NUMBERS and b.type in NUMBERS:
+        return arithmetic(cx, symbol, a, b)
+    if symbol == "*" and a.type in NUMBERS:
+        a, b = b, a
+    cls = class_of(a)
+    if cls is str or a.type is BUILT_TEXT.type:
+        return BUILT_TEXT
+    if cls in (list, tuple) and not _overloads(a, b):
+        if symbol == "+" and class_of(b) is cls:
+            if cls is tuple and isinstance(a.type, Group) and isinstance(b.type, Group):
+                return group(a.members() + b.members())
+            return cx.call(prelude.joined, a, b)
+        if symbol == "*" and b.type in (INT, BOOL):
+            return cx.call(prelude.repeated, a, b)
+    raise Unsupported(f"the operator {symbol} is used on {a.type} and {b.type}")
+
+
+def _overloads(*values: Value) -> bool:
+    """Is one of them a named tuple whose class changes what an operator means?"""
+    names = ("add", "radd", "mul", "rmul", "eq", "ne", "lt", "le", "gt", "ge", "contains")
+    classes = [value.type.cls for value in values if isinstance(value.type, Group)]
+    own = (vars(base) for cls in classes for base in cls.__mro__ if base.__module__ != "builtins")
+    return any(f"__{name}__" in members for members in own for name in names)
+
+
+def identical(cx: Context, a: Value, b: Value) -> str:
+    if isinstance(a.type, Known) and not isinstance(b.type, Known):
+        a, b = b, a
+    if isinstance(a.type, Maybe):
+        return _when_present(cx, a, lambda inner: identical(cx, inner, b))
+    if isinstance(a.type, Known) and type(a.thing) is not str:
+        return constant_condition(a.thing is b.thing)
+    if is_absence(b.thing) and not isinstance(a.type, Opaque):
+        return "false"
+    if a.type == b.type == BOOL:
+        return compare_numbers(cx, "==", a, b)
+    raise Unsupported(f"`is` is used on {a.type} and {b.type}; use ==")
+
+
+def _as_character(value: Value) -> Value:
+    thing = value.thing
+    return Value(CHAR, (str(ord(thing)),)) if type(thing) is str and len(thing) == 1 else value
+
+
+def _family(cx: Context, value: Value) -> object:
+    """Values of two different families are never equal. None if that is not known."""
+    if value.type in NUMBERS:
+        return float
+    if is_absence(value.thing) or (isinstance(value.thing, Enum) and not isinstance(value.thing, str)):
+        return Known
+    cls = class_of(value)
+    return cx.layout.cls if is_record(cx, value) else cls if cls in (list, tuple, str) else None
+
+
+def compare(cx: Context, symbol: str, a: Value, b: Value) -> str:
+    if a.type in NUMBERS and b.type in NUMBERS:
+        return compare_numbers(cx, symbol, a, b)
+    if symbol == "!=":
+        return cx.code.negate(compare(cx, "==", a, b))
+    if symbol != "==":
+        a, b = present(cx, a), present(cx, b)
+    elif isinstance(a.type, Maybe):
+        return _when_present(cx, a, lambda inner: compare(cx, symbol, inner, b))
+    elif isinstance(b.type, Maybe):
+        return compare(cx, symbol, b, a)
+    family, other = _family(cx, a), _family(cx, b)
+    if (
+        not family
+        or not other
+        or _overloads(a, b)
+        or (symbol != "==" and (family is not other or family is Known))
+    ):
+        if symbol == "==" and isinstance(a.type, Known) and isinstance(b.type, Known):
+            return constant_condition(a.thing == b.thing)
+        raise Unsupported(f"{a.type} is compared with {b.type}")
+    if family is not other:
+        return "false"
+    if family is float:
+        return compare_numbers(cx, symbol, a, b)
+    if family in (Known, str) and isinstance(a.type, Known) and isinstance(b.type, Known):
+        return constant_condition(RELATIONS[symbol](a.thing, b.thing))
+    if _as_character(a).type == _as_character(b).type == CHAR:
+        return compare_numbers(cx, symbol, _as_character(a), _as_character(b))
+    if family is cx.layout.cls:
+        if symbol != "==":
+            raise Unsupported("states are ordered; compare their fields instead")
+        a, b = group(all_fields(cx, a)), group(all_fields(cx, b))
+    if isinstance(a.type, Group) and isinstance(b.type, Group):
+        return _compare_members(cx, symbol, a.members(), b.members())
+    return _compare_sequences(cx, symbol, a, b)
+
+
+def _compare_members(cx: Context, symbol: str, a: list[Value], b: list[Value]) -> str:
+    if symbol == "==":
+        tests = [partial(compare, cx, "==", *pair) for pair in zip(a, b, strict=False)]
+        return short_circuit(cx, tests, stop_at=False) if len(a) == len(b) else "false"
+    if not a or not b:
+        return constant_condition(RELATIONS[symbol](len(a), len(b)))
+    same = compare(cx, "==", a[0], b[0])
+    return either(
+        cx, same, lambda: _compare_members(cx, symbol, a[1:], b[1:]), lambda: compare(cx, symbol, a[0], b[0])
+    )
+
+
+def _compare_sequences(cx: Context, symbol: str, a: Value, b: Value) -> str:
+    if symbol == "==":
+        return truth(cx, cx.call(prelude.equal, a, b))
+    at, x, y = cx.call(prelude.first_difference, a, b).word, indexed(cx, a), indexed(cx, b)
+    return either(
+        cx,
+        cx.code.compare("slt", at, 0),
+        lambda: compare_numbers(cx, symbol, integer(x.length()), integer(y.length())),
+        lambda: compare(cx, symbol, x.item(at), y.item(at)),
+    )
+
+
+def is_mapping(value: Value) -> bool:
+    return container_class(type(value.thing)) is dict or class_of(value) is dict
+
+
+def as_pairs(cx: Context, mapping: Value) -> Value:
+    view = as_table(cx, mapping)
+    assert isinstance(view.type, View)
+    return Value(View(view.type.item, list), view.parts)
+
+
+def _sorted_keys(cx: Context, container: Value, key: Value) -> Value | None:
+    """The keys of a large constant dict or set in order, if they have one and the key is of their kind."""
+    thing = container.thing
+    if container_class(type(thing)) not in (dict, set) or len(thing) <= _SCAN_LIMIT:
+        return None
+    kinds = {float if isinstance(item, int | float) else container_class(type(item)) for item in thing}
+    if kinds != {_family(cx, key)} or kinds == {None}:
+        return None
+    try:
+        return table(cx, sorted(thing), (name_of(cx, thing), "keys"))
+    except TypeError:
+        return None
+
+
+def look_up(cx: Context, mapping: Value, key: Value) -> tuple[str, Callable[[], Value]]:
+    """Whether a dict has the key, and how to read its value if so."""
+    if keys := _sorted_keys(cx, mapping, key):
+        thing = mapping.thing
+        position = cx.call(prelude.bisect, keys, key).word
+
+        def read() -> Value:
+            values = table(cx, [thing[item] for item in sorted(thing)], (name_of(cx, thing), "values"))
+            return view_item(cx, values, position)
+    else:
+        pairs = as_pairs(cx, mapping)
+        position = cx.call(prelude.scan, pairs, key).word
+
+        def read() -> Value:
+            return view_item(cx, pairs, position).members()[1]
+
+    return cx.code.compare("sge", position, 0), read
+
+
+def contains(cx: Context, container: Value, item: Value) -> str:
+    container = present(cx, container)
+    if container_class(type(container.thing)) and type(item.thing) is str:
+        return constant_condition(item.thing in container.thing)
+    if class_of(container) is str and _as_character(present(cx, item)).type != CHAR:
+        raise Unsupported("`in` looks for more than one character in a string")
+    if _overloads(container):
+        raise Unsupported(f"`in` is used on {container.type}")
+    if keys := _sorted_keys(cx, container, item):
+        return cx.code.compare("sge", cx.call(prelude.bisect, keys, item).word, 0)
+    if isinstance(container.type, Group) and class_of(container):
+        return short_circuit(
+            cx, [partial(compare, cx, "==", m, item) for m in container.members()], stop_at=True
+        )
+    if isinstance(container.type, Range) and container.parts[1] == "1" and item.type in (INT, BOOL):
+        return cx.code.compare(
+            "ult", cx.code.op(f"sub i64 {item.word}, {container.word}"), container.parts[2]
+        )
+    return truth(cx, cx.call(prelude.contains, container, item))

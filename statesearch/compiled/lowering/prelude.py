@@ -1,0 +1,386 @@
+"""Python's built-ins, written in the Python that compiles. They are inlined like any helper, and never run.
+
+The functions at the top have no body: the lowering supplies them.
+"""
+
+import math
+import sys
+from collections.abc import Iterator
+from typing import Any
+
+COMPENSATED_SUM = sys.version_info >= (3, 12)
+
+
+def empty_like(items: Any) -> Any:
+    """A new sequence of the same class, which `put` and `resize` may fill even if it is a tuple."""
+
+
+def put(items: Any, index: int, item: Any) -> None:
+    """Store an item with no copy and no checks."""
+
+
+def resize(items: Any, count: int, like: Any = None) -> None:
+    """Set a list's length. `like` is a sequence whose items it is about to get."""
+
+
+def drop_first(items: Any) -> None:
+    """Remove the first item in constant time."""
+
+
+def is_float(number: Any) -> Any:
+    """Is this number held as a float? Known while compiling."""
+
+
+def int_power(base: int, exponent: int) -> int:
+    result = 1
+    while exponent:
+        if exponent & 1:
+            result *= base
+        exponent >>= 1
+        if exponent:
+            base *= base
+    return result
+
+
+def power(base: Any, exp: Any, mod: Any = None) -> Any:
+    if mod is None:
+        return base**exp
+    if exp < 0:
+        raise ValueError
+    result, base = 1 % mod, base % mod
+    while exp:
+        if exp & 1:
+            result = result * base % mod
+        exp >>= 1
+        base = base * base % mod
+    return result
+
+
+def float_divmod(x: float, y: float, rest: float) -> tuple[float, float]:
+    quotient = (x - rest) / y
+    if rest and (y < 0) != (rest < 0):
+        rest += y
+        quotient -= 1.0
+    return float(math.floor(quotient + 0.5)), rest
+
+
+def divide(a: Any, b: Any) -> Any:
+    return a // b, a % b
+
+
+def gcd(a: int, b: int) -> int:
+    while b:
+        a, b = b, a % b
+    return abs(a)
+
+
+def lcm(a: int, b: int) -> int:
+    return abs(a // gcd(a, b) * b) if a and b else 0
+
+
+def isqrt(n: int) -> int:
+    root = int(math.sqrt(n))
+    return root - 1 if root and root > n // root else root
+
+
+def total(items: Any, /, start: Any = 0) -> Any:
+    lost = 0.0
+    for item in items:
+        if COMPENSATED_SUM and is_float(item):
+            rounded = start + item
+            if math.isfinite(rounded):
+                lost += (start - rounded) + item if abs(start) >= abs(item) else (item - rounded) + start
+        start = start + item
+    return start + lost if COMPENSATED_SUM and is_float(start) and lost else start
+
+
+def product(items: Any, /, start: Any = 1) -> Any:
+    for item in items:
+        start = start * item
+    return start
+
+
+def any_true(items: Any) -> bool:
+    for item in items:
+        if item:
+            return True
+    return False
+
+
+def all_true(items: Any) -> bool:
+    return not any_true(not item for item in items)
+
+
+def first(items: Any, *default: Any) -> Any:
+    for item in items:
+        return item
+    if default:
+        return default[0]
+    raise StopIteration
+
+
+def extreme(items: Any, largest: bool, key: Any, default: Any) -> Any:
+    """`default` is a tuple of one value, or of none."""
+    found = False
+    for item in items:
+        rank = item if key is None else key(item)
+        if not found or (rank > best_rank if largest else rank < best_rank):  # type: ignore[has-type, used-before-def]  # noqa: F821
+            found, best, best_rank = True, item, rank  # noqa: F841
+    if found:
+        return best
+    if default:
+        return default[0]
+    raise ValueError
+
+
+def mapped(function: Any, items: Any, *others: Any) -> Iterator[Any]:
+    for arguments in zip(items, *others):  # noqa: B905
+        yield function(*arguments)
+
+
+def filtered(test: Any, items: Any) -> Iterator[Any]:
+    for item in items:
+        if item if test is None else test(item):
+            yield item
+
+
+def pairs_of(a: Any, b: Any) -> Iterator[Any]:
+    for x in a:
+        for y in b:
+            yield x, y
+
+
+def neighbours_in(items: Any) -> Iterator[Any]:
+    for index in range(1, len(items)):
+        yield items[index - 1], items[index]
+
+
+def contains(items: Any, wanted: Any) -> bool:
+    return any_true(item == wanted for item in items)
+
+
+def count(items: Any, wanted: Any) -> int:
+    found = 0
+    for item in items:
+        found += item == wanted
+    return found
+
+
+def clamp(index: Any, length: int, low: int, high: int, default: int) -> Any:
+    """An end of a slice."""
+    if index is None:
+        return default
+    return max(index + length, low) if index < 0 else min(index, high)
+
+
+def slice_range(length: int, start: Any, stop: Any, step: Any) -> range:
+    if step is None:
+        return range(clamp(start, length, 0, length, 0), clamp(stop, length, 0, length, length))
+    if step > 0:
+        return range(clamp(start, length, 0, length, 0), clamp(stop, length, 0, length, length), step)
+    last = length - 1
+    return range(clamp(start, length, -1, last, last), clamp(stop, length, -1, last, -1), step)
+
+
+def index(items: Any, wanted: Any, start: Any = None, stop: Any = None) -> int:
+    for position in slice_range(len(items), start, stop, None):
+        if items[position] == wanted:
+            return position
+    raise ValueError
+
+
+def equal(a: Any, b: Any) -> bool:
+    return len(a) == len(b) and all_true(a[position] == b[position] for position in range(len(a)))
+
+
+def first_difference(a: Any, b: Any) -> int:
+    """-1 if one sequence starts with the other."""
+    for position in range(min(len(a), len(b))):
+        if a[position] != b[position]:
+            return position
+    return -1
+
+
+def get_slice(items: Any, start: Any, stop: Any, step: Any) -> Any:
+    positions = slice_range(len(items), start, stop, step)
+    result = empty_like(items)
+    resize(result, len(positions), items)
+    for at, position in enumerate(positions):
+        put(result, at, items[position])
+    return result
+
+
+def open_gap(items: Any, start: int, removed: int, added: int) -> None:
+    """Move the tail of a list, so that `removed` items make way for `added` ones."""
+    length = len(items)
+    if added > removed:
+        resize(items, length + added - removed)
+        for position in range(length - 1, start + removed - 1, -1):
+            put(items, position + added - removed, items[position])
+    elif added < removed:
+        for position in range(start + removed, length):
+            put(items, position + added - removed, items[position])
+        resize(items, length + added - removed)
+
+
+def set_slice(items: Any, start: Any, stop: Any, step: Any, values: Any, may_resize: bool) -> None:
+    new = list(values)
+    positions = slice_range(len(items), start, stop, step)
+    if len(new) != len(positions):
+        if not may_resize or (step is not None and step != 1):
+            raise ValueError("a slice of a state's list is given another length")
+        begin = clamp(start, len(items), 0, len(items), 0)
+        open_gap(items, begin, len(positions), len(new))
+        positions = range(begin, begin + len(new))
+    for at, position in enumerate(positions):
+        items[position] = new[at]
+
+
+def joined(a: Any, b: Any) -> Any:
+    result = empty_like(a)
+    resize(result, len(a) + len(b), a)
+    for at, item in enumerate(a):
+        put(result, at, item)
+    for at, other in enumerate(b, len(a)):
+        put(result, at, other)
+    return result
+
+
+def repeated(items: Any, times: int) -> Any:
+    result = empty_like(items)
+    length = len(items)
+    resize(result, length * max(times, 0), items)
+    for at, item in enumerate(items):
+        for copy in range(times):
+            put(result, copy * length + at, item)
+    return result
+
+
+def extend(items: Any, more: Any) -> None:
+    for item in more:
+        items.append(item)
+
+
+def extend_by_sequence(items: Any, more: Any) -> None:
+    for position in range(len(more)):  # `more` may be `items` itself
+        items.append(more[position])
+
+
+def insert(items: Any, position: int, item: Any) -> None:
+    position = clamp(position, len(items), 0, len(items), 0)
+    open_gap(items, position, 0, 1)
+    items[position] = item
+
+
+def append_left(items: Any, item: Any) -> None:
+    insert(items, 0, item)
+
+
+def pop(items: Any, position: Any = None) -> Any:
+    if position is None:
+        last = items[-1]
+        resize(items, len(items) - 1)
+        return last
+    item = items[position]
+    if position == 0:
+        drop_first(items)
+    else:
+        open_gap(items, position + len(items) if position < 0 else position, 1, 0)
+    return item
+
+
+def pop_left(items: Any) -> Any:
+    return pop(items, 0)
+
+
+def remove(items: Any, wanted: Any) -> None:
+    pop(items, index(items, wanted))
+
+
+def clear(items: Any) -> None:
+    resize(items, 0)
+
+
+def reverse(items: Any) -> None:
+    last = len(items) - 1
+    for position in range(len(items) // 2):
+        low, high = items[position], items[last - position]
+        put(items, position, high)
+        put(items, last - position, low)
+
+
+def sort(items: Any, *, key: Any = None, reverse: Any = False) -> None:
+    """Insertion sort: stable, and the fastest for the short lists that states have."""
+    keys = items if key is None else [key(item) for item in items]
+    for position in range(1, len(items)):
+        item, rank, at = items[position], keys[position], position
+        while at and (keys[at - 1] < rank if reverse else rank < keys[at - 1]):
+            put(items, at, items[at - 1])
+            if key is not None:
+                put(keys, at, keys[at - 1])
+            at -= 1
+        put(items, at, item)
+        if key is not None:
+            put(keys, at, rank)
+
+
+def in_order(items: Any, *, key: Any = None, reverse: Any = False) -> Any:
+    result = list(items)
+    sort(result, key=key, reverse=reverse)
+    return result
+
+
+def bisect(keys: Any, wanted: Any) -> int:
+    """The position of a key among sorted keys, or -1."""
+    low, high = 0, len(keys)
+    while low < high:
+        middle = (low + high) // 2
+        if keys[middle] < wanted:
+            low = middle + 1
+        else:
+            high = middle
+    return low if low < len(keys) and keys[low] == wanted else -1
+
+
+def scan(pairs: Any, wanted: Any) -> int:
+    """The position of a key among pairs, or -1."""
+    for position, (key, _) in enumerate(pairs):
+        if key == wanted:
+            return position
+    return -1
+
+
+def ascii_code(character: str) -> int:
+    if ord(character) > 127:
+        raise ValueError("a character is not ASCII")
+    return ord(character)
+
+
+def isupper(character: str) -> bool:
+    return 65 <= ascii_code(character) <= 90
+
+
+def islower(character: str) -> bool:
+    return 97 <= ascii_code(character) <= 122
+
+
+def isalpha(character: str) -> bool:
+    return isupper(character) or islower(character)
+
+
+def isdigit(character: str) -> bool:
+    return 48 <= ascii_code(character) <= 57
+
+
+def upper(character: str) -> str:
+    return chr(ord(character) - 32 * islower(character))
+
+
+def lower(character: str) -> str:
+    return chr(ord(character) + 32 * isupper(character))
+
+
+def digit(character: str) -> int:
+    if not isdigit(character):
+        raise ValueError
+    return ord(character) - 48

@@ -1,0 +1,293 @@
+"""Reading and iterating sequences of every kind. An iterator is never an object: its loop is inlined."""
+
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from statesearch.compiled.lowering import prelude, scratch
+from statesearch.compiled.lowering.constants import as_table, view_item
+from statesearch.compiled.lowering.context import Context
+from statesearch.compiled.lowering.conversion import coerce, fit_item, present, unify
+from statesearch.compiled.lowering.ir import Unsupported
+from statesearch.compiled.lowering.kinds import (
+    CHAR,
+    Body,
+    Group,
+    Opaque,
+    Range,
+    Scratch,
+    Type,
+    Value,
+    View,
+    group,
+    integer,
+    known,
+)
+from statesearch.compiled.lowering.numbers import as_int, checked
+
+NEGATIVE_INDICES = "negative indices"
+
+
+class Indexed(NamedTuple):
+    """Writes the code for a sequence's length, and for its item at an index that is known to be valid."""
+
+    length: Callable[[], str]
+    item: Callable[[str], Value]
+
+
+@dataclass
+class Iterator:
+    """A generator or other iterator. It can be consumed once, in the loop iteration that made it."""
+
+    feed: Callable[[Body], object]
+    loop_depth: int
+    indexed: Indexed | None = None
+    consumed: bool = False
+
+    def consume(self, cx: Context) -> None:
+        if self.consumed or cx.loop_depth != self.loop_depth:
+            raise Unsupported("an iterator is used more than once; make a list of it first")
+        self.consumed = True
+
+
+def iterator(cx: Context, feed: Callable[[Body], object], indexed: Indexed | None = None) -> Value:
+    return known(Iterator(feed, cx.loop_depth, indexed))
+
+
+def indexed_iterator(cx: Context, items: Indexed) -> Value:
+    return iterator(cx, lambda body: _each_index(cx, items, body), items)
+
+
+def class_of(value: Value) -> type | None:
+    """The Python class of a sequence; None for anything else."""
+    kind = value.type
+    if isinstance(kind, Group):
+        return tuple if issubclass(kind.cls, tuple) else list if kind.cls is list else None
+    if isinstance(kind, View | Scratch):
+        return kind.cls
+    return range if isinstance(kind, Range) else str if kind == CHAR or type(value.thing) is str else None
+
+
+def _common_type(cx: Context, members: list[Value]) -> Type | None:
+    kind: Type | None = members[0].type
+    for member in members:
+        kind = kind and unify(cx, kind, member.type, (cx.site, "members"))
+    return kind
+
+
+def _choose_member(cx: Context, value: Value, index: str) -> Value:
+    members = value.members()
+    if not members:
+        cx.fail("the tuple is empty")
+    if index[0] != "%":
+        return members[int(index)]
+    kind = _common_type(cx, members)
+    if kind is None:
+        return Value(Opaque(f"an item of {value.type} at a computed index"))
+    parts = coerce(cx, members[0], kind).parts
+    for position, member in enumerate(members[1:], 1):
+        chosen = cx.code.compare("eq", index, position)
+        choices = zip(coerce(cx, member, kind).parts, parts, kind.words, strict=True)
+        parts = tuple(cx.code.select(chosen, *choice) for choice in choices)
+    return Value(kind, parts)
+
+
+def indexed(cx: Context, value: Value) -> Indexed:
+    value = as_table(cx, present(cx, value))
+    code, kind = cx.code, value.type
+    if isinstance(value.thing, Iterator) and value.thing.indexed:
+        value.thing.consume(cx)
+        return value.thing.indexed
+    if isinstance(kind, View):
+        if kind.cls is dict:
+            return Indexed(lambda: value.parts[1], lambda i: view_item(cx, value, i).members()[0])
+        return Indexed(lambda: value.parts[1], lambda i: view_item(cx, value, i))
+    if isinstance(kind, Scratch):
+        return Indexed(
+            lambda: scratch.header_word(cx, value, scratch.LENGTH), lambda i: scratch.list_item(cx, value, i)
+        )
+    if isinstance(kind, Group) and class_of(value):
+        return Indexed(lambda: str(len(kind.items)), lambda i: _choose_member(cx, value, i))
+    if isinstance(kind, Range):
+        start, step, count = value.parts
+        return Indexed(
+            lambda: count,
+            lambda i: integer(code.op(f"add nsw i64 {start}, {code.op(f'mul nsw i64 {i}, {step}')}")),
+        )
+    if kind == CHAR:
+        return Indexed(lambda: "1", lambda _: value)
+    if isinstance(value.thing, Iterator):
+        raise Unsupported("a generator is used where a sequence is needed; make a list of it first")
+    raise Unsupported(f"{kind} is used where a sequence is needed")
+
+
+def _each_index(cx: Context, items: Indexed, body: Body) -> None:
+    cx.loop(lambda i: cx.code.compare("slt", i, items.length()), lambda i: body(items.item(i)))
+
+
+def each(cx: Context, value: Value, body: Body) -> None:
+    """Write the code of `body` for every item."""
+    value = present(cx, value)
+    if isinstance(value.thing, Iterator):
+        value.thing.consume(cx)
+        value.thing.feed(body)
+    elif isinstance(value.type, Group) and class_of(value) and len(set(value.type.items)) != 1:
+        members = value.members()
+        # Unrolling keeps each item's own type; strings and ints alike would only make the code longer.
+        if (
+            len(members) > 4
+            and _common_type(cx, members)
+            and not any(m.type.words == ("double",) for m in members)
+        ):
+            return _each_index(cx, indexed(cx, value), body)
+        for member in members:
+            body(member)
+    else:
+        _each_index(cx, indexed(cx, value), body)
+
+
+def make_range(cx: Context, *bounds: Value) -> Value:
+    code, words = cx.code, [as_int(cx, bound) for bound in bounds]
+    if not 1 <= len(words) <= 3:
+        raise TypeError
+    start, stop, step = ("0", words[0], "1") if len(words) == 1 else (*words, "1")[:3]
+    cx.check(code.compare("ne", step, 0), "a range has a step of zero")
+    rising = code.compare("sgt", step, 0)
+    span = checked(cx, "sub", code.select(rising, stop, start), code.select(rising, start, stop))
+    if step not in ("1", "-1"):
+        stride = code.select(rising, step, code.op(f"sub i64 0, {step}"))
+        reach = code.op(f"add i64 {span}, -1")
+        steps = code.op(f"add i64 {code.op(f'udiv i64 {reach}, {stride}')}, 1")
+        span = code.select(code.compare("sgt", span, 0), steps, "0")
+    return Value(Range(), (start, step, code.intrinsic("i64", "smax.i64", f"i64 {span}", "i64 0")))
+
+
+def valid_index(cx: Context, index: Value, length: str) -> str:
+    """Few rules count from the end with a computed index, so that is compiled only once one is seen to."""
+    code, word = cx.code, as_int(cx, index)
+    if index.literal is not None and length[0] != "%":
+        cx.check(
+            "true" if -int(length) <= index.literal < int(length) else "false", "an index is out of range"
+        )
+        return str(index.literal % int(length))
+    if index.literal is None and not cx.facts.holds(NEGATIVE_INDICES):
+        cx.check(code.compare("ult", word, length), "an index is out of range", NEGATIVE_INDICES)
+        return word
+    word = code.select(code.compare("slt", word, 0), code.op(f"add i64 {word}, {length}"), word)
+    cx.check(code.compare("ult", word, length), "an index is out of range")
+    return word
+
+
+def item_at(cx: Context, value: Value, index: Value) -> Value:
+    if class_of(value) in (None, set):
+        raise Unsupported(f"{value.type} is indexed")
+    items = indexed(cx, value)
+    return items.item(valid_index(cx, index, items.length()))
+
+
+def slice_of(cx: Context, value: Value, ends: list[Value]) -> Value:
+    cls = class_of(value)
+    if cls is str:
+        return Value(Opaque("a slice of a string"))
+    if cls not in (list, tuple):
+        raise Unsupported(f"{value.type} is sliced")
+    if cls is tuple and isinstance(value.type, Group):
+        literals = [None if end.thing is None else end.literal for end in ends]
+        if all(end.thing is None or end.literal is not None for end in ends) and literals[2] != 0:
+            return group(value.members()[slice(*literals)])
+    return cx.call(prelude.get_slice, value, *ends)
+
+
+def new_list(cx: Context, cls: type, tag: Hashable = None) -> Value:
+    return scratch.new_list(cx, cx.facts.items_at((cx.site, "list", tag)), cls)
+
+
+def push(cx: Context, target: Value, item: Value) -> None:
+    assert isinstance(target.type, Scratch)
+    scratch.push_item(cx, target, fit_item(cx, target.type.items, item))
+
+
+def collect(cx: Context, items: Value, cls: type) -> Value:
+    """`list(items)`, and the same for a tuple or a deque."""
+    items = present(cx, items)
+    result = new_list(cx, cls, str(items.type))
+    assert isinstance(result.type, Scratch)
+    if isinstance(items.type, View | Scratch | Range):
+        source, cell = indexed(cx, items), result.type.items
+        count = source.length()
+
+        def copy(index: str) -> None:
+            scratch.put_item(cx, result, index, fit_item(cx, cell, source.item(index)))
+
+        scratch.resize(cx, result, count)
+        cx.repeat(count, copy)
+    else:
+        each(cx, items, lambda item: push(cx, result, item))
+    return result
+
+
+def unpack(cx: Context, value: Value, count: int) -> list[Value]:
+    value = present(cx, value)
+    if isinstance(value.type, Group) and class_of(value):
+        if len(value.type.items) != count:
+            cx.fail("the number of values to unpack is wrong")
+        return value.members()
+    items = indexed(cx, collect(cx, value, list) if isinstance(value.thing, Iterator) else value)
+    cx.check(cx.code.compare("eq", items.length(), count), "the number of values to unpack is wrong")
+    return [items.item(str(position)) for position in range(count)]
+
+
+def numbered(cx: Context, items: Value, /, start: Value = integer(0)) -> Value:  # noqa: B008
+    code, first = cx.code, as_int(cx, start)
+    if not isinstance(items.thing, Iterator) or items.thing.indexed:
+        source = indexed(cx, items)
+        return indexed_iterator(
+            cx,
+            Indexed(source.length, lambda i: group([integer(checked(cx, "add", i, first)), source.item(i)])),
+        )
+
+    def feed(body: Body) -> None:
+        counter = code.local()
+        code.store("i64", first, counter)
+
+        def count(item: Value) -> None:
+            number = code.load("i64", counter)
+            code.store("i64", checked(cx, "add", number, "1"), counter)
+            body(group([integer(number), item]))
+
+        each(cx, items, count)
+
+    return iterator(cx, feed)
+
+
+def zipped(cx: Context, *sequences: Value, strict: Value = integer(0)) -> Value:  # noqa: B008
+    code = cx.code
+    if len(sequences) == 1 and isinstance(sequences[0].thing, Iterator):
+        return iterator(cx, lambda body: each(cx, sequences[0], lambda item: body(group([item]))))
+    sources = [indexed(cx, sequence) for sequence in sequences]
+    if strict.literal is None or not sources:
+        raise Unsupported("this form of `zip` is not compiled")
+
+    def length() -> str:
+        shortest = sources[0].length()
+        for source in sources[1:]:
+            if strict.literal:
+                cx.check(code.compare("eq", shortest, source.length()), "a strict `zip` has unequal lengths")
+            shortest = code.intrinsic("i64", "smin.i64", f"i64 {shortest}", f"i64 {source.length()}")
+        return shortest
+
+    return indexed_iterator(cx, Indexed(length, lambda i: group([source.item(i) for source in sources])))
+
+
+def backwards(cx: Context, sequence: Value) -> Value:
+    if class_of(present(cx, sequence)) in (None, set):
+        raise Unsupported(f"{sequence.type} is reversed")
+    source = indexed(cx, sequence)
+    count = source.length()
+
+    def item(index: str) -> Value:
+        position = cx.code.op(f"sub nsw i64 {cx.code.op(f'add nsw i64 {count}, -1')}, {index}")
+        cx.check(cx.code.compare("slt", position, source.length()), "a list shrinks while it is reversed")
+        return source.item(position)
+
+    return indexed_iterator(cx, Indexed(lambda: count, item))

@@ -1,0 +1,193 @@
+"""Lowering statements."""
+
+import ast
+from collections import deque
+from functools import partial
+
+from statesearch.compiled.lowering import operators, prelude, records, sequences
+from statesearch.compiled.lowering.conversion import present
+from statesearch.compiled.lowering.expressions import SYMBOLS, Expressions
+from statesearch.compiled.lowering.ir import Block, Unsupported
+from statesearch.compiled.lowering.kinds import NONE, Scratch, Value, group, integer
+
+_NAMES = {"Try": "try", "With": "with", "Match": "match", "ClassDef": "class", "ImportFrom": "import"}
+
+
+class Statements(Expressions):
+    def run(self, statements: list[ast.stmt]) -> None:
+        for node in statements:
+            if self.code.current is None:
+                return
+            with self.at(node):
+                name = type(node).__name__
+                lower = getattr(self, f"_run_{name.lower()}", None)
+                if lower is None:
+                    raise Unsupported(f"`{_NAMES.get(name, name.lower())}` statements are not compiled")
+                self.code.attempt(partial(lower, node))
+
+    def _run_pass(self, node: ast.stmt) -> None:
+        """Declarations matter only to `scope_of`."""
+
+    _run_nonlocal = _run_global = _run_pass
+
+    def _run_expr(self, node: ast.Expr) -> None:
+        self.value(node.value)
+
+    def _run_functiondef(self, node: ast.FunctionDef) -> None:
+        if node.decorator_list:
+            raise Unsupported("a decorator on a nested function is not compiled")
+        self._bind(node.name, self.closure(node))
+
+    def _run_return(self, node: ast.Return) -> None:
+        assert self.frame.result
+        self.frame.result.add(self.value(node.value) if node.value else NONE)
+
+    def _run_raise(self, node: ast.Raise) -> None:
+        match node.exc:
+            case ast.Call(args=[ast.Constant(value=str(message))]):
+                self.fail(message)
+        self.fail("an exception is raised")
+
+    def _run_assert(self, node: ast.Assert) -> None:
+        if __debug__:
+            self.check(self.condition(node.test), "an assertion fails")
+
+    def _run_if(self, node: ast.If) -> None:
+        self.code.when(self.condition(node.test), lambda: self.run(node.body), lambda: self.run(node.orelse))
+
+    def _loop_body(self, statements: list[ast.stmt], after: Block) -> None:
+        onward = self.code.block()
+        self.frame.loops.append((onward, after))
+        self.run(statements)
+        self.frame.loops.pop()
+        self.code.jump(onward)
+        self.code.enter(onward)
+
+    def _end_loop(self, node: ast.For | ast.While, after: Block) -> None:
+        self.run(node.orelse)
+        self.code.jump(after)
+        self.code.enter(after)
+
+    def _run_for(self, node: ast.For) -> None:
+        items, after = self.value(node.iter), self.code.block()
+
+        def body(item: Value) -> None:
+            self.assign(node.target, item)
+            self._loop_body(node.body, after)
+
+        self.code.attempt(lambda: sequences.each(self, items, self.resumable(body)))
+        self._end_loop(node, after)
+
+    def _run_while(self, node: ast.While) -> None:
+        after = self.code.block()
+        self.loop(
+            lambda _: self.condition(node.test), lambda _: self._loop_body(node.body, after), counted=False
+        )
+        self._end_loop(node, after)
+
+    def _run_continue(self, node: ast.Continue) -> None:
+        self.code.jump(self.frame.loops[-1][0])
+
+    def _run_break(self, node: ast.Break) -> None:
+        self.code.jump(self.frame.loops[-1][1])
+
+    def _run_assign(self, node: ast.Assign) -> None:
+        value = self.value(node.value)
+        for target in node.targets:
+            self.assign(target, value)
+
+    def _run_annassign(self, node: ast.AnnAssign) -> None:
+        if node.value:
+            self.assign(node.target, self.value(node.value))
+
+    def _run_augassign(self, node: ast.AugAssign) -> None:
+        target = node.target
+        if isinstance(target, ast.Name):
+            self.assign(target, self._updated(node, self.value(target)))
+        elif isinstance(target, ast.Attribute):
+            owner = present(self, self.value(target.value))
+            self._set_attribute(owner, target.attr, self._updated(node, self.attribute(owner, target.attr)))
+        elif isinstance(target.slice, ast.Slice):
+            raise Unsupported("an augmented assignment to a slice is not compiled")
+        else:
+            # The right-hand side runs while the container is held, and a call in it could replace the list.
+            container, index = self.container(target), self.value(target.slice)
+            if any(isinstance(part, ast.Call) for part in ast.walk(node.value)):
+                records.note_escape(self, container)
+            records.set_item(self, container, index, self._updated(node, self.item(container, index)))
+
+    def _updated(self, node: ast.AugAssign, old: Value) -> Value:
+        records.note_escape(self, old)
+        symbol, operand = SYMBOLS[type(node.op)], self.value(node.value)
+        old = present(self, old)
+        if sequences.class_of(old) not in (list, deque):
+            return operators.binary(self, symbol, old, operand)
+        if symbol == "+":
+            self.invoke(self.attribute(old, "extend"), [operand], {})
+        else:
+            self._set_slice(old, [NONE] * 3, operators.binary(self, symbol, old, operand))
+        return old
+
+    def _run_delete(self, node: ast.Delete) -> None:
+        for target in node.targets:
+            if not isinstance(target, ast.Subscript):
+                raise Unsupported("`del` is compiled only for the items of a list")
+            container = self.container(target)
+            if isinstance(target.slice, ast.Slice):
+                records.prepare_to_change(self, container, resizes=True)
+                self._set_slice(container, self.slice_ends(target.slice), group([]))
+            else:
+                self.invoke(self.attribute(container, "pop"), [self.value(target.slice)], {})
+
+    def _bind(self, name: str, value: Value) -> None:
+        owner = self.frame.owner(name)
+        if owner is None:
+            raise Unsupported(f"the rules change `{name}`, which is not a local variable")
+        owner.write(name, value)
+
+    def assign(self, target: ast.expr, value: Value) -> None:
+        with self.at(target):
+            if isinstance(target, ast.Name):
+                self._bind(target.id, value)
+            elif isinstance(target, ast.Tuple | ast.List):
+                self._assign_each(target.elts, value)
+            elif isinstance(target, ast.Attribute):
+                self._set_attribute(present(self, self.value(target.value)), target.attr, value)
+            else:
+                assert isinstance(target, ast.Subscript)
+                container = self.container(target)
+                if isinstance(target.slice, ast.Slice):
+                    self._set_slice(container, self.slice_ends(target.slice), value)
+                else:
+                    records.set_item(self, container, self.value(target.slice), value)
+
+    def _assign_each(self, targets: list[ast.expr], value: Value) -> None:
+        star = next((i for i, target in enumerate(targets) if isinstance(target, ast.Starred)), None)
+        if star is None:
+            parts = sequences.unpack(self, value, len(targets))
+        else:
+            items, after = sequences.collect(self, value, list), len(targets) - star - 1
+            enough = self.code.compare("sge", sequences.indexed(self, items).length(), len(targets) - 1)
+            self.check(enough, "there are too few values to unpack")
+            parts = [sequences.item_at(self, items, integer(i)) for i in (*range(star), *range(-after, 0))]
+            parts.insert(
+                star,
+                sequences.slice_of(self, items, [integer(star), integer(-after) if after else NONE, NONE]),
+            )
+        for target, part in zip(targets, parts, strict=True):
+            self.assign(target.value if isinstance(target, ast.Starred) else target, part)
+
+    def _set_attribute(self, owner: Value, name: str, value: Value) -> None:
+        fields = self.layout.cls._fields
+        if not records.is_record(self, owner):
+            raise Unsupported(
+                f"the rules change `.{name}` of {owner.type}; only a copy of the state may change"
+            )
+        if name not in fields:
+            self.fail(f"the state has no field `{name}`")
+        records.set_field(self, owner, fields.index(name), value)
+
+    def _set_slice(self, container: Value, ends: list[Value], value: Value) -> None:
+        records.prepare_to_change(self, container, rearranges=True)
+        may_resize = self.boolean(operators.constant_condition(isinstance(container.type, Scratch)))
+        self.call(prelude.set_slice, container, *ends, value, may_resize)
