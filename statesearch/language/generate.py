@@ -4,6 +4,7 @@ import ast
 import copy
 import inspect
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 from statesearch.core.problem import DEAD_END, Move
@@ -34,10 +35,10 @@ _SHARED = {
 }
 
 
-def problem_class(rules: RuleSet, path: str, source: Sequence[str]) -> type[RulesProblem]:
+def problem_class(rules: RuleSet, path: Path, source: Sequence[str]) -> type[RulesProblem]:
     """The class for these rules. `source` has the lines of their file. Errors have a place but no path."""
     analysis = Analysis(rules)
-    metered, lean = (writer(analysis).define(path, source) for writer in (_MeteredWriter, _LeanWriter))
+    metered, lean = (writer(analysis).define(str(path), source) for writer in (_MeteredWriter, _LeanWriter))
     members: dict[str, Any] = {"__doc__": rules.summary, "sense": rules.sense, "acyclic": rules.acyclic}
     for name in ("transitions", *(method for key, method in _METHODS.items() if key in rules.bodies)):
         members[name] = metered[f"_{name}"]

@@ -4,6 +4,7 @@ import ast
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from functools import cache
+from pathlib import Path
 from types import GenericAlias, SimpleNamespace
 from typing import Any, ClassVar, NamedTuple
 
@@ -25,7 +26,7 @@ from statesearch.language.snippets import Spot, spot_of
 class Program(NamedTuple):
     analysis: Analysis
     functions: dict[str, Any]
-    path: str
+    path: Path
 
     @contextmanager
     def blaming(self, spot: Spot) -> Iterator[None]:
@@ -36,7 +37,7 @@ class Program(NamedTuple):
             raise
         except Exception as error:
             place = place_of(error)
-            if place and place.path == self.path:
+            if place and place.path == str(self.path):
                 spot = place.line, place.column or 1
             what = str(error) if isinstance(error, RuleError) else f"{type(error).__name__}: {error}"
             raise InputError(" ".join(what.removesuffix(": ").split())[:500], *spot, self.path) from None

@@ -173,10 +173,9 @@ def inline_input(file: YamlFile, node: Node, path: Path, what: str = "input") ->
         return Input(Source("\n".join(rows), path), path, starts)
     text = "" if is_null(node) else file.text_of(node, what)
     style = getattr(node, "style", None)
-    spanned = [
-        row for row in file.lines[node.start_mark.line + (style == ">") : node.end_mark.line] if row.strip()
-    ]
-    if style != "|" and len(spanned) > (style == ">") and "\n" not in text.strip():
+    last = node.end_mark.line + (node.end_mark.column > 0)
+    spanned = [row for row in file.lines[node.start_mark.line + (style == ">") : last] if row.strip()]
+    if style != "|" and len(spanned) > text.strip().count("\n") + 1:
         raise file.error(node, f"YAML joins these rows into one line; write `{what}: |` above them")
     line, column = file.text_start(node)
     step = style == "|"

@@ -32,7 +32,7 @@ def read_rules(
     try:
         reader = _RulesReader(file)
         rules = reader.rules(node, params, path.stem.encode(errors="replace").decode())
-        return problem_class(rules, str(path), file.lines), reader.board
+        return problem_class(rules, path, file.lines), reader.board
     except InputError as error:
         raise InputError(error.message, error.line, error.column, path) from None
 

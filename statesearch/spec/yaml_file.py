@@ -17,6 +17,7 @@ MAX_DEPTH = 64
 MAX_NODES = 1_000_000
 _LOADER: Any = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 QUOTE_IT = "if this is a value with YAML's own characters in it (such as @ * [ ] { } , : #), put it in quotes"
+_TOO_DEEP = f"nested deeper than the limit of {MAX_DEPTH} levels"
 CUT_AT_HASH = "YAML reads a # here as the start of a comment; put this row in quotes"
 _INDENT_THE_ROWS = "Indent every row and write `|2` in place of `|`, quote the rows, or use input_file"
 
@@ -62,6 +63,8 @@ class YamlFile:
         cure = "YAML is indented with spaces, never tabs" if re.match(r" *\t", line) else QUOTE_IT
         if mark and cure == QUOTE_IT and self._falls_out_of_block(mark.line):
             cure = f"this row is less indented than the first of its block. {_INDENT_THE_ROWS}"
+        if "nesting depth" in (error.problem or ""):  # the scanner looks ahead of our own count
+            return self._error_at(mark, _TOO_DEEP)
         if "single document" in (error.context or ""):
             return self._error_at(mark, "a problem file holds one YAML document; remove this `---`")
         return self._error_at(mark, f"invalid YAML ({error.problem}); {cure}")
@@ -100,7 +103,7 @@ class YamlFile:
             if getattr(event, "tag", None) not in (None, "tag:yaml.org,2002:str"):
                 raise self._error_at(event.start_mark, f"YAML tags are not supported; {QUOTE_IT}")
             if len(opened) > MAX_DEPTH:
-                raise self._error_at(event.start_mark, f"nested deeper than the limit of {MAX_DEPTH} levels")
+                raise self._error_at(event.start_mark, _TOO_DEEP)
             if total > MAX_NODES:
                 raise self._error_at(event.start_mark, f"more than the limit of {MAX_NODES:,} YAML values")
 
