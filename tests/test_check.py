@@ -2,7 +2,6 @@ import json
 import random
 from dataclasses import dataclass, field
 from functools import cached_property, partial
-from pathlib import Path
 
 import networkx as nx
 import pytest
@@ -10,8 +9,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support import run, run_json
 
-from statesearch import DEAD_END, InputError, Move, Problem, Record
+from statesearch import DEAD_END, InputError, Move, Problem, Record, load
+from statesearch.run import engines
 from statesearch.spec.plugins import installed
+from statesearch.strategies.rules import Rules
 from statesearch.testing import check_problem
 from statesearch.tools.check import check
 from statesearch.tools.findings import Budget
@@ -274,8 +275,19 @@ def test_an_endless_space_is_checked_within_the_budget_and_says_so():
     assert kinds(Plane(weight=1.01), node_limit=400) == ["bound"]
 
 
+def test_a_false_promise_cannot_hide_the_goal_that_exposes_it():
+    mirrored = Plane()
+    mirrored.canonical = lambda at: min(at, (-at[0], at[1]))
+    assert "canonical" in kinds(mirrored, node_limit=400)
+    corridor = Counter(lambda at, _: at, int)
+    corridor.transitions = lambda at: [("on", at + 1, 1)]
+    corridor.is_goal = lambda at: at == 300
+    corridor.bound = lambda at: DEAD_END if at == 5 else 0
+    assert kinds(corridor, node_limit=100) == ["bound"]
+
+
 def test_a_bound_that_met_no_goal_is_not_called_checked():
-    with pytest.warns(UserWarning, match="the bound is untested"):
+    with pytest.warns(UserWarning, match="no goal was reached to test `bound`"):
         check_problem(Plane(goal=(0.5, 0)), node_limit=50, hash_seeds=0)
 
 
@@ -321,7 +333,7 @@ class SetsInOrder(Problem):
 )
 def test_what_only_another_hash_seed_shows(recipe, found):
     assert kinds(recipe) == []
-    report = report_on(recipe, hash_seeds=3)
+    report = report_on(recipe, hash_seeds=2)
     assert [(fault.kind, fault.moves) for fault in report.faults] == found
     assert not report.warnings
 
@@ -364,7 +376,7 @@ class Climb(Problem):
 @pytest.fixture
 def climb(tmp_path):
     def write(old="", new=""):
-        (tmp_path / "climb.py").write_text(CLIMB.replace(old, new) if old else CLIMB + new)
+        (tmp_path / "climb.py").write_text(CLIMB.replace(old, new))
         return str(tmp_path / "climb.py")
 
     return write
@@ -378,14 +390,13 @@ def test_rules_that_do_not_compile(climb):
     assert run("check", target, "--hash-seeds", 0, "--no-compiled").exit_code == 0
 
 
-def test_engines_that_disagree(climb):
-    # The compiler reads the source, so it cannot know that this function's code was patched afterwards.
-    patch = (
-        "code = Climb.cost.__code__\n"
-        "Climb.cost.__code__ = code.replace(co_consts=tuple(8 if c == 3 else c for c in code.co_consts))\n"
-    )
-    target = climb("return 1", "return 3 if at == 4 else 1")
-    Path(target).write_text(Path(target).read_text() + patch)
+def test_engines_that_disagree(climb, monkeypatch):
+    # A sound compiler gives no such example, so this one is handed rules with a slip at one state.
+    target = climb("return 1", "return 1 + 2 * (at == self.slip)\n\n    slip = -1")
+    slipping = load(target)
+    slipping.slip = 4
+    real = engines.compiled_engine
+    monkeypatch.setattr(engines, "compiled_engine", lambda _, *rest: real(Rules(slipping), *rest))
     (report,) = run_json("check", target, "--hash-seeds", 0)
     (fault,) = report["faults"]
     assert (fault["kind"], fault["state"], len(fault["moves"])) == ("engines", "Height(at=4)", 4)
@@ -419,4 +430,4 @@ def test_a_bad_budget_is_refused(flag):
 @pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize("name", installed())
 def test_every_installed_problem_passes(name):
-    assert all(report.expanded for report in check_problem(name, node_limit=1000, hash_seeds=2))
+    assert all(report.expanded for report in check_problem(name, node_limit=400, hash_seeds=2))

@@ -46,7 +46,7 @@ def test_installed_plugins_run_and_pass_their_own_tests(tmp_path):
     shutil.copytree(ROOT / "examples" / "flood_it", "example")
     assert run("new", "coin-run", "--package").exit_code == 0
     assert run("new", "in_yaml", "--package", "--yaml").exit_code == 0
-    assert run("new", "loose").exit_code == run("new", "loose_yaml", "--yaml").exit_code == 0
+    assert run("new", "loose").exit_code == 0
     packages = ("./example", "./coin-run", "./in_yaml")
     offline = (
         "--no-index",
@@ -67,10 +67,16 @@ def test_installed_plugins_run_and_pass_their_own_tests(tmp_path):
         "stress", "flood_it", "--cases=15", "--", sys.executable, "-SEc", FLOOD_SOLUTION, env=env
     )
     assert stressed.returncode == 0 and "agrees on 15 cases" in stressed.stdout
-    suites = [f"{package}/tests" for package in packages] + ["loose", "loose_yaml"]
+    suites = [f"{package}/tests" for package in packages] + ["loose"]
     fewer_seeds = "import statesearch.testing as t; t.check_problem.__kwdefaults__['hash_seeds'] = 2"
     Path("conftest.py").write_text(fewer_seeds)
-    assert "10 passed" in python("-m", "pytest", "-q", "-W", "error::UserWarning", *suites, env=env)
+    assert "8 passed" in python("-m", "pytest", "-q", "-W", "error::UserWarning", *suites, env=env)
+
+
+def test_new_writes_yaml_rules():
+    assert run("new", "climb", "--yaml").exit_code == 0
+    assert sorted(path.name for path in Path("climb").iterdir()) == ["climb.yaml", "test_climb.py"]
+    assert run_json("run", "climb/climb.yaml")[0]["status"] == "optimal"
 
 
 @pytest.mark.parametrize("name", ["My Maze", "move", "none", "deep/down/maze2"])

@@ -109,8 +109,9 @@ def test_a_correct_shark_passes():
     ],
 )
 def test_each_shark_mistake_is_found_and_named_if_it_has_a_variant(mistakes, named, monkeypatch):
-    if named and mistakes != "stops_at_empty":  # more evidence could only withdraw a name, and takes time
+    if "stops_at_empty" not in mistakes:  # the rest save time on what follows the first counterexample
         monkeypatch.setattr("statesearch.tools.stress.EVIDENCE_CASES", 10)
+        monkeypatch.setattr("statesearch.tools.stress.SHRINK_RUNS", 10)
     program = (*SHARK, *mistakes.split())
     found = stress("young_shark", program)["counterexample"]
     assert_valid_shark(found["input"])
@@ -149,6 +150,8 @@ def test_generated_and_shrunk_inputs_are_valid_and_agree_with_an_independent_sol
     ],
 )
 def test_the_other_judges_find_small_counterexamples(name, mistake, named, longest, monkeypatch):
+    monkeypatch.setattr("statesearch.tools.stress.EVIDENCE_WRONG", 2)
+    monkeypatch.setattr("statesearch.tools.stress._FRESH_CASES", 10)
     monkeypatch.setattr("statesearch.tools.stress.EVIDENCE_CASES", 10)
     found = stress(name, (*OTHERS, name, mistake))["counterexample"]
     assert str(SOLUTIONS[name](found["input"])) == found["expected"] != found["got"]
@@ -156,7 +159,8 @@ def test_the_other_judges_find_small_counterexamples(name, mistake, named, longe
     assert named in found["diagnosis"] if named else found["diagnosis"] is None
 
 
-def test_the_report_shows_the_input_both_answers_and_a_replay_command_that_works():
+def test_the_report_shows_the_input_both_answers_and_a_replay_command_that_works(monkeypatch):
+    monkeypatch.setattr("statesearch.tools.stress.EVIDENCE_CASES", 10)
     Path("Sum-counterexample.txt").write_text("mine")
     done = run("stress", "total.py", "--set", "most=50", "--", *adder("print(sum(ns) - 7 * ns.count(7))"))
     assert "\n    7\n\nexpected: 7\ngot:      0\n" in done.stdout

@@ -1,6 +1,7 @@
 """Running real searches for `check`: to find solutions for the survey, and to compare the two engines."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 from time import monotonic
 from typing import Any
 
@@ -57,19 +58,32 @@ class Probe:
 
 
 def solution_trails(rules: Rules, node_limit: int, deadline: float) -> Iterator[list[int]]:
-    """Solutions as indices of real moves. Only a goal can show that a bound promises too much."""
+    """Solutions as indices of real moves. Only a goal can show that a promise about goals is false."""
     quick = {"strategy": "greedy" if rules.bound and rules.sign > 0 else "dfs", "first": True}
-    for options, share in ((quick, 4), ({}, 1)):
-        seconds = max(0, deadline - monotonic()) / 3
+    # A false `canonical` or DEAD_END may hide every goal, so the later searches do without them.
+    attempts: list[tuple[dict[str, Any], bool]] = [(quick, True), ({}, True)]
+    attempts += [(quick, False)] if rules.canonical else []
+    attempts += [({"strategy": "dfs", "first": True}, False)] if rules.bound else []
+    found = False
+    for options, trusting in attempts:
+        if found and not trusting:
+            return
+        limits = {
+            "node_limit": (4 if options else 1) * node_limit,
+            "time_limit": max(0, deadline - monotonic()) / 3,
+        }
         try:
-            probe = Probe(
-                rules, engine="python", node_limit=share * node_limit, time_limit=seconds, **options
-            )
+            probe = Probe(rules, engine="python", **limits, **options)
+            searched = probe.solver.rules
+            if not trusting:
+                searched.canonical, searched.root, searched.acyclic = None, searched.initial, False
+                searched.bound = None if options["strategy"] == "dfs" else searched.bound
             probe.run()
-            if (best := probe.solver.driver.best).cost < INFINITY and len(best.trail()) <= 4 * node_limit:
-                path, _ = follow(rules, best.trail())
-                steps = zip(path.states, path.states[1:], strict=False)
-                yield [[move[1] for move in rules.moves(state)].index(after) for state, after in steps]
+            if (best := probe.solver.driver.best).cost < INFINITY:
+                path, _ = follow(searched, best.trail())
+                trail = [[move[1] for move in rules.moves(at)].index(to) for at, to in pairwise(path.states)]
+                found = found or rules.ending(path.states[-1]) < INFINITY
+                yield trail
         except (RuleError, Fault, ValueError):
             continue  # the survey, or the search that ends the check, reports it
 

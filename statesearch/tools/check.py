@@ -91,11 +91,11 @@ class _Checker:
             checks["bound"] = (
                 f"{_states(len(rests))}, against the best {'' if exact else 'known '}way to a goal"
             )
-            if not rests and not exact and not self.report.faults:
-                checks["bound"] = "not checked: no goal was reached"
-                self.report.warnings.append(
-                    "no goal was reached, so the bound is untested; try a smaller instance or higher limits"
-                )
+        untested = [name for name in ("bound", "canonical") if getattr(rules, name)]
+        if untested and not (rests or self.report.complete or self.report.faults):
+            checks |= dict.fromkeys(untested, "not checked against a goal, since none was reached")
+            missed = f"no goal was reached to test `{'` and `'.join(untested)}` on"
+            self.report.warnings.append(f"{missed}; try a smaller instance or higher limits")
 
     def _seeds(self) -> str:
         seeds = self.budget.hash_seeds

@@ -23,6 +23,13 @@ _STATES_PER_EXPANSION = 50  # caps the memory of a very bushy problem
 _DIVE = 200
 _DRAWN = 50
 _COMPARED_IN_PAIRS = 600
+_GUARDS: dict[str, Kind] = {
+    "changed the state it was given": "changed_parent",
+    "this state is frozen": "changed_parent",
+    "is unhashable": "hashing",
+    "the bound is wrong": "bound",
+    "`canonical` merges": "canonical",
+}
 _CHANGED = (
     "the rules changed a state that other branches share. "
     "Build each child from a deep copy, or use a Record or a tuple"
@@ -75,9 +82,7 @@ def is_plain(state: Any) -> bool:
 
 def kind_of(message: str) -> Kind:
     """The kind of a fault that the search's own guards caught."""
-    if "changed the state it was given" in message or "this state is frozen" in message:
-        return "changed_parent"
-    return "hashing" if "is unhashable" in message else "error"
+    return next((kind for words, kind in _GUARDS.items() if words in message.partition("\n")[0]), "error")
 
 
 class Survey:
