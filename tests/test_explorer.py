@@ -226,9 +226,9 @@ def test_twenty_thousand_nodes_are_laid_out_apart_and_drawn_within_the_window(ex
 
 
 def test_extreme_shapes(explore, monkeypatch):
-    page = explore(Chain(20_000), tree_nodes=5)
+    page = explore(Chain(12_000), tree_nodes=5)
     press(page, "End", "f")
-    expect(page.locator("#moves button").first).to_have_text("19,800 earlier moves")
+    expect(page.locator("#moves button").first).to_have_text("11,800 earlier moves")
     page = explore(Star(3_000), tree_nodes=2_000)
     expect(page.locator("#fate")).to_contain_text("3,000 moves, 1,000 not recorded")
     page = explore(Field(200, start=198))

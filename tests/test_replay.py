@@ -291,3 +291,12 @@ def test_a_huge_board_shows_the_place_of_the_move():
     shown = lines(field(200, "--set", "start=198"))
     assert shown.count("rows 179-199, columns 179-199") == 3
     assert sum("@" in line for line in shown) == 3
+
+
+@pytest.mark.parametrize("problem", ["young_shark", "marble_escape", "sokoban"])
+def test_why_is_the_same_on_both_engines(problem):
+    arguments = (problem, "--moves", "@1", "--why")
+    compiled = run("replay", *arguments, "--engine", "compiled")
+    assert compiled.exit_code == 0
+    assert "best" in compiled.stdout
+    assert compiled.stdout == replay(*arguments).stdout

@@ -11,8 +11,9 @@ import pytest
 from support import run, run_process
 from tree_problems import AWKWARD, Awkward, Chain, Edges, Field, Star, through
 
-from statesearch import InputError, StateSearchError, load, solve
+from statesearch import InputError, Picture, StateSearchError, load, solve
 from statesearch.view import graphviz, tree_files, tree_parts
+from statesearch.view.boards import window
 from statesearch.view.tree_files import write_tree
 
 SVG = "{http://www.w3.org/2000/svg}"
@@ -115,8 +116,8 @@ def test_what_is_left_out_is_marked(tmp_path):
 def test_a_huge_board_shows_the_place_of_the_move(tmp_path):
     words = texts(written(Field(200, start=197), tmp_path / "tree.svg", tree_nodes=4))
     for node in ("n0", "n1"):
-        assert (words[node].count("@"), words[node].count(".")) == (1, 80)
-        assert "rows 191-199, columns 191-199" in " ".join(words[node])
+        assert (words[node].count("@"), words[node].count(".")) == (1, 99)
+        assert "rows 190-199, columns 190-199" in " ".join(words[node])
 
 
 def test_slow_pictures_give_way_to_text(tmp_path, monkeypatch):
@@ -189,3 +190,20 @@ def test_results_and_trees_display_themselves():
     assert result.tree._repr_html_().startswith("<iframe")
     assert result.tree.subgraph([1, 2])._repr_html_() is None
     assert "<svg" not in solve(Edges([]))._repr_html_()
+
+
+def test_more_nodes_than_graphviz_can_lay_out_are_left_to_the_explorer(tmp_path, monkeypatch, capsys):
+    monkeypatch.setattr(tree_files, "_MOST_LAID_OUT", 10)
+    assert texts(written(Star(60), tmp_path / "tree.svg"))["more0"] == ["+50 more"]
+    assert "10 of these 61 nodes" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("player", [(20, 20), (35, 4)])
+def test_a_window_finds_the_player_when_the_whole_board_scrolls(player):
+    def board(shift):
+        rows = [["#" if (row + column + shift) % 3 else "." for column in range(40)] for row in range(40)]
+        rows[player[0]][player[1]] = "@"
+        return Picture(rows)
+
+    assert "@" in str(window(board(1), board(0), 10, 10))
+    assert "@" in str(window(board(1), None, 10, 10))

@@ -72,15 +72,15 @@ def graphs(draw):
 
 @pytest.mark.parametrize("strategy", STRATEGIES)
 @settings(max_examples=40)
-@given(problem=graphs(), capacity=st.sampled_from([1, 3, 7, 10_000]))
-def test_the_tree_is_the_search(strategy, problem, capacity):
+@given(problem=graphs(), capacity=st.sampled_from([1, 3, 7, 10_000]), first=st.booleans())
+def test_the_tree_is_the_search(strategy, problem, capacity, first):
     try:
-        plain = solve(problem, strategy=strategy, engine="python")
+        plain = solve(problem, strategy=strategy, first=first, engine="python")
     except InputError:
         assert problem.sense == "maximize"
         return
     calls, problem.calls = problem.calls, []
-    result = record(problem, strategy=strategy, tree_nodes=capacity)
+    result = record(problem, strategy=strategy, first=first, tree_nodes=capacity)
     assert (result.labels, result.expanded, result.generated) == (
         plain.labels,
         plain.expanded,

@@ -68,12 +68,12 @@ class Recorder:
             self.full = True
             return
         rules = self.rules
-        self.passes += 1
         self._expanded: dict[Node, int] = {}
         self._children: dict[tuple[int, int], int] = {}
         self._nodes = [_Seen(rules.initial, rules.root, rules.sign * rules.root_cost)]
         self._steps = 0
         self._best_before = self._best
+        self.passes += 1
 
     def expand(self, node: Node, moves: list[_Move]) -> None:
         self.full = self._overflowed
@@ -120,10 +120,10 @@ class Recorder:
         real = rules.moves(above.state) if rules.canonical is not None and is_real else moves
         for index in which:
             move = real[index] if is_real else real_move(rules, above.state, moves[index])
-            self._children[parent, index] = len(self._nodes)
             self._nodes.append(
                 _Seen(move[1], moves[index][1], above.value + move[2], above.depth + 1, parent, move, step)
             )
+            self._children[parent, index] = len(self._nodes) - 1
             above.omitted -= 1
 
     def _mark_best(self, trail: Sequence[int]) -> _Seen:

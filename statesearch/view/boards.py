@@ -1,8 +1,9 @@
 """What every view of a state needs: safe text, the cells that changed, and a window on a large board."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
-from itertools import zip_longest
+from itertools import chain, zip_longest
 from textwrap import wrap
 from typing import Any
 
@@ -68,13 +69,29 @@ def changes(before: Board | None, after: Board | None) -> Iterator[tuple[int, in
                 )
 
 
+def _focus(board: Picture, neighbour: Board | None, side: int) -> tuple[int, int]:
+    """The middle of what changed. If that is too spread out, the rarest cell: likely the player."""
+    changed = set(changes(neighbour, board))
+    if changed:
+        rows, columns = zip(*changed, strict=True)
+        if max(max(rows) - min(rows), max(columns) - min(columns)) < side - 1:
+            return (min(rows) + max(rows) + 1) // 2, (min(columns) + max(columns) + 1) // 2
+    counts, (height, width) = Counter(chain(*board.rows)), size_of(board)
+    rarest = min(counts.values())
+    places = [
+        (r, c) for r, cells in enumerate(board.rows) for c, cell in enumerate(cells) if counts[cell] == rarest
+    ]
+    return min(places, key=lambda at: (at not in changed, abs(2 * at[0] - height) + abs(2 * at[1] - width)))
+
+
 def window(board: Board, neighbour: Board | None, whole: int, side: int) -> Board:
     """A board of up to `whole` rows and columns as it is; of a larger one, where a neighbour differs."""
     if isinstance(board, str) or max(size_of(board)) <= whole:
         return board
     height, width = size_of(board)
-    row, column = next(changes(neighbour, board), (0, 0))
+    row, column = _focus(board, neighbour, side)
     top, left = max(0, min(row - side // 2, height - side)), max(0, min(column - side // 2, width - side))
     place = f"rows {top}-{min(height, top + side) - 1}, columns {left}-{min(width, left + side) - 1}"
     rows = [cells[left : left + side] or [BLANK] for cells in board.rows[top : top + side]]
-    return Picture(rows, f"{place}; {board.caption}" if board.caption else place)
+    # A captioned picture may itself be a window, whose rows and columns are not the map's.
+    return Picture(rows, f"{board.caption} (part of the board)" if board.caption else place)

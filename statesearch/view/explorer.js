@@ -59,7 +59,7 @@ function bringIntoView(node) {
   const [x, y] = [screenX(node), screenY(node)];
   const [half, height] = [(card.width / 2) * camera.zoom, card.height * camera.zoom];
   const across = x - half < 0 || x + half > camera.width ? camera.width / 2 - x : 0;
-  pan(across, y < 10 || y + height > camera.height - 10 ? (camera.height - height) / 2 - y : 0);
+  pan(across, y < 10 || y + height > camera.height - 40 ? (camera.height - height) / 2 - y : 0);
 }
 
 function select(node) {
@@ -115,7 +115,8 @@ function showStep(step) {
   byId("time").value = step;
   byId("time").setAttribute("aria-valuetext", words);
   byId("event").textContent = words;
-  byId("incumbent").textContent = bestNow() === null ? "no solution" + (event ? " yet" : "") : `best ${event ? "so far" : data.noun}: ${bestNow()}`;
+  byId("incumbent").textContent =
+    bestNow() === null ? "no solution" + (event ? " yet" : "") : `best ${event ? "so far" : data.noun}: ${bestNow()}`;
 }
 
 // The timeline unfolds everything that the search had seen by then, and follows the node at work.
@@ -176,7 +177,14 @@ function byHand(move, ...amounts) {
 const commands = [
   ["best", ["b"], showBestPath],
   ["all", ["a"], unfoldAll],
-  ["fit", ["f"], () => { following = true; fit(); }],
+  [
+    "fit",
+    ["f"],
+    () => {
+      following = true;
+      fit();
+    },
+  ],
   ["zoom-in", ["+", "="], () => byHand(zoomBy, 1.4, screenX(view.selected), screenY(view.selected))],
   ["zoom-out", ["-"], () => byHand(zoomBy, 1 / 1.4)],
   ["theme", ["t"], () => setTheme(document.documentElement.dataset.theme !== "dark")],
@@ -202,7 +210,10 @@ document.addEventListener("keydown", (event) => {
   const pressing = target.matches("button, summary") && (key === " " || key === "enter");
   const sliding = target === byId("time") && key.length > 1;
   if (event.ctrlKey || event.metaKey || event.altKey || pressing || sliding || target.matches("#find, select")) return;
-  const command = event.shiftKey && key in PANS ? () => byHand(pan, ...PANS[key]) : commands.find(([, keys]) => keys.includes(key))?.[2];
+  const command =
+    event.shiftKey && key in PANS
+      ? () => byHand(pan, ...PANS[key])
+      : commands.find(([, keys]) => keys.includes(key))?.[2];
   if (command) {
     event.preventDefault();
     command();
@@ -287,7 +298,9 @@ setTheme(systemDark.matches);
 
 byId("time").max = lastStep;
 byId("speed").value = lastStep > 3000 ? "100" : lastStep > 100 ? "10" : "2";
-for (const percent of new Set(events.flatMap((event, step) => (event.improves ? [((100 * step) / lastStep).toFixed(1)] : [])))) {
+for (const percent of new Set(
+  events.flatMap((event, step) => (event.improves ? [((100 * step) / lastStep).toFixed(1)] : [])),
+)) {
   byId("ticks").appendChild(element("i")).style.left = `${percent}%`;
 }
 arrange();

@@ -116,12 +116,16 @@ function drawEdges(level, near) {
     for (const bars of [above, across, below]) bars.finish();
   };
   connect(level, 1, near ? colours.edge : colours.line);
-  connect(level.filter((node) => view.onBest[node]), 3, colours.best);
+  connect(
+    level.filter((node) => view.onBest[node]),
+    3,
+    colours.best,
+  );
 }
 
 function drawDots(level) {
   if (!level.length) return;
-  const small = Math.round(Math.max(3, Math.min(14, card.width * camera.zoom)));
+  const small = Math.round(Math.max(3, Math.min(14, 0.75 * card.width * camera.zoom)));
   const y = screenY(level[0]);
   const dot = (bars, node, size) => {
     const left = Math.round(screenX(node) - size / 2);
@@ -133,7 +137,7 @@ function drawDots(level) {
     if (screenX(node) < taken + 2) continue;
     taken = screenX(node);
     const kind = kindNow(node);
-    dot((bands[kind] ??= band(y - small / 2, small, colours[kind])), node, small);
+    dot((bands[kind] ??= band(y - small / 2, small, colours[kind === "waiting" ? "line" : kind])), node, small);
   }
   const best = band(y - small / 2 - 2, small + 4, colours.best);
   for (const node of level) if (view.onBest[node]) dot(best, node, small + 4);
@@ -155,7 +159,8 @@ function write(text, x, y, room, font, colour, backing) {
 
 function footerOf(node) {
   const status = statusNow(node);
-  if (node === view.incumbent) return `${view.step === lastStep && data.verdict === "optimal" ? "optimal" : "best"}: ${bestNow()}`;
+  if (node === view.incumbent)
+    return `${view.step === lastStep && data.verdict === "optimal" ? "optimal" : "best"}: ${bestNow()}`;
   if (status === "solution") return `solution: ${nodes.improves[node]}`;
   if (status === "unrecorded") return "not recorded further";
   if (status === "expanded" && nodes.omitted[node]) return `${thousands(nodes.omitted[node])} more not recorded`;
@@ -227,7 +232,7 @@ function drawBoard(node, worded) {
       const [text, fill, ink, bold] = data.cells[board.cells[(top + row) * board.width + left + column]];
       pen.fillStyle = fill || colours.page;
       pen.fillRect(x + column * width + 0.5, 25.5 + row * height, width - 1, height - 1);
-      if (!text || ink === fill && fill || height * camera.zoom < 10) continue;
+      if (!text || (ink === fill && fill) || height * camera.zoom < 10) continue;
       if (font !== fonts[+bold]) pen.font = font = fonts[+bold];
       pen.fillStyle = ink || colours.ink;
       pen.fillText(text, x + (column + 0.5) * width, 25.5 + (row + 0.5) * height, width - 2);

@@ -83,13 +83,28 @@ function comparable(board, node) {
   return other.height === board.height && other.width === board.width ? other.cells : undefined;
 }
 
-// At most `side` rows and columns of a node's board, around the cell that its move changed.
+const focuses = new Map();
+
+// The rarest cell, which is likely the player: of those that changed if they are few, else of the whole board.
+function focusOf({ cells, height, width }, other) {
+  const counts = new Uint32Array(data.cells.length);
+  for (const cell of cells) counts[cell]++;
+  const changed = other ? [...cells.keys()].filter((at) => cells[at] !== other[at]) : [];
+  const candidates = changed.length && changed.length <= 8 ? changed : [...cells.keys()];
+  const offCentre = (at) => Math.abs(at / width - height / 2) + Math.abs((at % width) - width / 2);
+  return candidates.reduce((a, b) =>
+    (counts[cells[a]] - counts[cells[b]] || offCentre(a) - offCentre(b)) <= 0 ? a : b,
+  );
+}
+
+// At most `side` rows and columns of a node's board, around the place of its move.
 function windowOf(node, board, side) {
   const rows = Math.min(side, board.height);
   const columns = Math.min(side, board.width);
   if (rows === board.height && columns === board.width) return { top: 0, left: 0, rows, columns, whole: true };
   const other = comparable(board, node ? nodes.parent[node] : (children[0][0] ?? -1));
-  const at = other ? Math.max(0, board.cells.findIndex((cell, index) => cell !== other[index])) : 0;
+  if (!focuses.has(node)) focuses.set(node, focusOf(board, other));
+  const at = focuses.get(node);
   const start = (middle, span, size) => Math.max(0, Math.min(middle - (span >> 1), size - span));
   const top = start(Math.floor(at / board.width), rows, board.height);
   return { top, left: start(at % board.width, columns, board.width), rows, columns, whole: false };

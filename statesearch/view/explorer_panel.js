@@ -45,7 +45,9 @@ function textBoard(node, text) {
   lines.forEach((line, row) => {
     const [now, was] = [[...line], [...(before[row] ?? "")]];
     const aligned = now.length === was.length && now.length <= 200;
-    block.append(...(aligned ? now.map((letter, at) => (letter === was[at] ? letter : element("mark", letter))) : [line]));
+    block.append(
+      ...(aligned ? now.map((letter, at) => (letter === was[at] ? letter : element("mark", letter))) : [line]),
+    );
     if (row < lines.length - 1) block.append("\n");
   });
   return [block, nodes.board[node] === null ? "The boards were slow to draw, so this is the state itself." : ""];
@@ -84,7 +86,9 @@ function movesTo(node) {
     items.push(element("li", ...parts, element("span", nodes.gain[node])));
   }
   const start = node ? `${thousands(nodes.depth[node])} earlier moves` : "start";
-  items.push(element("li", element("span", node ? "…" : "0."), linkTo(node, start), element("span", nodes.value[node])));
+  items.push(
+    element("li", element("span", node ? "…" : "0."), linkTo(node, start), element("span", nodes.value[node])),
+  );
   return items.reverse();
 }
 

@@ -9,6 +9,7 @@ from __future__ import annotations
 from collections import Counter
 from html import escape
 from itertools import pairwise
+from math import isqrt
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import pydot
@@ -25,7 +26,8 @@ if TYPE_CHECKING:
 
 PATH_NODES = 80
 """The most nodes that the best path adds to a picture. The middle of a longer one is left out."""
-_WHOLE_BOARD, _WINDOW = 24, 9
+_WHOLE_BOARD, _WINDOW = 30, 10
+_MOST_CELLS = 80_000  # a cell takes 300 bytes of SVG
 _KEY = 90  # the width of an entry of the legend
 _WIDEST_ROW = 24  # a tree with more nodes on one level grows to the right, since pages scroll down
 _SANS, _MONO = "Helvetica,Arial,sans-serif", "Courier,monospace"
@@ -58,7 +60,9 @@ def _chosen(tree: Tree, first: int, path_nodes: int) -> list[int]:
 
 def boards_for(tree: Tree, first: int) -> dict[int, Board]:
     """The boards of a picture of up to `first` nodes."""
-    return parts.windows_of(tree, _chosen(tree, first, PATH_NODES), _WHOLE_BOARD, _WINDOW)
+    nodes = _chosen(tree, first, PATH_NODES)
+    whole = max(_WINDOW, min(_WHOLE_BOARD, isqrt(_MOST_CELLS // len(nodes))))
+    return parts.windows_of(tree, nodes, whole, _WINDOW)
 
 
 def to_dot(tree: Tree, first: int, boards: dict[int, Board], path_nodes: int = PATH_NODES) -> str:
@@ -96,7 +100,13 @@ def to_dot(tree: Tree, first: int, boards: dict[int, Board], path_nodes: int = P
 
 
 def _empty_graph(sideways: bool) -> pydot.Dot:
-    graph = pydot.Dot("search", rankdir="LR" if sideways else "TB", ordering="out", nodesep=0.3, ranksep=0.3)
+    graph = pydot.Dot(
+        "search",
+        rankdir="LR" if sideways else "TB",
+        ordering="out",
+        nodesep=0.3,
+        ranksep=0.9 if sideways else 0.3,
+    )
     graph.get_attributes().update(pad=0.25, labelloc="t", labeljust="l", fontname=_SANS)
     graph.set_node_defaults(shape="plain", fontname=_SANS, fontsize=11, fontcolor=_INK)
     graph.set_edge_defaults(fontname=_SANS, fontsize=10, fontcolor=_FAINT, color=_LINE, arrowsize=0.7)
@@ -130,7 +140,8 @@ def _frame(kind: str) -> str:
 
 
 def _number(value: float) -> str:
-    return one_line(show(value), 24)
+    """Short enough for a card. The title has the result in full."""
+    return one_line(show(round(value, 3) if abs(value) >= 1 else value), 24)
 
 
 def _footer(tree: Tree, node: int, board: Board | None, ends_best: bool) -> list[str]:
@@ -190,13 +201,13 @@ def _board(board: Board) -> str:
 
 
 def _cell(cell: Cell, wide: int, tall: int) -> str:
-    text = one_line(cell.text, 8).strip()
+    text = "" if cell.fill and cell.ink == cell.fill else one_line(cell.text, 8).strip()
     content = _font(text, tall // 2, cell.ink or _INK, cell.bold) if text else ""
     return f'<td width="{wide}" height="{tall}" bgcolor="{cell.fill or "#ffffff"}">{content}</td>'
 
 
 def _edge(parent: int, child: int, data: dict[str, Any], weighted: bool, sideways: bool) -> pydot.Edge:
-    gain = [one_line(parts.signed(data["value"]), 24)] if weighted else []
+    gain = ["+" * (data["value"] >= 0) + _number(data["value"])] if weighted else []
     lines = wrapped(data["label"], 24 if sideways else 14, 4) + gain
     colour = _LOOKS["best"].border if data["best"] else _FAINT
     hug = "" if sideways else ' align="left"'  # a label lies to the right of its edge
@@ -204,6 +215,8 @@ def _edge(parent: int, child: int, data: dict[str, Any], weighted: bool, sideway
     table = f'<table border="0" cellspacing="0" cellpadding="0">{words}</table>'
     label = f'<<table border="0" cellspacing="0" cellpadding="4">{_row(table)}</table>>'
     edge = pydot.Edge(f"n{parent}", f"n{child}", label=label)
+    if sideways:
+        edge.get_attributes().update(tailport="e", headport="w")
     if data["best"]:
         edge.get_attributes().update(color=colour, penwidth=2.5, weight=4)
     return edge

@@ -18,15 +18,17 @@ if TYPE_CHECKING:
 DEFAULT_NODES = {
     ".html": 5_000,
     ".svg": 300,
-    ".png": 100,
+    ".png": 75,
     ".pdf": 300,
     ".dot": 300,
     ".graphml": 5_000,
     ".json": 5_000,
 }
 _LAID_OUT = (".svg", ".png", ".pdf")
+_MOST_LAID_OUT = 5_000
 _PDF_INCHES = 199  # readers refuse a page of over 200
 _PNG_SIDE, _PNG_PIXELS = 16_000, 40e6
+_SHORT_PATH = 20
 _SHARP_DPI, _READABLE_DPI = 144, 72
 
 
@@ -65,7 +67,9 @@ def _contents(tree: Tree, extension: str) -> bytes:
         from statesearch.view.tree_data import to_graphml, to_json
 
         return to_json(tree) if extension == ".json" else to_graphml(tree)
-    dot, settings = _fit_png(tree) if extension == ".png" else (_whole_dot(tree), {"size": _PDF_INCHES})
+    dot, settings = (
+        _fit_png(tree) if extension == ".png" else (_vector_dot(tree, extension), {"size": _PDF_INCHES})
+    )
     if extension == ".dot":
         return dot.encode()
     if extension == ".svg":
@@ -75,15 +79,20 @@ def _contents(tree: Tree, extension: str) -> bytes:
     return graphviz.render(dot, extension[1:], **settings)
 
 
-def _whole_dot(tree: Tree) -> str:
+def _vector_dot(tree: Tree, extension: str) -> str:
     from statesearch.view.tree_dot import boards_for, to_dot
 
-    return to_dot(tree, tree.graph["recorded"], boards_for(tree, tree.graph["recorded"]))
+    first = recorded = tree.graph["recorded"]
+    if extension in _LAID_OUT and recorded > _MOST_LAID_OUT:
+        first = _MOST_LAID_OUT
+        _notify(f"Graphviz can lay out {first:,} of these {recorded:,} nodes; .html holds them all.")
+    return to_dot(tree, first, boards_for(tree, first))
 
 
 def _fit_png(tree: Tree) -> tuple[str, dict[str, int]]:
     """Graphviz would shrink a large bitmap until nothing can be read. Fewer nodes serve better."""
     from statesearch.view.tree_dot import PATH_NODES, boards_for, to_dot
+    from statesearch.view.tree_parts import best_path
 
     recorded = tree.graph["recorded"]
     first, path_nodes = min(recorded, 1_000), PATH_NODES
@@ -95,9 +104,12 @@ def _fit_png(tree: Tree) -> tuple[str, dict[str, int]]:
         if dpi >= _READABLE_DPI or (first, path_nodes) == (1, 2):
             break
         share = 0.9 * dpi / _READABLE_DPI
-        first, path_nodes = max(1, int(first * share)), max(2, int(path_nodes * max(share, 0.7)))
+        if first == 1 or _SHORT_PATH < path_nodes < 2 * len(best_path(tree)):
+            path_nodes = max(2, path_nodes // 2)  # a long best path gives way before the recording does
+        else:
+            first = max(1, int(first * share))
     if first < recorded:
-        _notify(f"A readable PNG holds {first:,} of these {recorded:,} nodes; .svg and .html hold them all.")
+        _notify(f"A readable PNG holds {first:,} of these {recorded:,} nodes; .svg and .html hold more.")
     return dot, {"dpi": max(1, int(dpi))}
 
 
