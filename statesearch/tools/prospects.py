@@ -9,8 +9,8 @@ from statesearch.core.options import Options
 from statesearch.core.problem import Problem
 from statesearch.core.result import Result, Status, StopReason
 from statesearch.core.values import INFINITY, less
-from statesearch.run.driver import Session
-from statesearch.run.solve import Solver, finish
+from statesearch.run.driver import Session, finish
+from statesearch.run.solve import Solver
 from statesearch.strategies.rules import Rules
 from statesearch.tools.replay import Choice, Walk
 
