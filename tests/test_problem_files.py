@@ -217,6 +217,7 @@ SAVED = {
     "tabs": lambda text: text.replace(": ", ":\t").replace("7 6", "7\t6").encode(),
     "no-break spaces": lambda text: text.replace(" ", "\xa0").encode(),
     "zero-width spaces": lambda text: text.replace(":", "\u200b:").encode(),
+    "markdown fence": lambda text: f"```yaml\n{text}```\n".encode(),
     "document marks": lambda text: f"---\n{text}...\n".encode(),
     "commas and a title": lambda text: text.replace("  7 6 2 3", "  예제 입력 1\n  7, 6, 2, 3,").encode(),
 }

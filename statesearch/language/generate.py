@@ -60,6 +60,15 @@ def problem_class(rules: RuleSet, path: Path, source: Sequence[str]) -> type[Rul
     return type(rules.name, (base,), members)
 
 
+def _loop_variables(move: MoveRule) -> list[str]:
+    """The names that a move's `for` sets, as targets or with :=."""
+    targets = [target for target, _ in move.loops]
+    targets += [
+        n.target for _, values in move.loops for n in ast.walk(values) if isinstance(n, ast.NamedExpr)
+    ]
+    return [part.id for target in targets for part in ast.walk(target) if isinstance(part, ast.Name)]
+
+
 class _Writer:
     """The shape of the code, which both engines' versions share."""
 
@@ -96,8 +105,7 @@ class _Writer:
                     else:
                         out.add(spot, "return ", *self.checked(key, f"_rule_{key}({self.context})"))
         for number, move in enumerate(rules.moves):
-            with out.function(move.spot, f"_move_{number}({self.context})"):
-                self.move(number, move)
+            self.move(number, move)
         with out.function(rules.spot, "_transitions(_self, _state)"):
             self.enter(rules.spot)
             for number, move in enumerate(rules.moves):
@@ -109,15 +117,28 @@ class _Writer:
             self.out.add_statements(self.statements(body))
 
     def move(self, number: int, move: MoveRule) -> None:
+        """Each try is a call of its own, so that no local keeps its value from the try before."""
         out, spot = self.out, move.spot
         ranges = [values for _, values in move.loops]
         steps = steps_for(*ranges, *move.do, *move.name, *filter(None, (move.when, move.ensure, move.value)))
-        self.begin(spot, steps)
+        variables = _loop_variables(move)
         if move.pattern:
-            self.match(number, move.pattern, steps)
-        for at, (target, values) in enumerate(move.loops):
-            out.open(spot_of(values), f"for {ast.unparse(target)} in ", self.expression(values))
-            self.round(spot_of(values), steps, bounded=at == 0 and not move.pattern)
+            variables += ["_row", "_column", "_dr", "_dc", *sorted(self.variables(number))]
+        call = f"_try_{number}({', '.join(dict.fromkeys([self.context, *variables]))})"
+        with out.function(spot, f"_move_{number}({self.context})"):
+            self.begin(spot, steps)
+            if move.pattern:
+                self.match(number, move.pattern, steps)
+            for at, (target, values) in enumerate(move.loops):
+                out.open(spot_of(values), f"for {ast.unparse(target)} in ", self.expression(values))
+                self.round(spot_of(values), steps, bounded=at == 0 and not move.pattern)
+            out.add(spot, f"yield from {call}")
+        with out.function(spot, call):
+            self.attempt(move)
+
+    def attempt(self, move: MoveRule) -> None:
+        out, spot = self.out, move.spot
+        self.begin(spot, 0)
         if move.when:
             out.open(spot_of(move.when), "if ", self.expression(move.when))
         out.add(spot, "_after = _state.copy()")
@@ -200,7 +221,8 @@ class _MeteredWriter(_Writer):
         self.out.add(spot, "_meter = _Meter()")
 
     def begin(self, spot: Spot, steps: int) -> None:
-        self.out.add(spot, f"_meter.step({steps})")
+        if steps:
+            self.out.add(spot, f"_meter.step({steps})")
 
     def round(self, spot: Spot, steps: int, bounded: bool) -> None:
         self.begin(spot, steps)

@@ -13,7 +13,7 @@ from typing import Any
 from statesearch.core.errors import InputError, suggest
 from statesearch.language.boards import BOARD_FUNCTIONS
 from statesearch.language.snippets import N, Spot, placed, refusal, spot_of
-from statesearch.language.syntax import CHANGING_METHODS, FUNCTIONS, WORDS, called_name, name_fault
+from statesearch.language.syntax import CHANGING_METHODS, FUNCTIONS, WORDS, called_name, is_lazy, name_fault
 
 CONSTANT_PREFIX = "the_"
 HELPER_PREFIX = "_call_"
@@ -161,6 +161,8 @@ class Resolver(ast.NodeTransformer):
         return self.generic_visit(node)
 
     def visit_Assign(self, node: ast.Assign) -> ast.AST:
+        if is_lazy(node.value):  # as a list, it is measured like any other
+            node.value = placed(ast.Call(ast.Name("list", ast.Load()), [node.value], []), spot_of(node.value))
         node.value = self.visit(node.value)
         node.targets = [self.visit(target) for target in node.targets]
         return node

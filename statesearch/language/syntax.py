@@ -151,7 +151,7 @@ class _Checker(NamedTuple):
         return None
 
     def _expression_fault(self, node: ast.AST, parent: ast.AST | None) -> str | None:
-        if _is_lazy(node) and not _is_consumed(node, parent):
+        if is_lazy(node) and not _is_consumed(node, parent):
             return "this can only be looped over at once; to keep it, put list(...) around it"
         match node:
             case ast.Constant(value=value):
@@ -214,7 +214,7 @@ def is_pattern_of_names(target: ast.AST) -> bool:
     return isinstance(target, ast.Name)
 
 
-def _is_lazy(node: ast.AST) -> bool:
+def is_lazy(node: ast.AST) -> bool:
     return isinstance(node, ast.GeneratorExp) or called_name(node) in _LAZY
 
 
@@ -222,10 +222,16 @@ def _is_consumed(node: ast.AST, parent: ast.AST | None) -> bool:
     """An iterator that could be stored could be nested without end, and would not compile."""
     if isinstance(parent, ast.For | ast.comprehension):
         return parent.iter is node
+    if isinstance(parent, ast.Assign):
+        return parent.value is node and all(map(_takes_items, parent.targets))
     if not isinstance(parent, ast.Call) or (name := called_name(parent)) not in _CONSUMERS:
         return False
     alone = len(parent.args) == 1 or name not in ("min", "max")
     return alone and any(node is argument for argument in parent.args[: _MANY if name == "zip" else 1])
+
+
+def _takes_items(target: ast.expr) -> bool:
+    return isinstance(target, ast.Tuple | ast.List) or isinstance(getattr(target, "slice", None), ast.Slice)
 
 
 def _follows_in(node: ast.AST, parent: ast.AST | None) -> bool:

@@ -18,6 +18,7 @@ MAX_NODES = 1_000_000
 _LOADER: Any = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 QUOTE_IT = "if this is a value with YAML's own characters in it (such as @ * [ ] { } , : #), put it in quotes"
 _TOO_DEEP = f"nested deeper than the limit of {MAX_DEPTH} levels"
+_FENCE = re.compile(r"```(ya?ml)?\s*")  # around a file that was copied from Markdown
 CUT_AT_HASH = "YAML reads a # here as the start of a comment; put this row in quotes"
 _INDENT_THE_ROWS = "Indent every row and write `|2` in place of `|`, quote the rows, or use input_file"
 
@@ -32,7 +33,8 @@ class YamlFile:
     def __post_init__(self) -> None:
         # YAML refuses a blank line that holds a tab, or more spaces than the row after it.
         lines = re.split(r"\r\n?|\n", tidy(self.text))
-        object.__setattr__(self, "text", "\n".join(line.rstrip(" \t") for line in lines))
+        text = "\n".join("" if _FENCE.fullmatch(line) else line.rstrip(" \t") for line in lines)
+        object.__setattr__(self, "text", text)
 
     def error(self, node: Node, message: str) -> InputError:
         return self._error_at(node.start_mark, message)
