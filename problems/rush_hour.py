@@ -72,13 +72,13 @@ class RushHour(Problem[Traffic]):
     def is_goal(self, traffic: Traffic) -> bool:
         return traffic.offsets[0] + self.lengths[0] == len(self.lanes[0])
 
-    def bound(self, traffic: Traffic) -> float:
+    def bound(self, traffic: Traffic) -> object:
         """The red car must move, and so must each piece in its way."""
         cells, moves = self.occupants(traffic), 0 if self.is_goal(traffic) else 1
         for along in range(traffic.offsets[0] + self.lengths[0], len(self.lanes[0])):
             piece = cells[self.lanes[0][along]]
             if piece == FIXED or (piece != EMPTY and not self.is_upright(piece)):
-                return DEAD_END  # type: ignore[no-any-return]
+                return DEAD_END
             moves += piece != EMPTY
         return moves
 

@@ -11,7 +11,7 @@ from statesearch import DEAD_END, Cell, InputError, Instance, Move, Picture, Pro
 from statesearch.grid import DIRECTION_NAMES, CharMap
 from statesearch_problems.sokoban_floor import FAR, Floor
 from statesearch_problems.sokoban_levels import read_levels
-from statesearch_problems.sokoban_pruning import BOX, UNSEEN, fewest_pushes, is_fatal, survey, urgent_boxes
+from statesearch_problems.sokoban_pruning import BOX, area, fewest_pushes, is_fatal, survey, urgent_boxes
 
 Push = tuple[int, int]
 """A box's square, and the side towards which it goes."""
@@ -66,28 +66,19 @@ class Sokoban(Problem[Warehouse]):
     def canonical(self, house: Warehouse) -> Warehouse:
         """The least mirror image. When walking is free, the player stands on the first square in reach."""
         floor = self.floor
-        least, chosen = house.copy(), 0  # `chosen` has a bit for each mirror that gives the least boxes
+        # Ordering the images by a sum first spares sorting the boxes of most of them.
+        sums = [sum(mirror[box] * mirror[box] for box in house.boxes) for mirror in floor.mirrors]
+        lowest = min(sums)
+        reach = [house.player] if self.walking_counts else area(floor, house.boxes, house.player)
+        least, found = house.copy(), False
         for number, mirror in enumerate(floor.mirrors):
-            image = [floor.size] * len(house.boxes)
-            for index, box in enumerate(house.boxes):
-                settle(image, index, mirror[box])
-            if image < least.boxes:
-                least.boxes[:], chosen = image, 0
-            if image == least.boxes:
-                chosen |= 1 << number
-        player = floor.size
-        if self.walking_counts:
-            for number, mirror in enumerate(floor.mirrors):
-                if chosen >> number & 1:
-                    player = min(player, mirror[house.player])
-        else:
-            view = survey(floor, house.boxes, house.player)
-            for number, mirror in enumerate(floor.mirrors):
-                if chosen >> number & 1:
-                    for square in range(floor.size):
-                        if view[square] > UNSEEN:
-                            player = min(player, mirror[square])
-        least.player = player
+            if sums[number] == lowest:
+                boxes = [floor.size] * len(house.boxes)
+                for index, box in enumerate(house.boxes):
+                    settle(boxes, index, mirror[box])
+                player = min(mirror[square] for square in reach)
+                if not found or boxes < least.boxes or (boxes == least.boxes and player < least.player):
+                    least.boxes[:], least.player, found = boxes, player, True
         return least
 
     def walk(self, house: Warehouse, push: Push) -> list[int]:

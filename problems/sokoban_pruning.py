@@ -30,6 +30,24 @@ def survey(floor: Floor, boxes: list[int], player: int) -> list[int]:
     return view
 
 
+def area(floor: Floor, boxes: list[int], player: int) -> list[int]:
+    """The squares that the player can walk to. It runs for every new position, so it avoids branching."""
+    free = [1] * (floor.size + 1)
+    free[floor.size] = free[player] = 0
+    for box in boxes:
+        free[box] = 0
+    squares = [player] * (floor.size + 1)
+    done, end = 0, 1
+    while done < end:
+        around = floor.next[squares[done]]
+        done += 1
+        for side in range(4):
+            squares[end] = there = around[side]
+            end += free[there]
+            free[there] = 0
+    return squares[:end]
+
+
 def is_fatal(floor: Floor, view: list[int], boxes: list[int], box: int, ahead: int) -> bool:
     """Would this push freeze a box off a goal, or freeze boxes so that they wall off an empty goal?"""
     was = view[ahead]

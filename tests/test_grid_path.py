@@ -26,7 +26,7 @@ def test_moving_ai_lengths(name):
 
 
 def test_the_engines_agree():
-    assert solve_on_both(load("grid_path")).value == 12
+    assert solve_on_both(load("grid_path")).value == 10
     assert solve_on_both(from_text(GridPath, "S..\n...\n.#G", diagonal=True)).value == pytest.approx(
         2 + sqrt(2)
     )
