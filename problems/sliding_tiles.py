@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from math import isqrt
-from typing import Literal
+from typing import Literal, cast
 
 from statesearch import (
     DEAD_END,
@@ -18,6 +18,7 @@ from statesearch import (
     Source,
     Word,
 )
+from statesearch_problems.sliding_tiles_patterns import neighbours_of, patterns_for
 
 Board = list[list[int]]
 MAX_CELLS = 1024
@@ -29,6 +30,10 @@ class Tiles(Record):
     distance: int  # Manhattan distance to the goal. A move updates it, which is far cheaper than summing it.
 
 
+class KeyedTiles(Tiles):
+    keys: list[int]  # where the board is in each pattern database
+
+
 class SlidingTiles(Problem[Tiles]):
     """Sliding tiles: put them in order in the fewest moves."""
 
@@ -37,7 +42,7 @@ class SlidingTiles(Problem[Tiles]):
         board: Board,
         /,
         goal: Literal["blank-first", "blank-last"] | Board | list[int | Literal["_"]] | str = "blank-first",
-        heuristic: Literal["manhattan", "none"] = "manhattan",
+        heuristic: Literal["manhattan", "pdb", "none"] = "manhattan",
     ) -> None:
         self.rows, self.columns = len(board), len(board[0])
         tiles, cells = [tile for row in board for tile in row], range(self.rows * self.columns)
@@ -46,7 +51,8 @@ class SlidingTiles(Problem[Tiles]):
         self.away = [
             [self.apart(cell, home) if tile else 0 for cell in cells] for tile, home in enumerate(homes)
         ]
-        self.neighbours = [[other for other in cells if self.apart(cell, other) == 1] for cell in cells]
+        self.neighbours = neighbours_of(self.rows, self.columns)
+        self.patterns = None
         self.initial = Tiles(
             tiles, tiles.index(0), sum(self.away[tile][cell] for cell, tile in enumerate(tiles))
         )
@@ -54,6 +60,12 @@ class SlidingTiles(Problem[Tiles]):
             self.bound = self.hopeless
         elif heuristic == "manhattan":
             self.bound = self.manhattan
+        elif heuristic == "pdb":
+            self.patterns = patterns_for(self.rows, self.columns, tuple(self.goal))
+            self.initial = KeyedTiles(
+                tiles, self.initial.blank, self.initial.distance, self.patterns.keys(tiles)
+            )
+            self.bound = self.looked_up
 
     def transitions(self, board: Tiles) -> Iterator[Move[Tiles]]:
         blank = board.blank
@@ -62,6 +74,8 @@ class SlidingTiles(Problem[Tiles]):
             after = board.copy()
             after.tiles[blank], after.tiles[cell], after.blank = tile, 0, cell
             after.distance = board.distance + self.away[tile][blank] - self.away[tile][cell]
+            if self.patterns:
+                self.patterns.slide(cast(KeyedTiles, after).keys, tile, cell, blank)
             yield Move(tile, after)
 
     def is_goal(self, board: Tiles) -> bool:
@@ -69,6 +83,10 @@ class SlidingTiles(Problem[Tiles]):
 
     def manhattan(self, board: Tiles) -> int:
         return board.distance
+
+    def looked_up(self, board: KeyedTiles) -> int:
+        assert self.patterns
+        return self.patterns.bound(board.keys)
 
     def hopeless(self, board: Tiles) -> object:
         return DEAD_END

@@ -9,8 +9,11 @@ from statesearch.core.record import Record
 from statesearch.core.result import Result, notebook_hooks
 from statesearch.core.source import Instance, Source, Word
 from statesearch.core.version import VERSION
+from statesearch.run.count import Census, count
+from statesearch.run.pattern_database import pattern_database
 from statesearch.run.solve import solutions, solve
 from statesearch.spec.loading import load, load_all
+from statesearch.view.tree_files import write_tree
 
 notebook_hooks["result"] = lambda result: _import("statesearch.view.notebook").result_html(result)
 notebook_hooks["tree"] = lambda tree: _import("statesearch.view.notebook").tree_html(tree)
@@ -19,6 +22,7 @@ __version__ = VERSION
 __all__ = [
     "DEAD_END",
     "Cell",
+    "Census",
     "CompileError",
     "InputError",
     "Instance",
@@ -33,8 +37,11 @@ __all__ = [
     "StateSearchError",
     "Transition",
     "Word",
+    "count",
     "load",
     "load_all",
+    "pattern_database",
     "solutions",
     "solve",
+    "write_tree",
 ]

@@ -9,7 +9,8 @@ import click
 
 from statesearch.cli.arguments import SEARCH, json_flag, problem_arguments, search_flags
 from statesearch.core.errors import InputError
-from statesearch.run.batch import Report, exit_code, run_batch
+from statesearch.run.batch import exit_code, run_batch
+from statesearch.run.report import Report
 from statesearch.spec.loading import Loader, Request
 from statesearch.view import terminal
 from statesearch.view.progress import LiveProgress

@@ -96,13 +96,18 @@ class DepthFirst(CompiledLoop):
         given: list[Subtree] = []
         path = self._path(s.depth - 1) if s.depth else []
         for depth, moves in enumerate(self._waiting()):
-            if moves and (everything or not given):
-                for move in reversed(moves):
-                    trail = (*path[: depth - 1], self.word("moves", move + abi.INDEX)) if depth else ()
-                    given.append(Subtree(trail, self._outlook(move)))
-                frame = depth * FRAME_BYTES
-                self.set_words("frames", {frame + abi.END: self.word("frames", frame + abi.NEXT)})
-                s.entered &= depth != s.depth
+            if depth == s.depth and s.entered and not everything:
+                moves = moves[
+                    1:
+                ]  # this loop's table already holds the first, and would skip it if it came back
+            for move in reversed(moves):
+                trail = (*path[: depth - 1], self.word("moves", move + abi.INDEX)) if depth else ()
+                given.append(Subtree(trail, self._outlook(move)))
+            frame = depth * FRAME_BYTES
+            self.set_words("frames", {frame + abi.END: self.word("frames", frame + abi.NEXT)})
+            if given and not everything:
+                break
+        s.entered &= not everything
         return given[::-1]
 
     @property

@@ -10,7 +10,7 @@ from statesearch.compiled.graph import BestFirst, Layered
 from statesearch.compiled.loop import Workshop
 from statesearch.compiled.rules import CompiledRules
 from statesearch.compiled.sweep import Sweep
-from statesearch.strategies.loops import BestFirstPlan, DepthFirstPlan, LayeredPlan, Ledger
+from statesearch.strategies.loops import BestFirstPlan, DepthFirstLoop, DepthFirstPlan, LayeredPlan, Ledger
 from statesearch.strategies.rules import Rules
 
 OffClock = Callable[[], AbstractContextManager[object]]
@@ -31,7 +31,10 @@ class CompiledEngine:
                 self.code.function(name)
             return Workshop(self.rules, self.code, native.load_kernel(kernel), self.helper)
 
-    def depth_first(self, plan: DepthFirstPlan, ledger: Ledger) -> DepthFirst:
+    def depth_first(self, plan: DepthFirstPlan, ledger: Ledger) -> DepthFirstLoop:
+        return self.alone(plan, ledger)
+
+    def alone(self, plan: DepthFirstPlan, ledger: Ledger) -> DepthFirst:
         functions = () if plan.trusted_depth is None else ("probe",)
         return DepthFirst(self._workshop("depth_first", *functions), plan, ledger)
 

@@ -66,7 +66,7 @@ class BestFirst(GraphLoop):
 
     def frontier(self) -> float:
         s = self.s
-        if s.move_count:  # cancelled among a node's children
+        if s.move_count:  # stopped among a node's children
             return -INFINITY
         if not s.heap_count and (s.by_outlook or self.ledger.best.cost == INFINITY):
             return INFINITY

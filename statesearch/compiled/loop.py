@@ -6,14 +6,15 @@ from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import suppress
 from dataclasses import dataclass
 from time import perf_counter
-from typing import Any, NoReturn, TypeVar
+from typing import Any, TypeVar
 
 from statesearch.compiled import abi
 from statesearch.compiled.lowering.program import cannot_compile
 from statesearch.compiled.regions import Regions
 from statesearch.compiled.rules import CompiledRules
 from statesearch.compiled.signals import CompiledFault, Widened
-from statesearch.strategies.loops import Ledger, Stopped
+from statesearch.core.errors import CompileError
+from statesearch.strategies.loops import Cancelled, Ledger, Stopped
 from statesearch.strategies.rules import Rules
 
 T = TypeVar("T")
@@ -127,12 +128,15 @@ class CompiledLoop:
             status = self.shop.kernel(ctypes.addressof(s))
             if status != abi.FAULT or s.fault <= abi.FIRST_SITE:
                 return status
-            if s.fault == abi.CANCELLED:
-                raise Stopped("time_limit")
-            name = {abi.MOVES_FULL: "moves", abi.RECORDS_FULL: "records", abi.SCRATCH_FULL: "scratch"}[
-                s.fault
-            ]
-            self.grow(name, 2 * self.regions.size(name))
+            self.make_room_for_rules()
+
+    def make_room_for_rules(self) -> None:
+        if self.s.fault == abi.CANCELLED:
+            raise Cancelled("time_limit")
+        name = {abi.MOVES_FULL: "moves", abi.RECORDS_FULL: "records", abi.SCRATCH_FULL: "scratch"}[
+            self.s.fault
+        ]
+        self.grow(name, 2 * self.regions.size(name))
 
     def advance(self, until: int) -> bool:
         return watched(self.shop.helper, lambda: self.advance_here(until), self.cancel, self.ledger.deadline)
@@ -149,8 +153,9 @@ class CompiledLoop:
         try:
             while (status := self.call(abi.SEARCH)) not in (abi.DONE, abi.PAUSED):
                 if status == abi.FAULT:
-                    self._fault()
-                elif status == abi.NEEDS_NODES:
+                    error, trail = self.failure(), self.fault_trail()
+                    raise CompiledFault(trail or [], trail is None, error)
+                if status == abi.NEEDS_NODES:
                     self.make_room_for_nodes()
                 elif status == abi.NEEDS_FRAMES:
                     self.grow("frames", 2 * self.regions.size("frames"))
@@ -162,12 +167,12 @@ class CompiledLoop:
             if s.best != best:
                 self.keep_best()
 
-    def _fault(self) -> NoReturn:
+    def failure(self) -> CompileError:
+        """What to say of the check that the rules failed, unless compiling them again can cure it."""
         site = self.code.program.site(self.s.fault)
         if self.code.lessons.learn(site, self.s.misfit):
             raise Widened
-        trail = self.fault_trail()
-        raise CompiledFault(trail or [], trail is None, cannot_compile(site.place, site.reason))
+        return cannot_compile(site.place, site.reason)
 
     def trace(self, node: int) -> Callable[[], list[int]]:
         """The trail to a stored node."""

@@ -1,9 +1,11 @@
 """The compiled sweep. A node is its state and nothing else, unless paths are being counted."""
 
+import ctypes
+from functools import partial
 from itertools import pairwise
 
 from statesearch.compiled import abi
-from statesearch.compiled.loop import CompiledLoop, Workshop
+from statesearch.compiled.loop import CompiledLoop, Workshop, watched
 from statesearch.compiled.signals import Widened
 from statesearch.core.values import INFINITY
 from statesearch.strategies.loops import Ledger, Tally
@@ -66,8 +68,34 @@ class Sweep(CompiledLoop):
         per_depth = [end - start for start, end in pairwise([0, *self.layer_ends()])]
         tally = Tally(per_depth, s.goals, s.dead_ends, self.code.layout.unpack(self.packed(s.node_count - 1)))
         # With equal moves, the best paths to a state are its shortest, if moves cost or no other paths exist.
-        if s.limbs and s.position == s.node_count and s.equal_steps and (s.step > 0 or s.graded):
+        if s.limbs and self.finished and s.equal_steps and (s.step > 0 or s.graded):
             tally.optimal_paths = sum(
                 self.word("best_paths", 8 * n) << abi.LIMB_BITS * n for n in range(s.limbs)
             )
         return tally
+
+    @property
+    def finished(self) -> bool:
+        return bool(self.s.position == self.s.node_count)
+
+    @property
+    def unit_steps(self) -> bool:
+        return bool(self.s.equal_steps) and abs(self.cost(self.s.step)) in (1, INFINITY)
+
+    def fill(self, table: bytearray, most: int) -> None:
+        s = self.s
+        fill = ctypes.CFUNCTYPE(*[ctypes.c_int64] * 10)(self.code.function("fill"))
+        target = ctypes.addressof(ctypes.c_char.from_buffer(table))
+
+        def fill_layer(depth: int, start: int, end: int) -> int:
+            while True:
+                shared = ctypes.addressof(s), self.code.parameters.buffer_info()[0]
+                layer = s.nodes + start * s.stride, end - start, s.stride, min(depth, most)
+                s.fault = fill(*shared, *layer, target, len(table), s.records)
+                if s.fault == 0 or s.fault <= abi.FIRST_SITE:
+                    return int(s.fault)
+                self.make_room_for_rules()
+
+        for depth, layer in reversed(list(enumerate(pairwise([0, *self.layer_ends()])))):
+            if watched(self.shop.helper, partial(fill_layer, depth, *layer), self.cancel, INFINITY):
+                raise self.failure()

@@ -33,10 +33,10 @@ def _line_ends(match: re.Match[str]) -> str:
 
 
 def decode(data: bytes, name: str | Path) -> str:
-    """Text from UTF-8, CP949, or UTF-16 or UTF-32 with a byte order mark."""
+    """Text from UTF-8, CP949, CP1252, or UTF-16 or UTF-32 with a byte order mark."""
     marked = next(([encoding] for mark, encoding in _BYTE_ORDER_MARKS if data.startswith(mark)), None)
     failures = []
-    for encoding in marked or ["utf-8", "cp949"]:
+    for encoding in marked or ["utf-8", "cp949", "cp1252"]:
         try:
             text = data.decode(encoding)
         except UnicodeDecodeError as error:

@@ -1,5 +1,6 @@
 """The search options, declared once for Python, problem files and the command line."""
 
+import os
 import re
 from collections.abc import Mapping
 from typing import Annotated, Any, Literal, get_args, get_type_hints
@@ -34,12 +35,20 @@ class Options(msgspec.Struct, frozen=True, kw_only=True):
     tree_nodes: _Positive | None = None
 
     @property
+    def cores(self) -> int:
+        return usable_cores() if self.workers == "all" else self.workers
+
+    @property
     def memory_bytes(self) -> int | None:
         return parse_size(self.memory_limit) if isinstance(self.memory_limit, str) else self.memory_limit
 
 
 OPTION_TYPES: dict[str, Any] = get_type_hints(Options, include_extras=True)
 _CHOICES = {"strategy": get_args(Strategy), "engine": get_args(EngineName)}
+
+
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def parse_size(text: str) -> int:

@@ -21,7 +21,7 @@ class Place(NamedTuple):
 Locator = Callable[[int, int], Place | None]
 """From a line (from 1) and UTF-8 column offset of generated code to where the user wrote it, if they did."""
 
-_locators: dict[str, Locator] = {}
+_sources: dict[str, tuple[str, Locator | None]] = {}
 _PACKAGE = str(Path(__file__).parent.parent / "_")[:-1]
 _STANDARD_LIBRARY = sysconfig.get_path("stdlib")
 
@@ -30,14 +30,17 @@ def register_source(filename: str, text: str, locate: Locator | None = None) -> 
     """Make the text of code given to `compile` known to tracebacks and to the compiled engine."""
     # With no modification time, linecache never replaces the entry from disk.
     linecache.cache[filename] = (len(text), None, [line + "\n" for line in text.split("\n")], filename)
-    if locate:
-        _locators[filename] = locate
+    _sources[filename] = text, locate
+
+
+def registered_sources() -> dict[str, tuple[str, Locator | None]]:
+    return dict(_sources)
 
 
 def user_place(filename: str, line: int, offset: int = 0) -> Place | None:
     """The user's place for a position in code; None for code that is ours or Python's."""
-    if filename in _locators:
-        return _locators[filename](line, offset)
+    if locate := _sources.get(filename, ("", None))[1]:
+        return locate(line, offset)
     standard = filename.startswith(_STANDARD_LIBRARY) and "site-packages" not in filename
     if standard or filename.startswith((_PACKAGE, "<frozen")):
         return None

@@ -2,26 +2,29 @@
 
 import gc
 from collections.abc import Callable, Generator, Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass
 from time import perf_counter
-from typing import NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from statesearch.compiled.signals import CompiledFault, Widened
 from statesearch.core.errors import CompileError, RuleError
 from statesearch.core.options import Options
 from statesearch.core.result import StopReason
 from statesearch.core.values import INFINITY, less
+from statesearch.run.engines import compiled_engine
 from statesearch.run.memory import default_limit
 from statesearch.run.paths import explain, follow
 from statesearch.strategies.catalogue import Steps
 from statesearch.strategies.engine import PythonEngine
-from statesearch.strategies.loops import Best, Engine, Ledger, Loop, Observer, Stopped
+from statesearch.strategies.loops import Best, Cancelled, Engine, Ledger, Loop, Observer, Stopped
 from statesearch.strategies.rules import Fault, Rules
 
 PATIENCE = 0.25
 """Seconds of Python search after which `auto` restarts compiled."""
 _SLICE = 0.02
+T = TypeVar("T")
 
 
 class Progress(NamedTuple):
@@ -43,6 +46,23 @@ class Session:
     """The part of the default memory limit that is this process's."""
 
 
+current_session: ContextVar[Session | None] = ContextVar("current_session", default=None)
+"""For work that a problem's constructor starts, such as a pattern database."""
+
+
+def finish(steps: Generator[Any, None, T]) -> T:
+    """Run a generator to its end, for its return value. Ctrl-C between its steps is handed to it."""
+    try:
+        while True:
+            try:
+                while True:
+                    next(steps)
+            except KeyboardInterrupt as interrupt:
+                steps.throw(interrupt)
+    except StopIteration as end:
+        return end.value  # type: ignore[no-any-return]
+
+
 class _Restart(Exception):
     """The engine has changed, so the search begins again."""
 
@@ -62,6 +82,10 @@ class Driver:
         self._resumed = perf_counter()
         self._slice = 1
 
+    def use(self, engine: Engine) -> None:
+        """Run on this engine and no other."""
+        self.engine, self.may_compile = engine, False
+
     def note(self, text: str, urgent: bool = False) -> None:
         """Add to the result's note; an urgent one is also announced now."""
         if text and text not in self.notes:
@@ -76,7 +100,7 @@ class Driver:
     def run(self, work: Callable[["Driver"], Steps]) -> Steps:
         """Do the work on the engine that suits it, again if that changes. Returns why it stopped."""
         try:
-            if self.options.engine == "compiled" or self.options.cluster or self._is_long():
+            if (self.options.engine == "compiled" and not self.options.cluster) or self._is_long():
                 self._compile()
             while True:
                 try:
@@ -129,8 +153,6 @@ class Driver:
         return self.may_compile and self.session.python_seconds > PATIENCE
 
     def _compile(self) -> bool:
-        from statesearch.run.engines import compiled_engine
-
         self.may_compile = False
         with self._off_clock():
             self._report(Progress("compiling"))
@@ -154,11 +176,9 @@ class Driver:
     def _give_up_compiling(self, error: CompileError) -> None:
         if self.options.engine == "compiled":
             raise error
-        from statesearch.run.engines import python_engine
-
         self.note(f"Searching in Python: {error}", urgent=True)
         self.engine.close()
-        self.engine = python_engine(self.rules, self.options)
+        self.engine = PythonEngine(self.rules)
 
     def _tick(self) -> float:
         """Bring the clock up to date. Returns the seconds since it last was."""
@@ -169,8 +189,17 @@ class Driver:
             self.session.python_seconds += passed
         return passed
 
-    def drive(self, loop: Loop, proves: bool = True, budget: float = INFINITY) -> Generator[None, None, bool]:
-        """Run a loop to its end (True) or for `budget` expansions. If it `proves`, raise the floor by it."""
+    def drive(
+        self,
+        loop: Loop,
+        proves: bool = True,
+        budget: float = INFINITY,
+        at_end: Callable[[], None] | None = None,
+    ) -> Generator[None, None, bool]:
+        """Run a loop to its end (True) or for `budget` expansions. If it `proves`, raise the floor by it.
+
+        `at_end` can read the loop, finished or stopped, before its memory is given back.
+        """
         ledger, options = self.ledger, self.options
         node_limit = INFINITY if options.node_limit is None else options.node_limit
         time_limit = INFINITY if options.time_limit is None else options.time_limit
@@ -204,14 +233,17 @@ class Driver:
         except Stopped as stop:
             if stop.reason == "memory_limit" and self.may_compile and self._compile():
                 raise _Restart from None
-            floor = proved()
+            if not isinstance(stop, Cancelled):
+                floor = proved()
             raise
         finally:
             # After Ctrl-C a loop may be in mid-expansion, so the floor is that of the last survey.
             ledger.floor = max(ledger.floor, floor)
             self.stored = max(self.stored, loop.stored)
             self.peak_bytes = max(self.peak_bytes, loop.bytes)
-            loop.close()
+            with closing(loop):
+                if at_end:
+                    at_end()
 
     def _advance(self, loop: Loop, until: int) -> bool:
         ledger = self.ledger

@@ -50,6 +50,9 @@ class Path:
         self.states.append(move[1])
         self.totals.append(self.totals[-1] + move[2])
 
+    def shorten(self, moves: int) -> None:
+        del self.actions[moves:], self.states[moves + 1 :], self.totals[moves + 1 :]
+
     def labels(self) -> list[str]:
         return [label_of(self.rules.problem, *step) for step in zip(self.states, self.actions, strict=False)]
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Generator
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any, Generic, TypeVar
+from typing import TYPE_CHECKING, Any, Generic
 
 from msgspec.structs import replace as with_options
 
@@ -14,7 +14,7 @@ from statesearch.core.places import describe_exception
 from statesearch.core.problem import Problem, S, origin_of
 from statesearch.core.result import Result, Status, StopReason
 from statesearch.core.values import INFINITY, less
-from statesearch.run.driver import Driver, Session
+from statesearch.run.driver import Driver, Session, finish
 from statesearch.run.paths import explain, verified
 from statesearch.strategies.catalogue import SPLITTABLE, STRATEGIES, Steps, choose
 from statesearch.strategies.loops import Best, Stopped
@@ -23,7 +23,6 @@ from statesearch.strategies.rules import Fault, Rules
 if TYPE_CHECKING:
     from statesearch.run.recorder import Recorder, SearchTree
 
-T = TypeVar("T")
 _HOLD = 256  # expansions for which `solutions` holds a solution back, in case its proof is that near
 
 
@@ -50,17 +49,14 @@ def solve_with(problem: Problem[S], options: Options, session: Session) -> Resul
     return solver.verdict(finish(solver.driver.run(solver.search)))
 
 
-def finish(steps: Generator[Any, None, T]) -> T:
-    """Run a generator to its end, for its return value. Ctrl-C between its steps is handed to it."""
-    try:
-        while True:
-            try:
-                while True:
-                    next(steps)
-            except KeyboardInterrupt as interrupt:
-                steps.throw(interrupt)
-    except StopIteration as end:
-        return end.value  # type: ignore[no-any-return]
+def _why_alone(strategy: str, options: Options) -> str:
+    if strategy not in SPLITTABLE:
+        return f"{strategy} cannot split one instance, so it runs on one core; {', '.join(SPLITTABLE)} can."
+    if options.first:
+        return "The first solution depends on the order of the search, so --first runs on one core."
+    if options.engine == "python" and not options.cluster:
+        return "The Python engine cannot split one instance, so it runs on one core."
+    return ""
 
 
 class Solver(Generic[S]):
@@ -69,16 +65,18 @@ class Solver(Generic[S]):
         self.rules = Rules(problem, options.max_depth)
         self.chosen, why = choose(self.rules, options)
         self.strategy = self.chosen
-        splitting = options.workers != 1 or options.cluster
-        if splitting and self.chosen not in SPLITTABLE:
+        alone = _why_alone(self.chosen, options) if options.workers != 1 or options.cluster else ""
+        if alone:
             options = with_options(options, workers=1, cluster=None)
         self.driver = Driver(self.rules, options, session, eager)
         self.driver.note(why)
-        if splitting and self.chosen not in SPLITTABLE:
-            alone = f"{self.chosen} cannot split one instance, so it runs on one core"
-            self.driver.note(f"{alone}; {', '.join(SPLITTABLE)} can.", urgent=True)
-        elif splitting and options.engine == "python" and not options.cluster:
-            self.driver.note("The Python engine cannot split one instance, so it runs on one core.", True)
+        self.driver.note(alone, urgent=True)
+        if options.cluster:
+            from statesearch.run.cluster_search import ClusterEngine
+
+            self.driver.use(
+                ClusterEngine(self.rules, options, lambda text: self.driver.note(text, urgent=True))
+            )
         self.recorder: Recorder | None = None
         if options.tree:
             self.driver.observe = self._new_recorder

@@ -4,8 +4,9 @@ import sys
 from typing import Any
 
 from statesearch.core.values import INFINITY, exceeds, less
-from statesearch.strategies.loops import Best, Cut, Ledger, Node, Stopped
+from statesearch.strategies.loops import Best, Cancelled, Cut, Ledger, Node
 from statesearch.strategies.rules import Fault, GainingCycle, Rules, equal_only_to_itself, unhashable
+from statesearch.strategies.watchdog import before_deadline
 
 _NODE_OVERHEAD = 300  # a Node, its numbers, a table slot and a queue entry
 
@@ -37,13 +38,14 @@ class PythonLoop:
     def advance(self, until: int) -> bool:
         self.node_bytes = max(self.node_bytes, _NODE_OVERHEAD + size_of(self.current.state))
         try:
-            return self.run(until, self.ledger.memory_limit // self.node_bytes)
+            capacity = self.ledger.memory_limit // self.node_bytes
+            return before_deadline(lambda: self.run(until, capacity), self.ledger.deadline)
         except Fault as fault:
             if fault.trail is None:
                 fault.trail = self.current.trail()
             raise
         except MemoryError:
-            raise Stopped("memory_limit") from None
+            raise Cancelled("memory_limit") from None
         except TypeError:
             self._blame_unhashable()
             raise

@@ -131,10 +131,9 @@ class DepthFirst(PythonLoop):
         return min((node.cost + node.to_come for node in self._open_nodes()), default=INFINITY)
 
     def split(self, everything: bool) -> list[Subtree]:
-        nodes = self._open_nodes()
-        given = [node for node in nodes if everything or node.depth == nodes[0].depth]
-        if len(given) == len(nodes):
-            self.entered = None
+        given = [node for node in self.waiting if everything or node.depth == self.waiting[0].depth]
+        if everything:
+            given, self.entered = list(self._open_nodes()), None
         del self.waiting[: len(given)]
         return [Subtree(tuple(node.trail()), node.cost + node.to_come) for node in reversed(given)]
 

@@ -3,7 +3,7 @@
 from statesearch.strategies.best_first import BestFirst
 from statesearch.strategies.depth_first import DepthFirst
 from statesearch.strategies.layered import Layered
-from statesearch.strategies.loops import BestFirstPlan, DepthFirstPlan, LayeredPlan, Ledger
+from statesearch.strategies.loops import BestFirstPlan, DepthFirstLoop, DepthFirstPlan, LayeredPlan, Ledger
 from statesearch.strategies.rules import Rules
 from statesearch.strategies.sweep import Sweep
 
@@ -14,7 +14,7 @@ class PythonEngine:
     def __init__(self, rules: Rules) -> None:
         self.rules = rules
 
-    def depth_first(self, plan: DepthFirstPlan, ledger: Ledger) -> DepthFirst:
+    def depth_first(self, plan: DepthFirstPlan, ledger: Ledger) -> DepthFirstLoop:
         return DepthFirst(self.rules, plan, ledger)
 
     def best_first(self, plan: BestFirstPlan, ledger: Ledger) -> BestFirst:

@@ -23,6 +23,10 @@ class Stopped(Exception):
         self.reason = reason
 
 
+class Cancelled(Stopped):
+    """A limit struck in mid-expansion, so the loop's frontier proves nothing."""
+
+
 class Node:
     """A state on a path, in the Python loops."""
 
@@ -174,11 +178,19 @@ class SplittableLoop(DepthFirstLoop, Protocol):
         """Drop the current work and search only the subtree at the end of a trail."""
 
     def split(self, everything: bool) -> list[Subtree]:
-        """Give away the waiting nodes nearest the root, or all of them."""
+        """Give away the waiting nodes nearest the root, or all of them, after which the loop is spent."""
 
 
 class SweepLoop(Loop, Protocol):
     def tally(self) -> Tally: ...
+    @property
+    def finished(self) -> bool: ...
+    @property
+    def unit_steps(self) -> bool:
+        """Did every move have the value 1?"""
+
+    def fill(self, table: bytearray, most: int) -> None:
+        """Write each state's depth, up to `most`, at the problem's `index` for it. The least depth stays."""
 
 
 class Engine(Protocol):

@@ -2,6 +2,7 @@
 
 import copy
 from collections.abc import Callable
+from itertools import islice
 from numbers import Integral, Real
 from typing import Any
 
@@ -11,6 +12,7 @@ from statesearch.core.problem import DEAD_END, Move, Problem, overrides
 from statesearch.core.record import Record, content_hash, freeze
 from statesearch.core.values import INFINITY
 
+MAX_MOVES = 2_000_000
 _CLOSELY_WATCHED = 200  # the first expansions pay for a copy of the parent, to catch rules that change it
 
 
@@ -31,10 +33,10 @@ class GainingCycle(Fault):
 class Rules:
     """A score is a negative cost here, so every loop minimizes. `sign` converts either way."""
 
-    def __init__(self, problem: Problem[Any], max_depth: int | None = None) -> None:
+    def __init__(self, problem: Problem[Any], max_depth: int | None = None, needs_goal: bool = True) -> None:
         if not isinstance(problem, Problem):
             raise InputError(f"expected an instance of a Problem subclass, not {brief(problem)}")
-        _check_members(problem)
+        _check_members(problem, needs_goal)
         self.problem = problem
         self.sign = 1 if problem.sense == "minimize" else -1
         self.max_depth = problem.max_depth if max_depth is None else max_depth
@@ -66,7 +68,7 @@ class Rules:
             transitions = self.problem.transitions(state)
             if transitions is None:
                 raise RuleError("`transitions` returned None; it must yield its moves, or return a list")
-            for move in transitions:
+            for move in islice(transitions, MAX_MOVES):
                 if type(move) is not Move and (type(move) is not tuple or len(move) != 3):
                     move = _as_move(move)
                 action, child, value = move
@@ -75,6 +77,10 @@ class Rules:
                 if unchanged or isinstance(child, Record):
                     _sealed(child)
                 found.append(move)
+            if len(found) == MAX_MOVES:
+                raise RuleError(
+                    f"`transitions` yields {MAX_MOVES:,} moves or more from one state; does it ever end?"
+                )
             if unchanged and not unchanged():
                 raise RuleError(
                     "`transitions` changed the state it was given, which other branches share. "
@@ -205,7 +211,7 @@ def _number(value: Any, what: str) -> float:
     raise RuleError(f"{what} must be a finite number, not {brief(value)}")
 
 
-def _check_members(problem: Problem[Any]) -> None:
+def _check_members(problem: Problem[Any], needs_goal: bool) -> None:
     name, depth = type(problem).__name__, problem.max_depth
     if not hasattr(type(problem), "initial") and not hasattr(problem, "initial"):
         raise RuleError(f"{name} needs `initial`, the start state")
@@ -213,7 +219,7 @@ def _check_members(problem: Problem[Any]) -> None:
         raise RuleError(f"{name} needs a method `transitions(self, state)` that yields the moves")
     if problem.sense not in ("minimize", "maximize"):
         raise RuleError(f'{name}.sense must be "minimize" or "maximize", not {brief(problem.sense)}')
-    if problem.sense == "minimize" and not overrides(problem, "is_goal"):
+    if needs_goal and problem.sense == "minimize" and not overrides(problem, "is_goal"):
         raise RuleError(f"{name} minimizes, so it needs a method `is_goal(self, state)`")
     if depth is not None and (not isinstance(depth, int) or depth < 0):
         raise RuleError(f"{name}.max_depth must be a whole number from 0, or None, not {brief(depth)}")

@@ -1,9 +1,13 @@
 """The sweep behind `count`: every reachable state, layer by layer."""
 
+from typing import Any
+
+from statesearch.core.errors import RuleError
+from statesearch.core.places import describe_exception
 from statesearch.core.values import INFINITY
 from statesearch.strategies.graph_loop import GraphLoop
 from statesearch.strategies.loops import Ledger, Node, Stopped, Tally
-from statesearch.strategies.rules import Rules
+from statesearch.strategies.rules import Fault, Rules
 
 
 class Sweep(GraphLoop):
@@ -11,6 +15,7 @@ class Sweep(GraphLoop):
         super().__init__(rules, ledger)
         self.nodes = [self.root]
         self.position = self.goals = self.dead_ends = 0
+        self.unit_steps = True
 
     def run(self, until: int, capacity: int) -> bool:
         nodes, table = self.nodes, self.table
@@ -24,7 +29,9 @@ class Sweep(GraphLoop):
                     raise Stopped("memory_limit")
                 moves = self.expand(node)
                 stuck = not moves
-                for index, (_, state, _) in enumerate(moves):
+                for index, (_, state, value) in enumerate(moves):
+                    if value != 1:
+                        self.unit_steps = False
                     if state not in table:
                         child = table[state] = Node(state, 0, node, index, node.depth + 1)
                         nodes.append(child)
@@ -43,3 +50,18 @@ class Sweep(GraphLoop):
         for node in self.nodes:
             per_depth[node.depth] += 1
         return Tally(per_depth, self.goals, self.dead_ends, self.nodes[-1].state)
+
+    @property
+    def finished(self) -> bool:
+        return self.position == len(self.nodes)
+
+    def fill(self, table: bytearray, most: int) -> None:
+        problem: Any = self.rules.problem
+        for node in reversed(self.nodes):
+            try:
+                index = problem.index(node.state)
+                if not 0 <= index < len(table):
+                    raise RuleError(f"`index` gives {index}, but the table has {len(table):,} entries")
+                table[index] = min(node.depth, most)
+            except Exception as error:
+                raise Fault(describe_exception(error), node.state, node.trail()) from error

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Self
 import click
 
 from statesearch.core.values import show
-from statesearch.run.driver import Progress, Session
+from statesearch.run.driver import Progress, Session, current_session
 
 if TYPE_CHECKING:
     from rich.progress import Progress as Display
@@ -28,9 +28,11 @@ class LiveProgress:
         self._last = Progress("")
 
     def __enter__(self) -> Self:
+        self._token = current_session.set(self.session)
         return self
 
     def __exit__(self, *_: object) -> None:
+        current_session.reset(self._token)
         if self._display:
             self._display.stop()
 

@@ -7,7 +7,7 @@ from collections.abc import Collection, Sequence
 from click import style
 
 from statesearch.core.values import show
-from statesearch.run.batch import Report
+from statesearch.run.report import Report
 
 _COLOURS = {
     "optimal": "green",
@@ -100,6 +100,13 @@ def _all_optimal(report: Report) -> list[str]:
     return [f"{title}:", *rows]
 
 
+def note_lines(note: str, announced: Collection[str]) -> list[str]:
+    """A note, less what was already said on standard error."""
+    for notice in announced:
+        note = note.replace(notice, "")
+    return list(filter(None, printable(note).split("\n")))
+
+
 def verdict(report: Report, announced: Collection[str] = ()) -> str:
     """One instance in full: the verdict, each move with the running total, and the effort."""
     fields = report.fields
@@ -114,10 +121,7 @@ def verdict(report: Report, announced: Collection[str] = ()) -> str:
     )
     if fields["engine"] == "compiled":
         effort += f" (and {duration(fields['compile_seconds'])} to compile or load)"
-    note = fields["note"]
-    for notice in announced:
-        note = note.replace(notice, "")
-    blocks.append([*filter(None, printable(note).split("\n")), style(effort, dim=True)])
+    blocks.append([*note_lines(fields["note"], announced), style(effort, dim=True)])
     return "\n\n".join("\n".join(block) for block in blocks if block)
 
 
@@ -127,7 +131,8 @@ def line(report: Report) -> str:
     if report.error:
         return f"{name} {status_word('error')}"
     effort = style(f"{fields['expanded']:,} expanded, {duration(fields['seconds'])}", dim=True)
-    return f"{name} {status_word(fields['status'], 10)} {_headline(report)}  {effort}"
+    remark = "".join(f"\n    {text}" for text in note_lines(report.remark, ()))
+    return f"{name} {status_word(fields['status'], 10)} {_headline(report)}  {effort}{remark}"
 
 
 def summary(reports: Sequence[Report], total: int) -> str:

@@ -288,8 +288,5 @@ def kernel(address: int) -> int:
         return _survey(s)
     status = _GO_ON
     while status == _GO_ON:
-        if s.move_count:
-            status = _absorb(s)
-        else:
-            status = _next_in_layer(s) if s.layered else _next_best(s)
+        status = _absorb(s) if s.move_count else _next_in_layer(s) if s.layered else _next_best(s)
     return status

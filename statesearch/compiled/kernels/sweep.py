@@ -71,9 +71,7 @@ def _add_paths(s: State, target: int, source: int, fresh: bool) -> bool:
 
 @helper
 def _count_paths(s: State, move: int, child: int, fresh: bool) -> bool:
-    step = get(move + STEP)
-    s.equal_steps &= s.step == step or s.step == NEVER
-    s.step, s.next_cost = step, get(move + COST)
+    s.next_cost = get(move + COST)
     if child < s.layer_end:
         s.graded = 0
     if child < s.layer_end or s.equal_steps == 0:
@@ -99,6 +97,8 @@ def _commit(s: State, size: int) -> bool:
         count, total = get(s.batch + 16 * member), get(s.batch + 16 * member + 8)
         for _ in range(count):
             state, hashed = s.records + get(move + STATE), get(move + TOTAL)
+            if get(move + STEP) != s.step:
+                s.equal_steps, s.step = s.step == NEVER, get(move + STEP)
             slot, child = find(s, state, hashed)
             fresh = child < 0
             if fresh:

@@ -37,6 +37,8 @@ from statesearch.compiled.lowering.storage import (
 )
 
 TEXT = View(Number(CHAR, 32), str)
+_large_tuples: dict[int, tuple[Any, Storage, bytes]] = {}
+"""The last few, packed: they cannot change, and the instances of a batch often share one, such as a map."""
 
 
 def constant(cx: Context, thing: Any, key: Hashable, literal: bool) -> Value:
@@ -82,6 +84,7 @@ def table(cx: Context, thing: Any, key: Hashable) -> Value:
     if ("table", key) in cx.unit.constants:
         return cx.unit.constants["table", key][1]
     item: Storage
+    cls: type
     data: Any = thing
     if isinstance(thing, bytes | bytearray):
         item, cls = Number(INT, 8, signed=False), bytes
@@ -90,15 +93,27 @@ def table(cx: Context, thing: Any, key: Hashable) -> Value:
     else:
         if len(thing) > 1 << 28:
             raise Unsupported(f"a table of {len(thing):,} items is too large")
-        cls, items = container_class(type(thing)) or type(thing), flatten([thing])
-        item = TEXT.item if cls is str else describe(items, key, cx.parameters)
-        data = item.pack(items)
+        cls = container_class(type(thing)) or type(thing)
+        item, data = _packed(cx, thing, cls, key)
     parts = (
         cx.parameters.address((key, "items"), data),
         cx.parameters.size((key, "count"), len(thing)).operand,
     )
     cx.unit.constants["table", key] = thing, Value(View(item, cls), parts)
     return cx.unit.constants["table", key][1]
+
+
+def _packed(cx: Context, thing: Any, cls: type, key: Hashable) -> tuple[Storage, bytes]:
+    if id(thing) in _large_tuples:
+        return _large_tuples[id(thing)][1:]
+    items = flatten([thing])
+    item = TEXT.item if cls is str else describe(items, key, cx.parameters)
+    data = item.pack(items)
+    if cls is tuple and isinstance(item, Number) and len(items) > 2000:
+        if len(_large_tuples) >= 4:
+            del _large_tuples[next(iter(_large_tuples))]
+        _large_tuples[id(thing)] = thing, item, data
+    return item, data
 
 
 def as_table(cx: Context, value: Value) -> Value:

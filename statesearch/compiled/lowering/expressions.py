@@ -31,25 +31,28 @@ from statesearch.compiled.lowering.storage import container_class
 from statesearch.core.places import user_place
 
 SYMBOLS: dict[type, str] = {
-
-        ast.Add: "+",
-        ast.Sub: "-",
-        ast.Mult: "*",
-        ast.Div: "/",
-        ast.FloorDiv: "//",
-        ast.Mod: "%",
-        ast.Pow: "**"
-    ,
-
-        ast.LShift: "<<",
-        ast.RShift: ">>",
-        ast.BitAnd: "&",
-        ast.BitOr: "|",
-        ast.BitXor: "^",
-        ast.MatMult: "@"
-    ,
-    ast.Eq: "==", ast.NotEq: "!=", ast.Lt: "<", ast.LtE: "<=", ast.Gt: ">", ast.GtE: ">=",
-    ast.USub: "-", ast.UAdd: "+", ast.Invert: "~",
+    ast.Add: "+",
+    ast.Sub: "-",
+    ast.Mult: "*",
+    ast.Div: "/",
+    ast.FloorDiv: "//",
+    ast.Mod: "%",
+    ast.Pow: "**",
+    ast.LShift: "<<",
+    ast.RShift: ">>",
+    ast.BitAnd: "&",
+    ast.BitOr: "|",
+    ast.BitXor: "^",
+    ast.MatMult: "@",
+    ast.Eq: "==",
+    ast.NotEq: "!=",
+    ast.Lt: "<",
+    ast.LtE: "<=",
+    ast.Gt: ">",
+    ast.GtE: ">=",
+    ast.USub: "-",
+    ast.UAdd: "+",
+    ast.Invert: "~",
 }
 
 
@@ -145,7 +148,7 @@ class Expressions(Context):
         if node.id in cells:
             cell = cells[node.id]
             return constant(self, cell.cell_contents, name_of(self, cell), literal=False)
-        for names in (function.__globals__, function.__builtins__):
+        for names in (function.__globals__, getattr(function, "__builtins__", {})):
             if node.id in names:
                 return constant(self, names[node.id], (name_of(self, names), node.id), literal=True)
         self.fail(f"`{node.id}` is not defined")

@@ -101,7 +101,7 @@ def product(items: Any, /, start: Any = 1) -> Any:
 
 
 def any_true(items: Any) -> bool:
-    for item in items:
+    for item in items:  # noqa: SIM110
         if item:
             return True
     return False
@@ -122,10 +122,12 @@ def first(items: Any, *default: Any) -> Any:
 def extreme(items: Any, largest: bool, key: Any, default: Any) -> Any:
     """`default` is a tuple of one value, or of none."""
     found = False
+    best: Any
+    best_rank: Any
     for item in items:
         rank = item if key is None else key(item)
-        if not found or (rank > best_rank if largest else rank < best_rank):  # type: ignore[has-type, used-before-def]  # noqa: F821
-            found, best, best_rank = True, item, rank  # noqa: F841
+        if not found or (rank > best_rank if largest else rank < best_rank):  # noqa: F821
+            found, best, best_rank = True, item, rank
     if found:
         return best
     if default:

@@ -5,11 +5,12 @@ assess(shared, parameters, state, move, records) fills in a move's outlook, boun
 ending(...) does the same without the problem's bound.
 probe(shared, parameters, state, cost, moves, records, parent) expands and assesses in one, and leaves out
     the moves that are over the limit or lead back to the parent. It is the inner loop of `idastar`.
+fill(shared, parameters, states, count, stride, depth, table, size, records) writes a layer of a pattern database.
 """
 
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, cast
 
 from statesearch.compiled import abi
 from statesearch.compiled.lowering import numbers, operators, records, sequences
@@ -43,6 +44,13 @@ _MAX_PASSES = 40
 _FLOATS = "float costs"
 _EXPAND = "ptr %state, i64 %cost, ptr %moves_start, ptr %records_start"
 _ASSESS = "ptr %state, ptr %move, ptr %records_start"
+_SIGNATURES = {
+    "expand": _EXPAND,
+    "probe": f"{_EXPAND}, ptr %parent",
+    "assess": _ASSESS,
+    "ending": _ASSESS,
+    "fill": "ptr %state, i64 %count, i64 %stride, i64 %depth, ptr %table, i64 %size, ptr %records_start",
+}
 
 
 @dataclass
@@ -53,13 +61,14 @@ class Lessons:
     flags: set[Hashable] = field(default_factory=set)
 
     def learn(self, site: Site, misfit: int) -> bool:
-        """Take the cure for a fault, if it has one that is new."""
+        """Take the cure for a fault, if it has one."""
+        if site.cure is None:
+            return False
         if site.cure in self.bits:
             Parameters(self.bits).width(site.cure, misfit, misfit)
-            return True
-        is_new = site.cure is not None and site.cure not in self.flags
-        self.flags.add(site.cure)
-        return is_new
+        else:
+            self.flags.add(site.cure)
+        return True
 
 
 def cannot_compile(place: Place | None, reason: str) -> CompileError:
@@ -127,11 +136,27 @@ class Entry(Lowerer):
         self.rules = rules
         self.floats = self.facts.holds(_FLOATS)
         self.state = Value(Packed(writable=False), ("%state",))
-        self.signature = {"expand": _EXPAND, "probe": f"{_EXPAND}, ptr %parent"}.get(name, _ASSESS)
+        self.signature = _SIGNATURES[name]
         if name in ("expand", "probe"):
             self.code.attempt(lambda: self._expand(self._probe_move if name == "probe" else self._add_move))
+        elif name == "fill":
+            self._fill()
         else:
             self.code.attempt(lambda: self._assess(with_bound=name == "assess"))
+
+    def _fill(self) -> None:
+        code, problem = self.code, cast(Any, self.rules.problem)
+
+        def write(number: str) -> None:
+            for region in ("records", "scratch"):
+                code.store("ptr", f"%{region}_start", self.top(region))
+            state = Value(self.state.type, (code.at("%state", number, "%stride"),))
+            index = numbers.as_int(self, self._rule(problem.index, state))
+            self.check(code.compare("ult", index, "%size"), "`index` is outside the table")
+            code.store("i8", code.op("trunc i64 %depth to i8"), code.at("%table", index), "out")
+
+        self.repeat("%count", write)
+        code.finish("0")
 
     def _rule(self, member: Callable[..., Any], state: Value) -> Value:
         return self.invoke(known(member), [state], {})

@@ -46,7 +46,7 @@ class Parameters:
         """The widest that each table and field has been for this class of problem."""
         self._numbers: dict[Hashable, int] = {}
         self._values: list[tuple[str, float]] = []
-        self._buffers: list[object] = []
+        self._buffers: list[Any] = []
 
     def add(self, key: Hashable, word: str, value: float) -> str:
         number = self._numbers.setdefault(key, len(self._values))
@@ -69,6 +69,9 @@ class Parameters:
         needed = next(bits for bits in (8, 16, 32, 64) if max(high, ~low) < 1 << bits - 1)
         self.bits[key] = max(needed, self.bits.get(key, 8))
         return self.bits[key]
+
+    def tables(self) -> list[bytes]:
+        return list(map(bytes, self._buffers))
 
     def block(self) -> array[int]:
         return array("q", b"".join(struct.pack("d" if w == "double" else "q", v) for w, v in self._values))

@@ -1,0 +1,32 @@
+"""`statesearch compare`."""
+
+import json
+import sys
+from typing import Any
+
+import click
+
+from statesearch.cli.arguments import LIMITS, json_flag, problem_arguments, search_flags
+from statesearch.run.solve import options_for
+from statesearch.spec.loading import Request, only_entry
+from statesearch.tools.compare import compare
+from statesearch.view.progress import LiveProgress
+from statesearch.view.tables import comparison_heading, comparison_row
+
+
+@click.command("compare")
+@problem_arguments
+@search_flags("engine", "weight", "beam_width", *LIMITS)
+@json_flag
+def command(request: Request, search: dict[str, Any], as_json: bool) -> None:
+    """Run every strategy that applies to PROBLEM, under the same limits (5 seconds each, if none is given)."""
+    with LiveProgress() as live:
+        problem = only_entry(request).build()
+        for number, result in enumerate(compare(problem, options_for(problem, search), live.session)):
+            with live.paused(finished=0):
+                if as_json:
+                    click.echo(json.dumps(result.to_dict() | {"peak_bytes": result.peak_bytes}))
+                else:
+                    click.echo((comparison_heading(result) if number == 0 else "") + comparison_row(result))
+            if result.stop_reason == "interrupted":
+                sys.exit(130)

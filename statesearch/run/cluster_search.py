@@ -1,0 +1,96 @@
+"""One depth-first search on a cluster. An outcome counts only here, when it is collected, so a task that
+Dask runs again after a worker's death is neither lost nor counted twice."""
+
+from collections import deque
+from collections.abc import Callable
+from time import perf_counter
+from typing import Any
+
+from msgspec.structs import replace as with_options
+
+from statesearch.core.options import Options
+from statesearch.core.values import INFINITY, less
+from statesearch.run.cluster import Cluster
+from statesearch.run.cluster_tasks import Errand, Outcome, search_subtrees
+from statesearch.run.parcel import Parcel
+from statesearch.strategies.engine import PythonEngine
+from statesearch.strategies.loops import Best, DepthFirstPlan, Ledger, PassReport, Stopped, Subtree
+from statesearch.strategies.rules import Rules
+
+_SHORT_TASK, _LONG_TASK = 0.05, 0.5  # a task costs Dask some milliseconds, and cannot be interrupted
+
+
+class ClusterSearch:
+    def __init__(self, engine: "ClusterEngine", plan: DepthFirstPlan, ledger: Ledger) -> None:
+        self.engine, self.plan, self.ledger = engine, plan, ledger
+        self.queue = deque([Subtree((), -INFINITY)])
+        self.out: dict[Any, Errand] = {}
+        self.report = PassReport()
+        self.stored = self.bytes = 0
+
+    def advance(self, until: int) -> bool:
+        """Tasks outlast the driver's slices, so only the node limit itself is held to."""
+        ledger = self.ledger
+        self._send()
+        for future, outcome in self.engine.cluster.collect(list(self.out), 0.1) if self.out else ():
+            del self.out[future]
+            self._absorb(outcome)
+        settled = self.plan.prune and not less(ledger.floor, ledger.best.cost)
+        return settled or self.report.gave_up or not (self.queue or self.out)
+
+    def _send(self) -> None:
+        engine, ledger, limit = self.engine, self.ledger, self.engine.options.node_limit
+        places = 2 * engine.cluster.threads()
+        while self.queue and (free := places - len(self.out)) > 0:
+            quota = None
+            if limit is not None:
+                promised = sum(errand.options.node_limit or 0 for errand in self.out.values())
+                if not (quota := -((ledger.expanded + promised - limit) // free)):
+                    return
+            subtrees = [self.queue.popleft() for _ in range(min(200, -(-len(self.queue) // free)))]
+            time_left = max(0, ledger.deadline - perf_counter())
+            seconds = min(time_left / 2, _SHORT_TASK if len(self.queue) < free - 1 else _LONG_TASK)
+            options = with_options(
+                engine.options, node_limit=quota, time_limit=time_left + 1 if time_left < INFINITY else None
+            )
+            errand = Errand(options, self.plan, subtrees, ledger.best.cost, ledger.floor, seconds)
+            self.out[engine.cluster.submit(search_subtrees, engine.parcel, errand)] = errand
+
+    def _absorb(self, outcome: Outcome) -> None:
+        ledger = self.ledger
+        self.queue += outcome.left
+        self.report.absorb(outcome.report)
+        ledger.expanded += outcome.expanded
+        ledger.generated += outcome.generated
+        self.stored, self.bytes = max(self.stored, outcome.stored), max(self.bytes, outcome.bytes)
+        if outcome.best and less(outcome.best[0], ledger.best.cost):
+            ledger.best = Best(outcome.best[0], outcome.best[1].copy)
+        if outcome.engine == "compiled":
+            self.engine.name = outcome.engine
+        for note in outcome.notes:
+            self.engine.note(note)
+        if outcome.reason == "memory_limit":
+            raise Stopped(outcome.reason)
+
+    def frontier(self) -> float:
+        subtrees = [*self.queue, *(subtree for errand in self.out.values() for subtree in errand.subtrees)]
+        return min((subtree.outlook for subtree in subtrees), default=INFINITY)
+
+    def close(self) -> None:
+        self.out.clear()  # Dask forgets a task whose future is dropped
+
+
+class ClusterEngine(PythonEngine):
+    """Its name is that of the engine that the workers ran."""
+
+    def __init__(self, rules: Rules, options: Options, note: Callable[[str], None]) -> None:
+        super().__init__(rules)
+        self.options, self.note = with_options(options, cluster=None, workers=1), note
+        self.parcel = Parcel.of(rules.problem)
+        self.cluster = Cluster(options)
+
+    def depth_first(self, plan: DepthFirstPlan, ledger: Ledger) -> ClusterSearch:
+        return ClusterSearch(self, plan, ledger)
+
+    def close(self) -> None:
+        self.cluster.close()

@@ -1,0 +1,104 @@
+"""`count`: how many states can be reached, and how far away they are."""
+
+from dataclasses import dataclass, field, fields
+from typing import Any
+
+from msgspec.structs import replace as with_options
+
+from statesearch.core.errors import InputError
+from statesearch.core.options import Options
+from statesearch.core.problem import Problem, origin_of
+from statesearch.core.result import StopReason
+from statesearch.run.driver import Driver, Session, finish
+from statesearch.run.optimal_paths import with_all_optimal
+from statesearch.run.solve import Solver, options_for
+from statesearch.strategies.catalogue import Steps
+from statesearch.strategies.loops import Tally
+from statesearch.strategies.rules import Rules
+
+COUNT_OPTIONS = ("engine", "max_depth", "time_limit", "node_limit", "memory_limit")
+
+
+@dataclass(frozen=True)
+class Census:
+    """What a sweep found. If it is not `complete`, each figure is a lower bound."""
+
+    name: str
+    states: int
+    per_depth: list[int]
+    goals: int
+    dead_ends: int
+    """States that are not goals and have no moves."""
+    complete: bool
+    stop_reason: StopReason
+    canonical: bool
+    """The figures count classes of states with equal futures."""
+    max_depth: int | None
+    optimal_paths: int | None
+    note: str
+    engine: str
+    seconds: float
+    compile_seconds: float
+    peak_bytes: int
+    farthest: Any = field(repr=False)
+
+    def to_dict(self) -> dict[str, Any]:
+        """The object that `--json` prints."""
+        return {key.name: getattr(self, key.name) for key in fields(self)} | {"farthest": repr(self.farthest)}
+
+
+def count(problem: Problem[Any], paths: bool = False, **options: Any) -> Census:
+    """Sweep every reachable state. With `paths`, also count the best solutions. It takes the limits of `solve`."""
+    for name in options.keys() - set(COUNT_OPTIONS):
+        raise InputError(f"count has no option '{name}'; choose from {', '.join(COUNT_OPTIONS)}")
+    return count_with(problem, options_for(problem, options), Session(), paths)
+
+
+def count_with(problem: Problem[Any], options: Options, session: Session, paths: bool) -> Census:
+    options = Options(**{name: getattr(options, name) for name in COUNT_OPTIONS})
+    rules = Rules(problem, options.max_depth)
+    driver = Driver(rules, options, session)
+    tally = Tally([1], 0, 0, rules.root)
+
+    def sweep(driver: Driver) -> Steps:
+        driver.doing = "counting"
+        loop = driver.engine.sweep(driver.ledger, paths)
+
+        def keep_tally() -> None:
+            nonlocal tally
+            tally = loop.tally()
+
+        yield from driver.drive(loop, proves=False, at_end=keep_tally)
+        return "complete"
+
+    reason = finish(driver.run(sweep))
+    complete, optimal_paths, seconds = reason == "complete", tally.optimal_paths, driver.seconds
+    if paths and complete and optimal_paths is None:
+        time_left = None if options.time_limit is None else max(0, options.time_limit - seconds)
+        solver = Solver(problem, with_options(options, time_limit=time_left), session)
+        result = with_all_optimal(
+            solver.verdict(finish(solver.driver.run(solver.search))), solver.driver, listed=0
+        )
+        optimal_paths, reason, seconds = result.optimal_paths, result.stop_reason, seconds + result.seconds
+    if paths and optimal_paths is None:
+        driver.note("The best solutions were not counted, because the search was stopped.")
+    if rules.canonical:
+        driver.note("The problem has `canonical`, so these are classes of states, not single states.")
+    return Census(
+        name=origin_of(problem).name,
+        states=sum(tally.per_depth),
+        per_depth=tally.per_depth,
+        goals=tally.goals,
+        dead_ends=tally.dead_ends,
+        complete=complete,
+        stop_reason=reason,
+        canonical=rules.canonical is not None,
+        max_depth=rules.max_depth,
+        optimal_paths=optimal_paths,
+        note="\n".join(driver.notes),
+        engine=driver.engine.name,
+        seconds=seconds,
+        compile_seconds=driver.compile_seconds,
+        peak_bytes=driver.peak_bytes,
+        farthest=tally.farthest,
+    )

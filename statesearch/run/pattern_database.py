@@ -1,0 +1,75 @@
+"""Pattern databases: exact distances in a simpler puzzle, as a table for `bound` to read."""
+
+from typing import Any
+
+from statesearch.core import cache
+from statesearch.core.errors import CompileError, InputError, RuleError, StateSearchError
+from statesearch.core.options import Options
+from statesearch.core.problem import Problem
+from statesearch.run.driver import Driver, Session, current_session, finish
+from statesearch.run.engines import require_record
+from statesearch.strategies.catalogue import Steps
+from statesearch.strategies.rules import Rules
+
+UNREACHED = 255
+MAX_SIZE = 1 << 33
+
+
+def pattern_database(abstraction: Problem[Any], size: int) -> bytes:
+    """For each `abstraction.index(state)`, the fewest moves between `abstraction.initial` and such a state.
+
+    The abstraction starts at its goal, and its moves, each of value 1, undo the puzzle's. An entry is at most
+    254, or 255 if no state has that index. The table is cached on disk under a hash of the compiled rules.
+    """
+    if not 0 < size <= MAX_SIZE:
+        raise InputError(f"a pattern database must have from 1 to {MAX_SIZE:,} entries, not {size:,}")
+    if not callable(getattr(abstraction, "index", None)):
+        raise RuleError(
+            f"{type(abstraction).__name__} needs a method `index(self, state)` to be a pattern database"
+        )
+    rules, session = Rules(abstraction, needs_goal=False), current_session.get() or Session()
+    try:
+        name = f"table-{cache.key_of(_identity(rules), str(size))}.bin"
+        table = cache.read(name)
+        if table is None or len(table) != size:
+            table = _build(rules, size, Options(engine="compiled"), session)
+            cache.write(name, table)
+        return table
+    except CompileError as error:
+        if session.notice:
+            session.notice(f"Building a pattern database in Python: {error}")
+        return _build(rules, size, Options(engine="python"), session)
+
+
+def _identity(rules: Rules) -> str:
+    from statesearch.compiled.lowering.program import Lessons, Program
+
+    require_record(rules)
+    program = Program(rules, Lessons())
+    program.lower("fill")
+    code = program.text(list(program.lowered), baked=True)
+    return cache.key_of(code, repr((rules.root, rules.max_depth)), *program.parameters.tables())
+
+
+def _build(rules: Rules, size: int, options: Options, session: Session) -> bytes:
+    table = bytearray([UNREACHED]) * size
+
+    def work(driver: Driver) -> Steps:
+        driver.doing = "building a pattern database"
+        loop = driver.engine.sweep(driver.ledger, paths=False)
+
+        def fill() -> None:
+            if loop.finished:
+                if not loop.unit_steps:
+                    raise RuleError("every move of a pattern database's abstraction must have the value 1")
+                loop.fill(table, UNREACHED - 1)
+
+        yield from driver.drive(loop, proves=False, at_end=fill)
+        return "complete"
+
+    reason = finish(Driver(rules, options, Session(session.progress, session.notice)).run(work))
+    if reason == "interrupted":
+        raise KeyboardInterrupt
+    if reason != "complete":
+        raise StateSearchError("the abstraction of a pattern database does not fit in memory")
+    return bytes(table)

@@ -1,0 +1,96 @@
+"""Spreading a file's instances over the cores, a process each, so that the Python engine gains too."""
+
+import _thread
+import multiprocessing
+import os
+import signal
+import threading
+import time
+from collections.abc import Iterator, Sequence
+from concurrent.futures import Future, ProcessPoolExecutor
+from concurrent.futures.process import BrokenProcessPool
+from dataclasses import dataclass, field
+from multiprocessing.connection import Connection, wait
+from typing import Any
+
+from statesearch.core.errors import StateSearchError
+from statesearch.core.options import Options
+from statesearch.run.driver import Progress, Session
+from statesearch.run.report import Report, run_entry
+from statesearch.spec.loading import Entry, Loader, Request
+
+_LAST_WORDS = 0.5  # seconds that a worker has after Ctrl-C to hand in its best so far
+
+
+@dataclass
+class _Worker:
+    entries: dict[int, Entry] = field(default_factory=dict)
+    session: Session = field(default_factory=Session)
+    stopping: bool = False
+    searching: bool = False
+
+
+_worker = _Worker()
+
+
+def _start(request: Request, workers: int, lifeline: Connection) -> None:
+    def on_signal(*_: Any) -> None:
+        if _worker.stopping and _worker.searching:
+            _worker.searching = False
+            raise KeyboardInterrupt
+
+    def watch() -> None:
+        wait([lifeline])  # it closes on Ctrl-C, and also if the parent is killed
+        _worker.stopping = True
+        _thread.interrupt_main()
+        time.sleep(_LAST_WORDS)
+        os._exit(0)
+
+    signal.signal(signal.SIGINT, on_signal)
+    threading.Thread(target=watch, daemon=True).start()
+    _worker.session.memory_share = 1 / workers
+    _worker.entries = {entry.number: entry for entry in Loader(request).entries()}
+
+
+def _run(number: int, options: Options) -> Report | None:
+    try:
+        _worker.searching = True
+        return None if _worker.stopping else run_entry(_worker.entries[number], options, _worker.session)
+    except KeyboardInterrupt:
+        return None
+    finally:
+        _worker.searching = False
+
+
+def run_in_processes(
+    entries: Sequence[Entry], options: Options, workers: int, session: Session
+) -> Iterator[Report]:
+    """The reports in the order of the instances."""
+    context = multiprocessing.get_context("spawn")
+    theirs, ours = context.Pipe(duplex=False)
+    pool = ProcessPoolExecutor(workers, context, _start, (entries[0].loader.request, workers, theirs))
+    waiting: list[Future[Report | None]] = []
+    try:
+        waiting += [pool.submit(_run, entry.number, options) for entry in entries]
+        waiting.reverse()
+        while waiting:
+            try:
+                report = waiting[-1].result(timeout=0.2)
+            except TimeoutError:
+                if session.progress:
+                    session.progress(Progress(f"searching on {workers} cores"))
+                continue
+            waiting.pop()
+            if report:
+                yield report
+    except KeyboardInterrupt:
+        ours.close()
+        pool.shutdown(cancel_futures=True)
+        ended = (future for future in reversed(waiting) if not future.cancelled() and not future.exception())
+        yield from filter(None, (future.result() for future in ended))
+        raise
+    except BrokenProcessPool:
+        raise StateSearchError("a worker process died; it may have run out of memory") from None
+    finally:
+        ours.close()
+        pool.shutdown(cancel_futures=True)

@@ -1,0 +1,142 @@
+"""One depth-first search on several threads, each with a compiled loop that runs without the GIL."""
+
+import threading
+from collections import deque
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+
+from statesearch.compiled.depth_first import DepthFirst
+from statesearch.compiled.engine import CompiledEngine, OffClock
+from statesearch.compiled.loop import watched
+from statesearch.core.values import INFINITY, less
+from statesearch.strategies.loops import DepthFirstPlan, Ledger, PassReport, Subtree
+from statesearch.strategies.rules import Rules
+
+_RESERVE = 16  # subtrees queued for each worker: most are tiny, and a worker that runs dry has to wait
+
+
+class Team:
+    """Workers take subtrees from one queue, and refill it from the bottom of their own stacks."""
+
+    def __init__(self, engine: "TeamEngine", plan: DepthFirstPlan, ledger: Ledger) -> None:
+        self.engine, self.plan, self.ledger = engine, plan, ledger
+        share = replace(ledger, memory_limit=ledger.memory_limit // engine.workers, expanded=0, generated=0)
+        self.loops = [engine.alone(plan, replace(share)) for _ in range(engine.workers)]
+        self.busy: set[DepthFirst] = set()
+        self.queue = deque([Subtree((), -INFINITY)])
+        self.changed = threading.Condition()
+        self.allowance = self.running = self.smallest_share = 0
+        self.halted = False
+
+    def advance(self, until: int) -> bool:
+        self.allowance, self.halted = until - self.ledger.expanded, False
+        self.smallest_share = self.allowance // (64 * len(self.loops)) + 1
+        watched(self.engine.helper, self._work_together, self._cancel, self.ledger.deadline)
+        return self._is_over()
+
+    def _work_together(self) -> None:
+        others = [self.engine.threads.submit(self._work, loop) for loop in self.loops[1:]]
+        try:
+            self._work(self.loops[0])
+        finally:
+            failures = [other.exception() for other in others]
+        for failure in filter(None, failures):
+            raise failure
+
+    def _cancel(self) -> None:
+        self.halted = True
+        for loop in self.loops:
+            loop.cancel()
+
+    def _is_over(self) -> bool:
+        settled = self.plan.prune and not less(self.ledger.floor, self.ledger.best.cost)
+        return settled or not (self.queue or self.busy) or any(loop.s.gave_up for loop in self.loops)
+
+    def _work(self, loop: DepthFirst) -> None:
+        while (share := self._take(loop)) is not None:
+            own, finished, failed = loop.ledger, False, True
+            own.expanded = own.generated = 0
+            try:
+                finished, failed = loop.advance_here(share), False
+            finally:
+                with self.changed:
+                    self._hand_in(loop, share, finished, failed)
+                    self.changed.notify_all()
+            if not share and not finished:
+                return
+
+    def _take(self, loop: DepthFirst) -> int | None:
+        """The expansions that this worker may make next; None when its part of the slice is over."""
+        with self.changed:
+            while (
+                not (loop in self.busy or self.queue or self.halted)
+                and self.busy
+                and (self.allowance or self.running)
+            ):
+                self.changed.wait()
+            if self.halted or self._is_over() or not (loop in self.busy or self.queue):
+                return None
+            if loop not in self.busy:
+                loop.start(self.queue[0].trail)
+                self.queue.popleft()
+                self.busy.add(loop)
+            # Shares shrink as the slice runs out, so that the workers end it together.
+            share = self.allowance // (4 * len(self.loops)) if self.queue else 0
+            share = min(self.allowance, max(share, self.smallest_share))
+            self.allowance -= share
+            self.running += 1
+            loop.ledger.best = self.ledger.best
+            return share
+
+    def _hand_in(self, loop: DepthFirst, share: int, finished: bool, failed: bool) -> None:
+        ledger, own = self.ledger, loop.ledger
+        self.running -= 1
+        self.allowance += share - own.expanded
+        ledger.expanded += own.expanded
+        ledger.generated += own.generated
+        if less(own.best.cost, ledger.best.cost):
+            ledger.best = own.best
+            self.halted |= ledger.eager
+        self.halted |= failed or not (share or finished)
+        if finished:
+            self.busy.discard(loop)
+        elif not failed:
+            while len(self.queue) < _RESERVE * len(self.loops) and (given := loop.split(everything=False)):
+                self.queue += given
+
+    def frontier(self) -> float:
+        outlooks = [*(subtree.outlook for subtree in self.queue), *(loop.frontier() for loop in self.busy)]
+        return min(outlooks, default=INFINITY)
+
+    @property
+    def report(self) -> PassReport:
+        report = PassReport()
+        for loop in self.loops:
+            report.absorb(loop.report)
+        return report
+
+    @property
+    def stored(self) -> int:
+        return sum(loop.stored for loop in self.loops)
+
+    @property
+    def bytes(self) -> int:
+        return sum(loop.bytes for loop in self.loops)
+
+    def close(self) -> None:
+        for loop in self.loops:
+            loop.close()
+
+
+class TeamEngine(CompiledEngine):
+    def __init__(self, rules: Rules, off_clock: OffClock, workers: int) -> None:
+        super().__init__(rules, off_clock)
+        self.workers = workers
+        self.threads = ThreadPoolExecutor(workers, "statesearch-worker")
+
+    def depth_first(self, plan: DepthFirstPlan, ledger: Ledger) -> Team:
+        return Team(self, plan, ledger)
+
+    def close(self) -> None:
+        self.threads.shutdown()
+        super().close()
