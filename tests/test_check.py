@@ -10,7 +10,6 @@ from hypothesis import strategies as st
 from support import run, run_json
 
 from statesearch import DEAD_END, InputError, Move, Problem, Record, load
-from statesearch.run import engines
 from statesearch.spec.plugins import installed
 from statesearch.strategies.rules import Rules
 from statesearch.testing import check_problem
@@ -391,12 +390,14 @@ def test_rules_that_do_not_compile(climb):
 
 
 def test_engines_that_disagree(climb, monkeypatch):
+    from statesearch.compiled import engine
+
     # A sound compiler gives no such example, so this one is handed rules with a slip at one state.
     target = climb("return 1", "return 1 + 2 * (at == self.slip)\n\n    slip = -1")
     slipping = load(target)
     slipping.slip = 4
-    real = engines.compiled_engine
-    monkeypatch.setattr(engines, "compiled_engine", lambda _, *rest: real(Rules(slipping), *rest))
+    real = engine.CompiledEngine
+    monkeypatch.setattr(engine, "CompiledEngine", lambda _, *rest: real(Rules(slipping), *rest))
     (report,) = run_json("check", target, "--hash-seeds", 0)
     (fault,) = report["faults"]
     assert (fault["kind"], fault["state"], len(fault["moves"])) == ("engines", "Height(at=4)", 4)

@@ -74,9 +74,9 @@ def test_installed_plugins_run_and_pass_their_own_tests(tmp_path):
 
 
 def test_new_writes_yaml_rules():
-    assert run("new", "climb", "--yaml").exit_code == 0
-    assert sorted(path.name for path in Path("climb").iterdir()) == ["climb.yaml", "test_climb.py"]
-    assert run_json("run", "climb/climb.yaml")[0]["status"] == "optimal"
+    assert run("new", "in_words", "--yaml").exit_code == 0
+    assert sorted(path.name for path in Path("in_words").iterdir()) == ["in_words.yaml", "test_in_words.py"]
+    assert run_json("run", "in_words/in_words.yaml")[0]["status"] == "optimal"
 
 
 @pytest.mark.parametrize("name", ["My Maze", "move", "none", "deep/down/maze2"])

@@ -8,9 +8,9 @@ from typing import Any
 from statesearch.core.errors import RuleError, brief
 from statesearch.core.options import make_options
 from statesearch.core.values import INFINITY
-from statesearch.run.driver import Session
+from statesearch.run.driver import Session, finish
 from statesearch.run.paths import Path, follow
-from statesearch.run.solve import Solver, finish
+from statesearch.run.solve import Solver
 from statesearch.strategies.catalogue import objection
 from statesearch.strategies.rules import Fault, Rules
 from statesearch.tools.findings import Finding, finding_at
