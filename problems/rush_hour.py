@@ -19,7 +19,7 @@ MAX_OTHER_LINES = 100_000
 EMPTY, FIXED = -1, -2
 
 LONG_WORD = re.compile(rf"[^\s,;|\"']{{{MAX_SIDE + 1},}}")
-SYMBOL = re.compile(r"[A-Zox.#]")
+SYMBOL, STRAY = re.compile(r"[A-Zox.#]"), re.compile(r"[^A-Zox.#]")
 TITLE = re.compile(r"\s*(```|//|[#;]+ *\S*[^\WA-Zox])|(.*[^\W\dA-Z_ox]){2}|\s*[^\W\d]{2,}[ #]+\d")
 MISTYPED_ROW = re.compile(r"(?:[A-Zox.#\s]|([a-z])\1++)++|\s*\w*\.\w*\.[\w.]*")
 
@@ -103,7 +103,7 @@ class RushHour(Problem[Traffic]):
         others = 0
         for line, text in numbered_lines(source.text):
             word = LONG_WORD.search(text)
-            is_board = word and 4 * len(SYMBOL.findall(word[0][:400])) > 3 * len(word[0][:400])
+            is_board = word and 4 * len(STRAY.findall(word[0][:400])) < len(word[0][:400])
             is_board = is_board and not text.lstrip().startswith(("# ", ";", "//"))
             others = 0 if is_board else others + 1
             if others > MAX_OTHER_LINES:
@@ -143,11 +143,10 @@ def one_line_board(word: str, line: int, column: int) -> Instance | InputError:
     if side * side != len(word) or side > MAX_SIDE:
         sizes = f"36 for 6x6, or another square up to {MAX_SIDE}x{MAX_SIDE}"
         return InputError(f"this board has {len(word)} cells; it needs {sizes}", line, column)
-    if stray := re.search(r"[^A-Zox.#]", word):
+    if stray := STRAY.search(word):
         hint = "pieces are capital letters, 'o' or '.' is empty and 'x' is a wall"
         return InputError(f"{stray[0]!r} is not a symbol of this board: {hint}", line, column + stray.start())
-    places = [(line, range(start, start + side)) for start in range(column, column + len(word), side)]
-    return Instance("", CharMap(word, side, places=places))
+    return Instance("", CharMap(word, side, places=((line, range(column, column + len(word))),)))
 
 
 def typed_grids(blocks: list[list[tuple[int, str]]]) -> Iterator[Instance | InputError]:

@@ -92,8 +92,8 @@ def check(board: CharMap) -> tuple[int, list[int]]:
     if len(boxes) > MAX_BOXES:
         raise board.error(boxes[MAX_BOXES], f"a level may have at most {MAX_BOXES:,} boxes")
     fixtures = immovable(board.grid(), boxes)
-    if (cell := leak(board, fixtures)) is not None:
-        raise board.error(cell, "the walls have a gap: the player can walk off the level here")
+    if (gap := leak(board, fixtures)) is not None:
+        raise board.error(gap, "the walls have a gap: the player can walk off the level here")
     return player, fixtures
 
 

@@ -71,6 +71,7 @@ def test_other_sizes_walls_and_targets():
         ("AA.A\n....", "line 1, column 4: the piece 'A' must be"),
         ("bbcc\nAA..\n....", "line 1, column 1: 'b' is not a symbol"),
         ("bc..\nAA..\n....", "line 1, column 1: 'b' is not a symbol"),
+        ("1 " + LINE[:-1] + "Z", "line 1, column 38: the piece 'Z' has one cell"),
         (LINE + "o", "this board has 37 cells"),
         ("1 " + LINE.replace("J", "j"), "line 1, column 14: 'j' is not a symbol"),
         ("AA..\n" * 16, "from 1 to 15 rows"),

@@ -22,7 +22,7 @@ class CharMap:
     legend: Mapping[str, str] = field(default_factory=dict, compare=False, repr=False)
     """What each symbol is called in messages."""
     places: Sequence[tuple[int, Sequence[int]]] = field(default=(), compare=False, repr=False)
-    """For each row, its line in the file and the column of each of its cells."""
+    """For each row, or once for a map written on one line: its line, and the column of each cell."""
 
     @property
     def rows(self) -> int:
@@ -55,8 +55,8 @@ class CharMap:
         row, column = divmod(cell, self.columns)
         if not self.places:
             return InputError(message, row + 1, column + 1)
-        line, columns = self.places[row]
-        return InputError(message, line, columns[column])
+        line, columns = self.places[row % len(self.places)]
+        return InputError(message, line, columns[cell % len(columns)])
 
     def grid(
         self, walls: str = "#", *, diagonal: bool = False, wrap: bool = False, cut_corners: bool = True
