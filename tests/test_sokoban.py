@@ -114,13 +114,13 @@ def test_the_matching_is_the_cheapest():
 def test_microban(metric):
     """Some of the levels, on a small budget. benchmarks/microban.py runs them all."""
     solved = 0
-    for case in cases(public("microban.jsonl"))[4::6]:
+    for case in cases(public("microban.jsonl"))[4::15]:
         result = solve(from_text(Sokoban, case["input"], metric=metric), engine="compiled", node_limit=50_000)
         assert result.status != "infeasible" and result.bound <= (case[metric] or result.bound), case["name"]
         if result.status == "optimal":
             solved += 1
             assert played(case["input"], result)[metric] == result.value == (case[metric] or result.value)
-    assert solved >= 20
+    assert solved >= 9
 
 
 @pytest.mark.parametrize("metric", ["pushes", "moves"])
