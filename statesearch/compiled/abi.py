@@ -58,6 +58,7 @@ FRAME_BYTES = 56
 CLOSED = 1 << 31
 """The flag beside a stored node's parent id."""
 NO_NODE = CLOSED - 1
+MEMBER_BYTES = 40
 LIMB_BITS = 62
 BUCKET_BYTES, RECENT_BUCKETS, SWEEP_BATCH = 32, 1024, 32
 
@@ -80,7 +81,9 @@ _WORDS = (
     *("heap", "heap_count", "heap_room", "cells", "cell_count", "cell_room", "free_cell", "recent", "age"),
     *("not_reopened", "position", "layer_end", "step", "equal_steps", "survey"),
     # The sweep.
-    *("goals", "dead_ends", "layer_cost", "next_cost", "limbs", "best_paths", "graded", "batch"),
+    *("goals", "dead_ends", "layer_cost", "next_cost", "limbs", "best_paths", "graded"),
+    # Nodes that are expanded together.
+    *("batch", "batch_next", "batch_end", "priority", "first_move", "free_move"),
 )
 
 

@@ -4,7 +4,7 @@ from statesearch.compiled import abi
 from statesearch.compiled.loop import CompiledLoop, Workshop
 from statesearch.compiled.signals import Widened
 from statesearch.core.values import INFINITY
-from statesearch.strategies.loops import Best, BestFirstPlan, LayeredPlan, Ledger
+from statesearch.strategies.loops import BATCH, Best, BestFirstPlan, LayeredPlan, Ledger
 from statesearch.strategies.rules import GainingCycle
 
 _WIDE_COSTS = "costs beyond 32 bits"
@@ -23,7 +23,8 @@ class GraphLoop(CompiledLoop):
             self.add_column("at_outlook", 16)  # and the bound
         self.open_store()
         self.place_root()
-        s.parent, s.move_count, s.free_top = abi.NO_NODE, 1, len(self.root)
+        s.parent, s.move_count, s.free_move, s.free_top = abi.NO_NODE, 1, abi.MOVE_BYTES, len(self.root)
+        self.grow("batch", BATCH * abi.MEMBER_BYTES)
 
     def handle(self, status: int) -> None:
         if status == abi.TOO_NARROW:
@@ -68,9 +69,10 @@ class BestFirst(GraphLoop):
         s = self.s
         if s.move_count:  # stopped among a node's children
             return -INFINITY
-        if not s.heap_count and (s.by_outlook or self.ledger.best.cost == INFINITY):
+        priorities = [s.priority] * (s.batch_next < s.batch_end) + [self.word("heap", 0)] * bool(s.heap_count)
+        if not priorities and (s.by_outlook or self.ledger.best.cost == INFINITY):
             return INFINITY
-        return self.cost(self.word("heap", 0)) if s.by_outlook else self.survey()
+        return self.cost(min(priorities)) if s.by_outlook else self.survey()
 
 
 class Layered(GraphLoop):

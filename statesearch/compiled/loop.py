@@ -19,7 +19,7 @@ from statesearch.strategies.rules import Rules
 
 T = TypeVar("T")
 _GRACE = 0.2  # seconds for a slice to end by itself before the rules are cancelled in mid-expansion
-_MAX_SLOT_BITS = 31
+_SMALL_SLOT_BITS, _MAX_SLOT_BITS = 24, 31
 
 
 @dataclass
@@ -94,7 +94,7 @@ class CompiledLoop:
 
     def open_store(self) -> None:
         s = self.s
-        s.stride, s.slot_bits = self.columns, 9
+        s.stride, s.slot_bits = self.columns, 10
         self.grow("slots", 4 << s.slot_bits)
         self.grow("nodes", max(4000, s.stride))
         s.node_room = min(self.regions.size("nodes") // s.stride, 3 << s.slot_bits - 2)
@@ -105,6 +105,8 @@ class CompiledLoop:
         needed = s.node_count + s.wanted
         self.grow("nodes", needed * s.stride, share=self.store_share)
         bits = next(bits for bits in range(s.slot_bits, 64) if needed <= 3 << bits - 2)
+        if s.slot_bits < bits < _SMALL_SLOT_BITS and 64 << bits < self.regions.limit:
+            bits += bits % 2  # a small table grows fourfold, which saves two thirds of the rehashing
         room = 3 << bits - 2
         if bits > s.slot_bits:
             try:

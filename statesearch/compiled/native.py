@@ -86,6 +86,11 @@ def load_kernel(name: str) -> Callable[[int], int]:
         return _object_code(kernel_ir(name), ["kernel"], vectorize=False)
 
     here = Path(__file__).parent
-    sources = [here / "abi.py", here.parent / "core" / "values.py", *sorted((here / "kernels").glob("*.py"))]
+    sources = [
+        here / "abi.py",
+        here.parent / "core" / "values.py",
+        here.parent / "strategies" / "loops.py",
+        *sorted((here / "kernels").glob("*.py")),
+    ]
     address = _load(name, b"".join(map(Path.read_bytes, sources)), build, ["kernel"])["kernel"]
     return ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_int64)(address)

@@ -44,7 +44,6 @@ class Sweep(CompiledLoop):
         if not self.s.at_parent:  # they are needed only to say how a faulty state is reached
             self.code.lessons.flags.add(_PARENTS)
             raise Widened
-        self.s.move_count = self.s.free_top = 0
         return self.trace(self.s.parent)()
 
     def frontier(self) -> float:

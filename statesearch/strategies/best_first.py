@@ -1,10 +1,11 @@
 """The best-first loop, behind `dijkstra`, `astar`, `weighted-astar` and `greedy`."""
 
+from collections import deque
 from heapq import heappop, heappush
 
 from statesearch.core.values import INFINITY, less
 from statesearch.strategies.graph_loop import GraphLoop
-from statesearch.strategies.loops import BestFirstPlan, Ledger, Node, Stopped
+from statesearch.strategies.loops import BATCH, BATCH_AFTER, BestFirstPlan, Ledger, Node, Stopped
 from statesearch.strategies.rules import Rules
 
 
@@ -16,35 +17,39 @@ class BestFirst(GraphLoop):
         self.plan = plan
         self.by_outlook = plan.weight == 1 and not plan.greedy
         self.queue: list[tuple[float, float, int, Node]] = []
+        self.batch: deque[tuple[float, float, int, Node]] = deque()
         self.age = 0
         self.not_reopened = INFINITY
         self.improved = self._enqueue(self.root)
 
     def run(self, until: int, capacity: int) -> bool:
         plan, ledger, queue, table, sign = self.plan, self.ledger, self.queue, self.table, self.rules.sign
-        plain_duplicates = not self.depth_matters and ledger.observer is None
-        while queue:
+        plain_duplicates, batch = not self.depth_matters and ledger.observer is None, self.batch
+        while batch or queue:
+            if not batch:
+                batch.append(heappop(queue))
+                if self.by_outlook and ledger.expanded >= BATCH_AFTER:
+                    while queue and queue[0][0] == batch[0][0] and len(batch) < BATCH:
+                        batch.append(heappop(queue))
             best = ledger.best.cost
-            priority, _, _, node = queue[0]
+            priority, _, _, node = batch[0]
             if best < INFINITY:
                 # A greedy search for score climbs for as long as each step improves on the best.
                 if ledger.first or (plan.greedy and (sign > 0 or not self.improved)):
                     return True
-                if not plan.greedy and not less(priority, best):
+                if not plan.greedy and not less(priority, best) and not (queue and queue[0][0] < priority):
                     return True
+                if not node.closed and not less(node.cost + node.to_come, best):
+                    node.closed = True
+                    self.cut(node, "pruned")
             if node.closed:
-                heappop(queue)
-                continue
-            if not self.by_outlook and not less(node.cost + node.to_come, best):
-                heappop(queue)
-                node.closed = True
-                self.cut(node, "pruned")
+                batch.popleft()
                 continue
             if ledger.expanded >= until:
                 return False
             if len(table) >= capacity:
                 raise Stopped("memory_limit")
-            heappop(queue)
+            batch.popleft()
             node.closed = True
             improved, depth = False, node.depth + 1
             for index, (_, state, value) in enumerate(self.expand(node)):
@@ -91,9 +96,9 @@ class BestFirst(GraphLoop):
         return improved
 
     def frontier(self) -> float:
-        if not self.queue and self.ledger.best.cost == INFINITY:
+        if not (self.batch or self.queue) and self.ledger.best.cost == INFINITY:
             return INFINITY  # a cheaper way to a state does not make a goal reachable from it
         if self.by_outlook:
-            return self.queue[0][0] if self.queue else INFINITY
-        outlooks = (node.cost + node.to_come for *_, node in self.queue if not node.closed)
+            return min((entries[0][0] for entries in (self.batch, self.queue) if entries), default=INFINITY)
+        outlooks = (node.cost + node.to_come for *_, node in (*self.batch, *self.queue) if not node.closed)
         return min(self.not_reopened, min(outlooks, default=INFINITY))

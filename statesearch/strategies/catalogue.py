@@ -110,7 +110,7 @@ def _idastar(search: Search) -> Steps:
         if _settled(ledger):
             break
         if not finished or report.gave_up:
-            stride, trusted_depth = 0, None
+            stride, trusted_depth = (stride, None) if finished else (0, trusted_depth)
             continue
         ledger.floor = min(report.beyond, ledger.best.cost)
         passes += 1

@@ -14,6 +14,10 @@ from statesearch.core.values import INFINITY
 
 Cut = Literal["pruned", "dead_end", "duplicate", "cycle", "depth_limit", "over_limit", "discarded"]
 
+BATCH, BATCH_AFTER = 16, 5000
+"""A long `astar` or `dijkstra` takes up to BATCH nodes of equal outlook from its queue at once. Any order among
+those is as good, and the compiled engine can then wait for all their memory together."""
+
 
 class Stopped(Exception):
     """A limit ends the search."""

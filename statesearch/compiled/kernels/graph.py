@@ -9,6 +9,7 @@ from statesearch.compiled.abi import (
     GAINING_CYCLE,
     INDEX,
     LAYER_TOO_WIDE,
+    MEMBER_BYTES,
     MOVE_BYTES,
     NEEDS_NODES,
     NEEDS_QUEUE,
@@ -58,8 +59,10 @@ from statesearch.compiled.kernels.store import (
     set_cost,
     trace,
 )
+from statesearch.strategies.loops import BATCH, BATCH_AFTER
 
 _GO_ON = -1
+_NODE, _TIE, _COST, _FIRST, _COUNT = range(0, MEMBER_BYTES, 8)  # a member of the batch
 _DUPLICATE, _NEW_NODE, _IN_PLACE, _NOT_REOPENED, _GAINS = range(5)
 
 
@@ -123,12 +126,7 @@ def _enqueue(s: State, move: int, node: int) -> None:
 @helper
 def _absorb(s: State) -> int:
     """Take in the children of `s.parent`, which have depth `s.depth`. After a fault it resumes where it was."""
-    first, count = s.moves, s.move_count
-    for index in range(s.cursor, count):
-        # The hash waits in the word that `assess` fills in later.
-        hashed = hash_of(s, s.records + get(first + index * MOVE_BYTES + STATE))
-        put(first + index * MOVE_BYTES + TOTAL, hashed)
-        prefetch(home_slot(s, hashed))
+    first, count = s.moves + s.first_move, s.move_count
     for index in range(s.cursor, count):
         s.cursor, move = index, first + index * MOVE_BYTES
         state, cost, hashed = s.records + get(move + STATE), get(move + COST), get(move + TOTAL)
@@ -167,63 +165,133 @@ def _absorb(s: State) -> int:
         elif s.width:
             put(node_at(s, node) + s.at_outlook, get(move + OUTLOOK))
             put(node_at(s, node) + s.at_outlook + 8, get(move + TO_COME))
-    s.cursor = s.move_count = s.free_top = 0
+    s.cursor = s.move_count = 0
     return PAUSED if s.improved and s.eager else _GO_ON
 
 
 @helper
-def _expand(s: State, node: int) -> int:
-    """Expand a node for `_absorb`, if there is room for its children. Otherwise nothing changes."""
+def _member(s: State, position: int) -> int:
+    return int(s.batch + position * MEMBER_BYTES)
+
+
+@helper
+def _enlist(s: State, node: int, tie: int) -> None:
+    member = _member(s, s.batch_end)
+    put(member + _NODE, node)
+    put(member + _TIE, tie)
+    put(member + _COUNT, -1)
+    prefetch(node_at(s, node))
+    s.batch_end += 1
+
+
+@helper
+def _prepare(s: State, member: int) -> int:
+    """Expand a member of the batch and start to fetch its children's slots. The search itself is unchanged."""
+    node, first = get(member + _NODE), s.moves + s.free_move
+    count = expand(s, node_at(s, node), cost_of(s, node), first, s.records + s.free_top)
+    if count >= 0:
+        put(member + _COST, cost_of(s, node))
+        put(member + _FIRST, s.free_move)
+        put(member + _COUNT, count)
+        s.free_move, s.free_top = s.free_move + count * MOVE_BYTES, s.top - s.records
+        prefetch(node_at(s, parent_of(s, node)))  # most moves can be undone, so it will be compared
+    return count
+
+
+@helper
+def _hash_moves(s: State, start: int) -> None:
+    """A hash waits in the word that `assess` fills in later."""
+    for move in range(s.moves + start, s.moves + s.free_move, MOVE_BYTES):
+        hashed = hash_of(s, s.records + get(move + STATE))
+        put(move + TOTAL, hashed)
+        prefetch(home_slot(s, hashed))
+
+
+@helper
+def _prepare_batch(s: State) -> None:
+    """A fault here is met again when that node's turn comes."""
+    s.free_move = s.free_top = 0
+    for position in range(s.batch_end if s.batch_end > 1 else 0):
+        if not _is_closed(s, get(_member(s, position) + _NODE)) and _prepare(s, _member(s, position)) < 0:
+            break
+    _hash_moves(s, 0)
+
+
+@helper
+def _expand(s: State, member: int) -> int:
+    """Hand a node's children to `_absorb`, if there is room for them. Otherwise nothing changes."""
     if s.expanded >= s.until:
+        peek(s)  # drops empty buckets, so that the driver can read the frontier off the heap
         return PAUSED
-    s.parent = node
-    count = expand(s, node_at(s, node), cost_of(s, node), s.moves, s.records)
-    if count < 0:
-        s.fault = count
-        return FAULT
-    s.wanted = count
+    node = s.parent = get(member + _NODE)
+    if get(member + _COUNT) < 0 or get(member + _COST) != cost_of(s, node):
+        start = s.free_move
+        s.fault = _prepare(s, member)
+        if s.fault < 0:
+            return FAULT
+        _hash_moves(s, start)
+    count = s.wanted = get(member + _COUNT)
     if s.node_count + count > s.node_room:
         return NEEDS_NODES
     if s.layered == 0 and (s.cell_count + 2 * count >= s.cell_room or s.heap_count + count >= s.heap_room):
         return NEEDS_QUEUE
     _close(s, node)
-    s.move_count, s.free_top, s.improved = count, s.top - s.records, 0
+    s.first_move, s.move_count, s.improved = get(member + _FIRST), count, 0
     s.expanded += 1
     s.generated += count
+    s.batch_next += 1
     return _GO_ON
+
+
+@helper
+def _take_batch(s: State) -> None:
+    s.batch_next = s.batch_end = 0
+    most = BATCH if s.by_outlook and s.expanded >= BATCH_AFTER else 1
+    cell = peek(s)
+    s.priority = get(s.heap + PRIORITY)
+    while cell and s.batch_end < most and get(s.heap + PRIORITY) == s.priority:
+        _enlist(s, node_in(s, cell), get(s.heap + TIE))
+        pop(s, cell)
+        cell = peek(s)
+    prefetch(s.cells + 8 * next_cell(s, cell))
+    _prepare_batch(s)
+
+
+@helper
+def _is_settled(s: State) -> bool:
+    waits = peek(s)
+    if s.first or s.greedy:
+        return bool(s.first or s.sign > 0 or s.improved == 0)
+    if waits and get(s.heap + PRIORITY) < s.priority:
+        return False
+    if s.by_outlook:
+        return not less(s, s.priority, s.best)
+    return not less_float(float_of(s.priority), number_of(s, s.best))
 
 
 @helper
 def _next_best(s: State) -> int:
     while True:
-        cell = peek(s)
-        if cell == 0:
-            return DONE
-        node, priority = node_in(s, cell), get(s.heap + PRIORITY)
+        if s.batch_next == s.batch_end:
+            _take_batch(s)
+            if s.batch_end == 0:
+                return DONE
+        member = _member(s, s.batch_next)
+        node = get(member + _NODE)
         if s.best != NEVER:
-            if s.first or (s.greedy and (s.sign > 0 or s.improved == 0)):
+            if _is_settled(s):
                 return DONE
-            if s.by_outlook and not less(s, priority, s.best):
-                return DONE
-            if s.by_outlook + s.greedy == 0 and not less_float(float_of(priority), number_of(s, s.best)):
-                return DONE
+            if not less(s, _outlook(s, node, get(member + _TIE)), s.best):
+                _close(s, node)
         if not _is_closed(s, node):
-            if s.by_outlook or less(s, _outlook(s, node, s.heap), s.best):
-                break
-            _close(s, node)
-        pop(s, cell)
-    if next_cell(s, cell):
-        prefetch(node_at(s, node_in(s, next_cell(s, cell))))
-    status = _expand(s, node)
-    if status == _GO_ON:
-        pop(s, cell)
-        s.depth = _depth_of(s, node) + 1
-    return status
+            s.depth = _depth_of(s, node) + 1
+            return _expand(s, member)
+        s.batch_next += 1
 
 
 @helper
-def _outlook(s: State, node: int, bucket: int) -> int:
-    to_come: int = s.sign * get(bucket + TIE)
+def _outlook(s: State, node: int, tie: int) -> int:
+    to_come: int = s.sign * tie
     return to_come if to_come == -NEVER else plus(s, cost_of(s, node), to_come)
 
 
@@ -245,16 +313,22 @@ def _next_in_layer(s: State) -> int:
                 return DONE
             if s.width and s.layer_end - node > s.width:
                 return LAYER_TOO_WIDE
+        if s.batch_next == s.batch_end:
+            s.batch_next = s.batch_end = 0
+            for waiting in range(node, min(node + BATCH, s.layer_end)):
+                _enlist(s, waiting, 0)
+            _prepare_batch(s)
         if not _is_closed(s, node):
             if s.width == 0 or less(s, get(node_at(s, node) + s.at_outlook), s.best):
                 break
             _close(s, node)
         s.position += 1
-    status = _expand(s, node)
+        s.batch_next += 1
+    status = _expand(s, _member(s, s.batch_next))
     if status == _GO_ON:
         s.position += 1
         for index in range(s.move_count):
-            step = get(s.moves + index * MOVE_BYTES + STEP)
+            step = get(s.moves + s.first_move + index * MOVE_BYTES + STEP)
             s.equal_steps &= s.step == step or s.step == NEVER
             s.step = step
     return status
@@ -267,12 +341,16 @@ def _survey(s: State) -> int:
     for node in range(s.position, s.node_count if s.layered else 0):
         if not _is_closed(s, node):
             least = min(least, get(node_at(s, node) + s.at_outlook))
+    for position in range(s.batch_next, 0 if s.layered else s.batch_end):
+        member = _member(s, position)
+        if not _is_closed(s, get(member + _NODE)):
+            least = min(least, _outlook(s, get(member + _NODE), get(member + _TIE)))
     for position in range(s.heap_count):
         bucket = s.heap + position * BUCKET_BYTES
         cell = next_cell(s, get(bucket + HEADER))
         while cell:
             if not _is_closed(s, node_in(s, cell)):
-                least = min(least, _outlook(s, node_in(s, cell), bucket))
+                least = min(least, _outlook(s, node_in(s, cell), get(bucket + TIE)))
             cell = next_cell(s, cell)
     s.survey = least
     return DONE
@@ -286,6 +364,8 @@ def kernel(address: int) -> int:
         return trace(s)
     if s.task == SURVEY:
         return _survey(s)
+    if s.parent == NO_NODE:
+        _hash_moves(s, 0)
     status = _GO_ON
     while status == _GO_ON:
         status = _absorb(s) if s.move_count else _next_in_layer(s) if s.layered else _next_best(s)

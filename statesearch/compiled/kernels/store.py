@@ -124,7 +124,7 @@ def trace(s: State) -> int:
 
     Nodes do not store their move: it is found by expanding the parent again.
     """
-    node, steps, moves = s.traced, 0, s.moves + s.move_count * MOVE_BYTES
+    node, steps, moves = s.traced, 0, s.moves + s.free_move
     while parent_of(s, node) != NO_NODE:
         if steps < s.frame_room:
             parent = parent_of(s, node)

@@ -2,14 +2,19 @@
 
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple, NoReturn
+from typing import Any, Literal, NamedTuple, NoReturn
 
 from statesearch.compiled import abi
-from statesearch.compiled.lowering.ir import Block, Code, Diverges
+from statesearch.compiled.lowering.ir import Block, Code, Diverges, Unsupported
 from statesearch.compiled.lowering.kinds import BOOL, Facts, Value
 from statesearch.compiled.lowering.layout import Layout
 from statesearch.compiled.lowering.storage import Parameters
 from statesearch.core.places import Place
+
+Polls = Literal["always", "seldom", "if nested"]
+"""How often a loop looks whether it is cancelled. One over a list is short unless it holds another."""
+MAX_WORK = 150_000  # expressions and statements, over all passes
+MAX_LOOP_DEPTH = 12  # LLVM's time doubles with each level
 
 
 class Site(NamedTuple):
@@ -30,6 +35,13 @@ class Unit:
     facts: Facts
     sites: dict[Site, int] = field(default_factory=dict)
     constants: dict[Hashable, tuple[Any, Value]] = field(default_factory=dict)
+    work: int = 0
+
+    def spend(self) -> None:
+        """Compiling is off the search's clock, so it has a limit of its own."""
+        self.work += 1
+        if self.work > MAX_WORK:
+            raise Unsupported("the rules are too large once their helpers are inlined")
 
 
 class Context:
@@ -104,9 +116,11 @@ class Context:
         return address
 
     def loop(
-        self, goes_on: Callable[[str], str], body: Callable[[str], object], counted: bool = True
+        self, goes_on: Callable[[str], str], body: Callable[[str], object], polls: Polls = "seldom"
     ) -> None:
         """Run `body(i)` for i from 0 while `goes_on(i)`. A long loop notices when it is cancelled."""
+        if self.loop_depth >= MAX_LOOP_DEPTH:
+            raise Unsupported(f"loops are nested more than {MAX_LOOP_DEPTH} deep")
         code = self.code
         counter, head, after = code.local(), code.block(), code.block()
         code.store("i64", "0", counter)
@@ -121,8 +135,11 @@ class Context:
             following = code.op(f"add nuw nsw i64 {index}, 1")
             code.store("i64", following, counter)
             # The more loops this one holds, the sooner it looks. For short ones LLVM drops the test.
-            mask = (0xFFFF, 0xFF, 0)[min(self._nesting, 2)] if counted else 0
-            code.when(code.compare("ne", code.op(f"and i64 {following}, {mask}"), 0), None, self._poll, True)
+            mask = (0xFFFF, 0xFF, 0)[min(self._nesting, 2)] if polls != "always" else 0
+            if self._nesting or polls != "if nested":
+                code.when(
+                    code.compare("ne", code.op(f"and i64 {following}, {mask}"), 0), None, self._poll, True
+                )
             code.jump(head)
 
         self.loop_depth += 1
@@ -132,7 +149,7 @@ class Context:
         code.enter(after)
 
     def repeat(self, count: str, body: Callable[[str], object]) -> None:
-        self.loop(lambda index: self.code.compare("slt", index, count), body)
+        self.loop(lambda index: self.code.compare("slt", index, count), body, "if nested")
 
     def _poll(self) -> None:
         cancelled = self.code.op(f"load volatile i64, ptr {self.shared_word('cancelled')}")

@@ -84,6 +84,7 @@ class Expressions(Context):
     @contextmanager
     def at(self, node: ast.expr | ast.stmt) -> Iterator[None]:
         """Attribute what is written to a node. Our own helpers keep the place of the user's call."""
+        self.unit.spend()
         before = self.place, self.site
         filename = self.frame.function.__code__.co_filename
         self.place = user_place(filename, node.lineno, node.col_offset) or self.place
@@ -109,7 +110,7 @@ class Expressions(Context):
         frame, place, site = self.frame, self.place, self.site
 
         def resume(item: Value) -> None:
-            before, self.place, self.site = (self.place, self.site), place, site
+            before, self.place, self.site = (self.place, self.site), place or self.place, site
             try:
                 with self.inside(frame):
                     body(item)

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
 
-MAX_INSTRUCTIONS = 200_000
+MAX_INSTRUCTIONS = 100_000
 
 ZONES = ("fixed", "record", "flag", "header", "item", "out")
 """Kinds of memory that never overlap. Telling LLVM so lets it keep tables and flags in registers."""

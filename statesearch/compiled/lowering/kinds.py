@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, fields, is_dataclass
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from statesearch.compiled.lowering.ir import float_operand
+from statesearch.compiled.lowering.ir import Unsupported, float_operand
 from statesearch.core.problem import DEAD_END
 
 if TYPE_CHECKING:
@@ -20,7 +21,7 @@ class Type:
         return ()
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Scalar(Type):
     name: str
     word: str = "i64"
@@ -39,6 +40,7 @@ MIXED = Scalar("a number that may be a float", "double")
 """An int or a float, held as a float. It is checked to stay where a float holds every int exactly."""
 NUMBERS = (BOOL, INT, MIXED, FLOAT)
 EXACT_FLOATS = 2**53
+MAX_GROUP = 256
 
 
 @dataclass(frozen=True, eq=False)
@@ -92,6 +94,14 @@ class Group(Type):
 
     items: tuple[Type, ...]
     cls: type = tuple
+
+    def __post_init__(self) -> None:
+        if self.size > MAX_GROUP:
+            raise Unsupported(f"a tuple holds more than {MAX_GROUP} values; use a list")
+
+    @cached_property
+    def size(self) -> int:
+        return sum(item.size + 1 if isinstance(item, Group) else 1 for item in self.items)
 
     @property
     def words(self) -> tuple[str, ...]:

@@ -210,6 +210,9 @@ class Entry(Lowerer):
 
     def _expand(self, keep: Callable[[Value, str, Value], None]) -> None:
         code, cost = self.code, self._cost("%cost")
+        if keep == self._probe_move and not self.floats:
+            # With this known, LLVM can drop most overflow checks on the children's costs.
+            self.check(code.compare("ult", code.op(f"add i64 %cost, {1 << 62}"), -1 << 63), numbers.TOO_BIG)
         self.count = code.local()
         code.store("i64", "0", self.count)
         self.kept = code.local()
@@ -262,10 +265,8 @@ class Entry(Lowerer):
 
         def over_limit() -> None:
             beyond = self.shared_word("beyond")
-            least = code.intrinsic(
-                "i64", "smin.i64", f"i64 {code.load('i64', beyond, 'out')}", f"i64 {outlook}"
-            )
-            code.store("i64", least, beyond, "out")
+            usual = code.compare("sge", outlook, code.load("i64", beyond, "out"))
+            code.when(usual, None, lambda: code.store("i64", outlook, beyond, "out"), likely=True)
 
         def keep() -> None:
             total = self._total(child, self._cost(cost))

@@ -32,6 +32,7 @@ from statesearch.compiled.lowering.kinds import (
 from statesearch.compiled.lowering.sequences import class_of, indexed, unpack, valid_index
 from statesearch.compiled.lowering.storage import Array, Number, Optional, Storage, Struct
 
+_SMALL_STATE = 32
 _FROZEN = "a frozen state is changed"
 
 
@@ -68,8 +69,17 @@ def _pack(cx: Context, values: list[Value]) -> Value:
 
 
 def _copy_packed(cx: Context, record: Value) -> Value:
-    copy = _allocate(cx)
-    cx.code.copy(copy.word, record.word, cx.layout.padded.operand, "record")
+    """A small state goes word by word: one wide load would wait for all the byte stores that made it."""
+    code, copy, size = cx.code, _allocate(cx), cx.layout.padded.operand
+
+    def copy_word(offset: int) -> None:
+        word = code.load("i64", code.at(record.word, offset), "record")
+        code.store("i64", word, code.at(copy.word, offset), "record")
+        if offset + 8 < _SMALL_STATE:
+            code.when(code.compare("sgt", size, offset + 8), lambda: copy_word(offset + 8))
+
+    is_small = code.compare("sle", size, _SMALL_STATE)
+    code.when(is_small, lambda: copy_word(0), lambda: code.copy(copy.word, record.word, size, "record"))
     return copy
 
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from statesearch.compiled.lowering import prelude, scratch
 from statesearch.compiled.lowering.constants import as_table, view_item
-from statesearch.compiled.lowering.context import Context
+from statesearch.compiled.lowering.context import Context, Polls
 from statesearch.compiled.lowering.conversion import coerce, fit_item, present, unify
 from statesearch.compiled.lowering.ir import Unsupported
 from statesearch.compiled.lowering.kinds import (
@@ -33,6 +33,7 @@ class Indexed(NamedTuple):
 
     length: Callable[[], str]
     item: Callable[[str], Value]
+    polls: Polls = "seldom"
 
 
 @dataclass
@@ -101,7 +102,7 @@ def indexed(cx: Context, value: Value) -> Indexed:
     if isinstance(kind, View):
         if kind.cls is dict:
             return Indexed(lambda: value.parts[1], lambda i: view_item(cx, value, i).members()[0])
-        return Indexed(lambda: value.parts[1], lambda i: view_item(cx, value, i))
+        return Indexed(lambda: value.parts[1], lambda i: view_item(cx, value, i), "if nested")
     if isinstance(kind, Scratch):
         return Indexed(
             lambda: scratch.header_word(cx, value, scratch.LENGTH), lambda i: scratch.list_item(cx, value, i)
@@ -122,7 +123,7 @@ def indexed(cx: Context, value: Value) -> Indexed:
 
 
 def _each_index(cx: Context, items: Indexed, body: Body) -> None:
-    cx.loop(lambda i: cx.code.compare("slt", i, items.length()), lambda i: body(items.item(i)))
+    cx.loop(lambda i: cx.code.compare("slt", i, items.length()), lambda i: body(items.item(i)), items.polls)
 
 
 def each(cx: Context, value: Value, body: Body) -> None:

@@ -81,7 +81,7 @@ class Statements(Expressions):
     def _run_while(self, node: ast.While) -> None:
         after = self.code.block()
         self.loop(
-            lambda _: self.condition(node.test), lambda _: self._loop_body(node.body, after), counted=False
+            lambda _: self.condition(node.test), lambda _: self._loop_body(node.body, after), polls="always"
         )
         self._end_loop(node, after)
 
