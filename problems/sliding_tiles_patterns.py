@@ -1,35 +1,52 @@
 """Additive pattern databases for sliding tiles.
 
-The tiles are split into groups. For one group, the other tiles and the blank are forgotten: a tile may step to
-any cell that its group does not hold. A real move shifts one tile, so the groups' distances add up to a bound.
+The tiles are split into groups. For one group, the other tiles are alike and move for free, so all that matters
+of the blank is the region it can roam. A real move shifts one tile, so the groups' distances add up to a bound.
 """
 
 from collections.abc import Iterator
 from functools import lru_cache
 from math import ceil
 
-from statesearch import Move, Problem, Record, pattern_database
+from statesearch import InputError, Move, Problem, Record, pattern_database
 
+MAX_CELLS = 36
 MAX_TABLE = 1 << 24
 MAX_ALL_TABLES = 52 << 20
 
 
 class Placement(Record):
     cells: list[int]  # where each tile of the group is
+    region: int  # a bit for each cell that the blank can reach without moving them
 
 
 class Pattern(Problem[Placement]):
-    def __init__(self, homes: list[int], neighbours: list[list[int]]) -> None:
-        self.initial = Placement(homes)
-        self.neighbours = neighbours
+    def __init__(self, homes: list[int], blank: int, rows: int, columns: int) -> None:
+        self.neighbours, self.columns = neighbours_of(rows, columns), columns
+        self.board = (1 << rows * columns) - 1
+        self.left_edge = sum(1 << row * columns for row in range(rows))
+        self.initial = Placement(homes, self.flood(blank, self.board - sum(1 << home for home in homes)))
 
     def transitions(self, placement: Placement) -> Iterator[Move[Placement]]:
+        free = self.board - sum(1 << cell for cell in placement.cells)
         for tile, cell in enumerate(placement.cells):
             for target in self.neighbours[cell]:
-                if target not in placement.cells:
+                if placement.region >> target & 1:
                     after = placement.copy()
                     after.cells[tile] = target
+                    after.region = self.flood(cell, free ^ 1 << cell ^ 1 << target)
                     yield Move(tile, after)
+
+    def flood(self, start: int, free: int) -> int:
+        """The free cells that are connected to `start`, grown in all directions at once."""
+        before, region = 0, 1 << start
+        while region != before:
+            sideways = (region << 1 & ~self.left_edge) | (region & ~self.left_edge) >> 1
+            before, region = (
+                region,
+                (region | sideways | region << self.columns | region >> self.columns) & free,
+            )
+        return region
 
     def index(self, placement: Placement) -> int:
         number = 0
@@ -73,9 +90,14 @@ class Patterns:
 
     def __init__(self, rows: int, columns: int, goal: tuple[int, ...]) -> None:
         cells, blank = rows * columns, goal.index(0)
+        if cells > MAX_CELLS:
+            raise InputError(
+                f"heuristic pdb takes boards of up to {MAX_CELLS} cells, and this one has {cells}"
+            )
         groups = groups_of(rows, columns, blank)
-        neighbours = neighbours_of(rows, columns)
-        tables = [pattern_database(Pattern(group, neighbours), cells ** len(group)) for group in groups]
+        tables = [
+            pattern_database(Pattern(group, blank, rows, columns), cells ** len(group)) for group in groups
+        ]
         self.distances = b"".join(tables)
         self.groups = len(groups)
         views = [list(range(cells))]
