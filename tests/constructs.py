@@ -5,7 +5,7 @@ import functools
 import math
 from collections import deque
 from dataclasses import dataclass
-from itertools import pairwise, product
+from itertools import accumulate, combinations, pairwise, permutations, product
 from typing import NamedTuple
 
 from statesearch import Move, Problem, Record
@@ -298,6 +298,41 @@ class Constructs(Base):
         total = sum(row)
         row = b
         return total + row
+
+    def rule_row_that_may_be_none_is_copied(self, s, a, b):
+        row = [a, b] if a > -99 else None
+        s.grid[0] = row
+        s.cells = s.cells[::-1] if row else None
+        row[0] += 1
+        s.grid.reverse()
+        twin = s.copy()
+        twin.grid[2][1] += 1
+
+    def rule_rows_added_to_an_empty_field(self, s, a, b):
+        row, s.grid = [a, b], []
+        for _ in range(3):
+            s.grid.append(row)
+            row[0] += 1
+
+    def rule_large_quotient(self, s, a, b):
+        number = 2**52 + 2 * abs(a) + 1 if a > -99 else 0.5
+        s.ratio = number // 1 % 10 + 1e300 // 7
+
+    def rule_itertools(self, s, a, b):
+        for i, (x, y) in enumerate(pairwise(s.cells)):
+            s.cells[i + 1] = x - y
+        for x, y in product(s.grid[0], s.grid[1]):
+            s.grid[1][1] += x * y
+        s.a = sum(n * sum(accumulate(p)) for n, p in enumerate(permutations(s.cells[:4], a % 6)))
+        s.b = sum(n * sum(c) for n, c in enumerate(combinations(s.cells, b % 7)))
+        return math.hypot(a / 7, b / 3) + math.dist(s.pair, (0.1, 2)) + bin(a).count("0")
+
+    def rule_sets(self, s, a, b):
+        seen = alias = {1, 2}
+        seen |= {c % 4 for c in s.cells}
+        seen.discard(a)
+        s.a = sum(n * c for n, c in enumerate(sorted(alias ^ {a, b})))
+        return len(seen & {0, 1}) + 4 * (seen >= {b}) + 8 * bool(s.cells and a > b)
 
     def rule_wide_values(self, s, a, b):
         s.a, s.cells[2], s.grid[1][1] = a * 1000, b << 33, a * 100_000

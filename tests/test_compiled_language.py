@@ -1,5 +1,7 @@
 """Compiled rules give Python's answer, or say why they cannot."""
 
+import functools
+
 import pytest
 from constructs import RULES, Constructs
 from hypothesis import given, settings
@@ -27,6 +29,10 @@ def test_construct_gives_pythons_state_and_value(rule, a, b, cells):
 class Counter(Record):
     n: int
     cells: list[int]
+
+    @functools.cached_property
+    def is_odd(self):
+        return self.n % 2
 
 
 class Steps(Problem):
@@ -145,8 +151,21 @@ def float_cannot_hold_it(self, state, after):
     return ((state.n << 60) + 1 if state.n else 0.5) % 7
 
 
-def uses_a_set(self, state, after):
-    return len(set(state.cells))
+def iterates_a_set(self, state, after):
+    return next(cell for cell in set(state.cells))
+
+
+def iterates_in_two_rounds(self, state, after):
+    total = 0
+    for turn in range(2):
+        if turn == 0 or turn == state.n:
+            cells = (cell for cell in self.table)
+        total += sum(cells)
+    return total
+
+
+def reads_a_cached_property(self, state, after):
+    return 1 if state.is_odd else 2
 
 
 def recurses(self, state, after):
@@ -183,7 +202,9 @@ def iterates_twice(self, state, after):
         (power_overflows, "64 bits"),
         (negation_overflows, "64 bits"),
         (float_cannot_hold_it, "floats"),
-        (uses_a_set, "`set`"),
+        (iterates_a_set, "order of a set"),
+        (iterates_in_two_rounds, "more than once"),
+        (reads_a_cached_property, "cached_property"),
         (recurses, "recursive"),
         (writes_to_a_table, "read-only"),
         (changes_length, "length"),

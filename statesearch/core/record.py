@@ -22,12 +22,16 @@ class _Cells(list[Any]):
 
 
 class _Rows(list[Any]):
-    """A record's own list of lists. What is put in is copied, so that no row is shared."""
+    """A record's own list of lists, or one that is empty. What is put in is copied, never shared."""
 
     __slots__ = ()
 
     def __setitem__(self, index: Any, row: Any) -> None:
         super().__setitem__(index, map(_own, list(row)) if isinstance(index, slice) else _own(row))
+
+    def __imul__(self, times: Any) -> Self:  # type: ignore[misc]
+        self[:] = self * times
+        return self
 
     def __iadd__(self, rows: Iterable[Any]) -> Self:  # type: ignore[misc]
         self.extend(rows)
@@ -59,30 +63,38 @@ class _FrozenRows(_FrozenCells):
     __slots__ = ()
 
 
+_PLAIN = frozenset({int, bool, float, str, tuple, type(None)})
+
+
+def _is_flat(items: list[Any]) -> bool:
+    return _PLAIN.issuperset(map(type, items)) or not any(isinstance(item, list | Record) for item in items)
+
+
 def _own(value: Any) -> Any:
     """A writable deep copy of a list or record; any other value as it is."""
     kind = type(value)
     if kind is int:
         return value
-    if kind is _FrozenCells or (kind is _Cells and value and not isinstance(value[0], list | Record)):
-        return _Cells(value)
+    if kind is _FrozenCells:
+        return _Cells(value) if value else _Rows()
     if isinstance(value, list):
-        if any(issubclass(kind, list | Record) for kind in set(map(type, value))):
-            return _Rows(map(_own, value))
-        return _Cells(value)
+        return _Cells(value) if value and _is_flat(value) else _Rows(map(_own, value))
     return value.copy() if isinstance(value, Record) else value
 
 
 def _freeze_value(value: Any) -> None:
     kind = type(value)
     if kind is _Cells:
-        if value and isinstance(value[0], list | Record):  # it was empty when the record took it
+        if not _is_flat(value):  # a list has taken the place of a plain value
             value[:] = map(_own, value[:])
             value.__class__ = _Rows
             _freeze_value(value)
         else:
             value.__class__ = _FrozenCells
     elif kind is _Rows:
+        if _is_flat(value):
+            value.__class__ = _FrozenCells
+            return
         for row in value:
             _freeze_value(row)
         value.__class__ = _FrozenRows

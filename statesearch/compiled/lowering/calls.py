@@ -5,14 +5,16 @@ import functools
 import inspect
 from collections.abc import Callable, Hashable
 from dataclasses import is_dataclass
+from enum import EnumType
 from types import FunctionType, MethodType
 from typing import Any, cast
 
-from statesearch.compiled.lowering import library, prelude, records, sequences
+from statesearch.compiled.lowering import library, modules, operators, prelude, records, sequences
+from statesearch.compiled.lowering.attributes import MEMOIZED, Callee, Super
 from statesearch.compiled.lowering.constants import constant, name_of
 from statesearch.compiled.lowering.context import Unit
 from statesearch.compiled.lowering.conversion import Join
-from statesearch.compiled.lowering.expressions import Callee, Super
+from statesearch.compiled.lowering.expressions import Keywords
 from statesearch.compiled.lowering.frames import Frame
 from statesearch.compiled.lowering.ir import Unsupported
 from statesearch.compiled.lowering.kinds import NONE, Body, Value, field_names, group, known
@@ -20,7 +22,8 @@ from statesearch.compiled.lowering.source import FunctionNode, Scope, scope_of, 
 from statesearch.compiled.lowering.statements import Statements
 from statesearch.core.record import arrange
 
-_MEMOIZED = type(functools.cache(len))
+_PRELUDES = prelude.__file__.removesuffix(".py")
+_FUNCTIONS = library.FUNCTIONS | modules.FUNCTIONS
 
 
 class Lowerer(Statements):
@@ -29,6 +32,8 @@ class Lowerer(Statements):
     def __init__(self, unit: Unit, name: str) -> None:
         super().__init__(unit)
         self.site = name
+        self.drains_next_call = False
+        """Set when the next call's result is only iterated, so that its `return`s may differ in type."""
         self.frame = Frame(cast(FunctionType, prelude.put), Scope(frozenset(), frozenset(), False), name)
 
     def call(self, function: Callable[..., Any], /, *arguments: Value, **keywords: Value) -> Value:
@@ -41,19 +46,21 @@ class Lowerer(Statements):
         if isinstance(thing, MethodType):
             target = constant(self, thing.__self__, (name_of(self, thing.__self__), "self"), literal=False)
             return self.invoke(known(thing.__func__), [target, *arguments], keywords)
-        if isinstance(thing, _MEMOIZED):
+        if isinstance(thing, MEMOIZED):
             return self.invoke(known(thing.__wrapped__), arguments, keywords)
         if thing is super and not arguments:
             return self._super()
         if thing is cast:
             return arguments[1]
-        if isinstance(thing, Hashable) and thing in library.FUNCTIONS:
-            return self._checked_call(functools.partial(library.FUNCTIONS[thing], self), arguments, keywords)
+        if isinstance(thing, Hashable) and thing in _FUNCTIONS:
+            return self._checked_call(functools.partial(_FUNCTIONS[thing], self), arguments, keywords)
         if isinstance(thing, FunctionType):
             # Rules that were generated may come with a twin that leaves its limits to the compiled checks.
             return self._inline_function(getattr(thing, "compiles_as", thing), arguments, keywords)
         if isinstance(thing, type) and (thing is self.layout.cls or _is_plain_data(thing)):
             return self._construct(thing, arguments, keywords)
+        if isinstance(thing, EnumType) and len(arguments) == 1 and not keywords:
+            return self._member_with_value(thing, arguments[0])
         if thing is None:
             self.fail("None is called")
         name = getattr(thing, "__name__", None)
@@ -66,6 +73,15 @@ class Lowerer(Statements):
             return lower(*arguments, **keywords)
         except TypeError:
             raise Unsupported("a call with these arguments is not compiled") from None
+
+    def _member_with_value(self, cls: Any, wanted: Value) -> Value:
+        join = Join(self)
+        for position, member in enumerate(cls):
+            key = name_of(self, cls), position
+            matches = operators.compare(self, "==", wanted, constant(self, member.value, key, literal=True))
+            self.code.when(matches, functools.partial(join.add, constant(self, member, key, literal=True)))
+        self.code.attempt(lambda: self.fail(f"no {cls.__name__} has this value"))
+        return join.finish()
 
     def _super(self) -> Value:
         frame = self.frame
@@ -126,11 +142,12 @@ class Lowerer(Statements):
         keywords: dict[str, Value],
     ) -> dict[str, Value]:
         spec = node.args
-        if spec.kwarg and keywords:
-            raise Unsupported("`**` parameters are not compiled")
         names = [argument.arg for argument in (*spec.posonlyargs, *spec.args)]
         bound = dict(zip(names, arguments, strict=False))
         wanted = {*names, *(argument.arg for argument in spec.kwonlyargs)}
+        if spec.kwarg:
+            bound[spec.kwarg.arg] = known(Keywords({k: v for k, v in keywords.items() if k not in wanted}))
+            keywords = {name: value for name, value in keywords.items() if name in wanted}
         surplus = (len(arguments) > len(names) and not spec.vararg) or keywords.keys() - (
             wanted - bound.keys()
         )
@@ -146,12 +163,13 @@ class Lowerer(Statements):
     ) -> Value:
         callers = self.frame.callers
         # A helper may well be inside itself, as `equal` is for a list of lists, but not without end.
-        if callers.count(node) > (8 if function.__module__ == prelude.__name__ else 3):
+        if callers.count(node) > (8 if function.__code__.co_filename.startswith(_PRELUDES) else 3):
             name = getattr(node, "name", "lambda")
             raise Unsupported(f"`{name}` is recursive; use a loop, with a list as its stack")
         path = _Path((self.site, id(node), tuple(str(value.type) for value in bound.values())))
         frame = Frame(function, scope_of(node), path, enclosing, (*callers, node))
-        if not frame.scope.is_generator:
+        drained, self.drains_next_call = self.drains_next_call and isinstance(node, ast.FunctionDef), False
+        if not frame.scope.is_generator and not drained:
             return self._run_body(node, frame, bound)
         place = self.place
 
@@ -162,7 +180,9 @@ class Lowerer(Statements):
         return sequences.iterator(self, feed)
 
     def _run_body(self, node: FunctionNode, frame: Frame, bound: dict[str, Value]) -> Value:
-        frame.result = result = Join(self)
+        frame.result = result = (
+            _Drain(self, frame.consumer) if frame.consumer and not frame.scope.is_generator else Join(self)
+        )
         with self.inside(frame):
             frame.open(self)
             for name, value in bound.items():
@@ -170,12 +190,24 @@ class Lowerer(Statements):
             if isinstance(node, ast.Lambda):
                 return self.value(node.body)
             self.run(node.body)
-            result.add(NONE)
+            self.code.attempt(lambda: result.add(NONE))
             return result.finish()
 
 
+class _Drain(Join):
+    """The end of a function whose results are iterated where they are returned."""
+
+    def __init__(self, cx: Lowerer, consumer: Body) -> None:
+        super().__init__(cx)
+        self.consumer = consumer
+
+    def add(self, value: Value) -> None:
+        sequences.each(self.cx, value, self.consumer)
+        super().add(NONE)
+
+
 class _Path(tuple[Any, ...]):
-    """A chain of calls as a key. It remembers its hash, which would otherwise be worked out at every level."""
+    """A chain of calls as a key. It remembers its hash, which every level would otherwise work out."""
 
     @functools.cached_property
     def _hash(self) -> int:

@@ -3,6 +3,7 @@
 from array import array
 from collections import deque
 from collections.abc import Hashable
+from enum import EnumType
 from typing import Any
 
 from statesearch.compiled.lowering.context import Context
@@ -20,6 +21,7 @@ from statesearch.compiled.lowering.kinds import (
     group,
     integer,
     known,
+    member_type,
     real,
 )
 from statesearch.compiled.lowering.storage import (
@@ -42,7 +44,7 @@ _large_tuples: dict[int, tuple[Any, Storage, bytes]] = {}
 
 
 def constant(cx: Context, thing: Any, key: Hashable, literal: bool) -> Value:
-    """A `literal` number becomes part of the code; any other is a parameter. `key` says where it was found."""
+    """A `literal` number becomes part of the code, any other a parameter. `key` says where it was found."""
     if isinstance(thing, bool):
         return Value(BOOL, (str(int(thing)),))
     if isinstance(thing, int):
@@ -51,6 +53,8 @@ def constant(cx: Context, thing: Any, key: Hashable, literal: bool) -> Value:
         return integer(int(thing) if literal else cx.parameters.add(key, "i64", int(thing)))
     if isinstance(thing, float):
         return real(thing) if literal else Value(FLOAT, (cx.parameters.add(key, "double", thing),))
+    if member := member_type(type(thing)):
+        return Value(member, (str(member.choices.index(thing)),))
     if not isinstance(thing, bytes | bytearray | array) and container_class(type(thing)) not in (
         list,
         tuple,
@@ -117,10 +121,12 @@ def _packed(cx: Context, thing: Any, cls: type, key: Hashable) -> tuple[Storage,
 
 
 def as_table(cx: Context, value: Value) -> Value:
-    """A known string, dict, set or deque as a view; any other value as it is."""
+    """A known string, dict, set, deque or enum as a view; any other value as it is."""
     thing = value.thing
     if container_class(type(thing)) in (str, dict, set) or type(thing) is deque:
         return table(cx, thing, name_of(cx, thing))
+    if isinstance(thing, EnumType):
+        return table(cx, list(thing), name_of(cx, thing))
     return value
 
 

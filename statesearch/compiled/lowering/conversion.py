@@ -1,7 +1,9 @@
-"""Finding one type for values that meet, in a variable, a list or the arms of an `if`, and converting them."""
+"""One type for values that meet (in a variable, a list, the arms of an `if`), and converting them."""
 
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from dataclasses import replace
+from functools import partial
+from typing import Any
 
 from statesearch.compiled.lowering import scratch
 from statesearch.compiled.lowering.constants import TEXT, as_table, load, view_item
@@ -14,11 +16,13 @@ from statesearch.compiled.lowering.kinds import (
     INT,
     MIXED,
     NUMBERS,
+    TRUTH,
     Group,
     Items,
     Known,
     Loose,
     Maybe,
+    Member,
     Opaque,
     Packed,
     Scratch,
@@ -27,6 +31,7 @@ from statesearch.compiled.lowering.kinds import (
     View,
     group,
     is_absence,
+    known,
 )
 from statesearch.compiled.lowering.storage import Array, Nothing, Number, Optional, Ragged, Storage, Struct
 
@@ -57,6 +62,8 @@ def unify(cx: Context, a: Type, b: Type, site: Hashable) -> Type | None:
     """The narrowest type that holds both, if there is one."""
     if a == b:
         return a
+    if TRUTH in (a, b) and BOOL in (a, b):
+        return TRUTH
     if a in NUMBERS and b in NUMBERS:
         return INT if {a, b} == {BOOL, INT} else MIXED
     (a_present, a_absent), (b_present, b_absent) = _split_absence(a), _split_absence(b)
@@ -72,6 +79,8 @@ def unify(cx: Context, a: Type, b: Type, site: Hashable) -> Type | None:
         return Loose() if Loose() in (a, b) else Packed(writable=True)
     if isinstance(a, Group) and isinstance(b, Group) and (a.cls, len(a.items)) == (b.cls, len(b.items)):
         items = [unify(cx, *pair, (site, i)) for i, pair in enumerate(zip(a.items, b.items, strict=True))]
+        if len(items) == 3 and isinstance(items[1], Packed | Loose):  # a move, whose action may be anything
+            items[0] = items[0] or Opaque("an action of several types")
         return Group(tuple(item for item in items if item), a.cls) if all(items) else None
     if isinstance(a, View) and isinstance(b, View) and a == replace(b, writable=a.writable):
         return replace(a, writable=True)
@@ -120,7 +129,12 @@ def _unify_lists(
 
 
 def go_loose(cx: Context) -> None:
-    """From the next pass on, records hold their lists by reference, as Python's do."""
+    """From the next pass on, records hold their lists by reference, as Python's do.
+
+    Once they do, this returns: a packed record is then always a frozen one.
+    """
+    if cx.facts.holds("loose records"):
+        return
     cx.facts.learn("loose records")
     cx.facts.stale = True
     cx.fail("the records are being loosened")
@@ -142,7 +156,7 @@ def coerce(cx: Context, value: Value, target: Type) -> Value:
     source = value.type
     if source == target or isinstance(target, Opaque):
         return Value(target, value.parts[: len(target.words)])
-    if target in NUMBERS:
+    if target in (*NUMBERS, TRUTH):
         return Value(target, (to_double(cx, value, exactly=True) if target == MIXED else value.word,))
     if target == CHAR:
         return Value(CHAR, (str(ord(value.thing)),))
@@ -186,11 +200,8 @@ def copy_list(cx: Context, value: Value, target: Scratch, owner: str | None) -> 
     copy = scratch.new_list(cx, target.items, target.cls)
 
     def fitted(item: Value) -> Value:
-        wanted = scratch.item_type(cx, copy)
-        if owner and isinstance(wanted, Scratch) and isinstance(item.type, View | Scratch | Group):
-            if item.type.cls is not wanted.cls:
-                raise Unsupported(f"{item.type} is stored where {wanted} belongs")
-            return copy_list(cx, item, wanted, owner)
+        if owner:
+            item = owned_copy(cx, item, scratch.item_type(cx, copy), owner)
         return fit_item(cx, target.items, item)
 
     if isinstance(value.type, Group):
@@ -206,6 +217,27 @@ def copy_list(cx: Context, value: Value, target: Scratch, owner: str | None) -> 
         cx.facts.learn("lists have owners")
         scratch.set_header_word(cx, copy, scratch.OWNER, owner)
     return copy
+
+
+def list_type(kind: Type | None) -> Scratch | None:
+    """The lists that a type holds, perhaps along with None."""
+    kind = kind.inner if isinstance(kind, Maybe) else kind
+    return kind if isinstance(kind, Scratch) else None
+
+
+def owned_copy(cx: Context, item: Value, held: Type | None, owner: str) -> Value:
+    """A value as a record takes it, for a place of type `held`: a list is copied."""
+    wanted = list_type(held)
+    if wanted and isinstance(item.type, Maybe):
+        join, inner, absent = Join(cx), Value(item.type.inner, item.parts[1:]), known(item.type.absent)
+        there = cx.code.compare("ne", item.word, 0)
+        cx.code.when(there, lambda: join.add(owned_copy(cx, inner, held, owner)), lambda: join.add(absent))
+        return join.finish()
+    if wanted and isinstance(item.type, View | Scratch | Group):
+        if item.type.cls is not wanted.cls:
+            raise Unsupported(f"{item.type} is stored where {wanted} belongs")
+        return copy_list(cx, item, wanted, owner)
+    return item
 
 
 def fit_item(cx: Context, items: Items, item: Value) -> Value:
@@ -256,14 +288,7 @@ def loose_slot(cx: Context, position: int) -> tuple[Items, int]:
 def set_loose_field(cx: Context, record: Value, position: int, value: Value, owner: str) -> None:
     items, offset = loose_slot(cx, position)
     held = cx.facts.item_type(items)
-    if (
-        isinstance(held, Scratch)
-        and isinstance(value.type, View | Scratch | Group)
-        and value.type.cls is held.cls
-    ):
-        value = copy_list(cx, value, held, owner)
-    elif isinstance(held, Scratch):
-        raise Unsupported(f"{value.type} is stored where {held} belongs")
+    value = owned_copy(cx, value, held, owner)
     scratch.write_words(cx, fit_item(cx, items, value), cx.code.at(record.word, offset))
 
 
@@ -285,6 +310,22 @@ def present(cx: Context, value: Value) -> Value:
     return value
 
 
+def for_member(cx: Context, value: Value, write: Callable[[Any], Value]) -> Value:
+    """What `write` gives for the enum member that the value turns out to be."""
+    assert isinstance(value.type, Member)
+    choices, join = value.type.choices, Join(cx)
+    if value.word[0] != "%":
+        return write(choices[int(value.word)])
+
+    def choose(choice: Any) -> None:
+        join.add(write(choice))
+
+    for position, choice in enumerate(choices[:-1]):
+        cx.code.when(cx.code.compare("eq", value.word, position), partial(choose, choice))
+    cx.code.attempt(partial(choose, choices[-1]))
+    return join.finish()
+
+
 class Join:
     """The value of an expression with several ways to end. Each way stays open until all are known."""
 
@@ -297,7 +338,8 @@ class Join:
             self.ways.append((self.cx.code.current, value))
             self.cx.code.current = None
 
-    def finish(self) -> Value:
+    def finish(self, reduce: Callable[[Value], Value] | None = None) -> Value:
+        """If the values have no type in common, `reduce` gives them one."""
         cx, code = self.cx, self.cx.code
         if not self.ways:
             raise Diverges
@@ -307,6 +349,11 @@ class Join:
         kind = self.ways[0][1].type
         for _, value in self.ways[1:]:
             kind = unify(cx, kind, value.type, self.site) or Opaque(f"either {kind} or {value.type}")
+        if reduce and isinstance(kind, Opaque) and not any(isinstance(v.type, Opaque) for _, v in self.ways):
+            ways, self.ways = self.ways, []
+            for code.current, value in ways:
+                self.add(reduce(value))
+            return self.finish()
         after, arrivals = code.block(), []
         for block, value in self.ways:
             code.current = block

@@ -1,33 +1,30 @@
 """Lowering expressions."""
 
 import ast
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from enum import EnumType
 from functools import partial
-from types import ModuleType
-from typing import Any
 
-from statesearch.compiled.lowering import library, numbers, operators, records, sequences
+from statesearch.compiled.lowering import numbers, operators, prelude, records, sequences, sets
+from statesearch.compiled.lowering.attributes import Attributes
 from statesearch.compiled.lowering.constants import constant, name_of
-from statesearch.compiled.lowering.context import Context
 from statesearch.compiled.lowering.conversion import Join, present
 from statesearch.compiled.lowering.frames import Frame
 from statesearch.compiled.lowering.ir import Unsupported
 from statesearch.compiled.lowering.kinds import (
     NONE,
+    TRUTH,
     Body,
     Group,
-    Known,
     Maybe,
     Opaque,
     Value,
-    field_names,
     group,
     known,
 )
 from statesearch.compiled.lowering.source import Scope, stored_names
-from statesearch.compiled.lowering.storage import container_class
 from statesearch.core.places import user_place
 
 SYMBOLS: dict[type, str] = {
@@ -57,25 +54,17 @@ SYMBOLS: dict[type, str] = {
 
 
 @dataclass
-class Callee:
-    """Something callable that exists only while lowering: a lambda, or a method with its target."""
+class Keywords:
+    """The value of a `**` parameter, which can only be passed on."""
 
-    lower: Callable[..., Value]
+    values: dict[str, Value]
 
-
-@dataclass
-class Super:
-    cls: type
-    target: Value
+    def __bool__(self) -> bool:
+        return bool(self.values)
 
 
-class Expressions(Context):
-    frame: Frame
-
+class Expressions(Attributes):
     def assign(self, target: ast.expr, value: Value) -> None:
-        raise NotImplementedError
-
-    def invoke(self, function: Value, arguments: list[Value], keywords: dict[str, Value]) -> Value:
         raise NotImplementedError
 
     def closure(self, node: ast.Lambda | ast.FunctionDef) -> Value:
@@ -91,7 +80,7 @@ class Expressions(Context):
         self.site = self.frame.path, id(node)
         try:
             yield
-        except Unsupported as error:
+        except Exception as error:
             vars(error).setdefault("place", self.place)
             raise
         finally:
@@ -181,7 +170,7 @@ class Expressions(Context):
             self.code.when(holds, lambda: join.add(present(self, value) if is_optional else value), onward)
 
         self.code.attempt(partial(from_part, 0))
-        return join.finish()
+        return join.finish(lambda value: Value(TRUTH, self.boolean(operators.truth(self, value)).parts))
 
     def _ifexp(self, node: ast.IfExp) -> Value:
         join = Join(self)
@@ -226,17 +215,22 @@ class Expressions(Context):
                 sequences.push(self, result, self.value(part))
         return result
 
-    def _dict(self, node: ast.Dict | ast.Set) -> Value:
+    def _dict(self, node: ast.Dict) -> Value:
         if id(node) not in self.unit.constants:
             try:
                 self.unit.constants[id(node)] = node, known(ast.literal_eval(node))
             except (ValueError, TypeError):
-                return self._unread(
-                    node, Value(Opaque(f"a {type(node).__name__.lower()} that the rules build"))
-                )
+                return self._unread(node, Value(Opaque("a dict that the rules build")))
         return self.unit.constants[id(node)][1]
 
-    _set = _dict
+    def _set(self, node: ast.Set) -> Value:
+        if not self.facts.holds(sets.LITERALS_CHANGE):
+            with suppress(ValueError, TypeError):
+                return self.unit.constants.setdefault(id(node), (node, known(ast.literal_eval(node))))[1]
+        return sets.new_set(self, self._display(node.elts, tuple))
+
+    def _setcomp(self, node: ast.SetComp) -> Value:
+        return sets.new_set(self, self._generatorexp(node))
 
     def _joinedstr(self, node: ast.JoinedStr | ast.FormattedValue) -> Value:
         return self._unread(node, operators.BUILT_TEXT)
@@ -253,7 +247,7 @@ class Expressions(Context):
     def _lambda(self, node: ast.Lambda) -> Value:
         return self.closure(node)
 
-    def _generatorexp(self, node: ast.GeneratorExp | ast.ListComp) -> Value:
+    def _generatorexp(self, node: ast.GeneratorExp | ast.ListComp | ast.SetComp) -> Value:
         outermost, outer = self.value(node.generators[0].iter), self.frame
         targets = [name for part in node.generators for name in stored_names(ast.walk(part.target))]
         scope = Scope(frozenset(targets), frozenset(), is_generator=False)
@@ -301,7 +295,7 @@ class Expressions(Context):
         target = self.container(node)
         if isinstance(node.slice, ast.Slice):
             return self._kept_items(sequences.slice_of(self, target, self.slice_ends(node.slice)), target)
-        if isinstance(target.thing, type):
+        if isinstance(target.thing, type) and not isinstance(target.thing, EnumType):
             return target  # such as Move[State]
         return self.item(target, self.value(node.slice))
 
@@ -311,77 +305,8 @@ class Expressions(Context):
             records.note_escape(self, source)
         return result
 
-    def item(self, target: Value, index: Value) -> Value:
-        if operators.is_mapping(target):
-            if type(index.thing) is str and isinstance(target.type, Known) and index.thing in target.thing:
-                return constant(
-                    self, target.thing[index.thing], (name_of(self, target.thing), index.thing), False
-                )
-            found, read = operators.look_up(self, target, index)
-            self.check(found, "a key is missing")
-            return read()
-        if (
-            isinstance(target.type, Known)
-            and not container_class(type(target.thing))
-            and hasattr(target.thing, "__getitem__")
-        ):
-            return self.invoke(self.attribute(target, "__getitem__"), [index], {})
-        return sequences.item_at(self, target, index)
-
     def _attribute(self, node: ast.Attribute) -> Value:
         return self.attribute(present(self, self.value(node.value)), node.attr)
-
-    def attribute(self, target: Value, name: str) -> Value:
-        thing, kind, cls = target.thing, target.type, self.layout.cls
-        if isinstance(thing, Super):
-            return self._inherited(thing, name)
-        if records.is_record(self, target):
-            if name in cls._fields:
-                return records.get_field(self, target, cls._fields.index(name))
-            if name == "copy":
-                return known(Callee(lambda: records.copy_record(self, target)))
-            return self._member(cls.__mro__, target, name)
-        if isinstance(kind, Known) and not container_class(type(thing)):
-            return self._known_attribute(thing, name)
-        if isinstance(kind, Group) and field_names(kind.cls):
-            if name in field_names(kind.cls):
-                return target.members()[field_names(kind.cls).index(name)]
-            if not hasattr(tuple, name):
-                return self._member(kind.cls.__mro__, target, name)
-        return known(Callee(partial(library.method(self, target, name), self, target)))
-
-    def _known_attribute(self, thing: Any, name: str) -> Value:
-        if name.startswith("__") and not name.endswith("__"):
-            owner = self.frame.function.__qualname__.split(".")[-2:][0]
-            name = f"_{owner.lstrip('_')}{name}"
-        key = name_of(self, thing), name
-        if key not in self.unit.constants:  # a property is computed once
-            try:
-                found = getattr(thing, name)
-            except Exception:
-                self.fail(f"`.{name}` cannot be read")
-            self.unit.constants[key] = (
-                found,
-                constant(self, found, key, literal=isinstance(thing, ModuleType)),
-            )
-        return self.unit.constants[key][1]
-
-    def _inherited(self, parent: Super, name: str) -> Value:
-        target = parent.target
-        cls = type(target.thing) if isinstance(target.type, Known) else self.layout.cls
-        return self._member(cls.__mro__[cls.__mro__.index(parent.cls) + 1 :], target, name)
-
-    def _member(self, classes: tuple[type, ...], target: Value, name: str) -> Value:
-        """An attribute that a value gets from its class."""
-        owner = next((cls for cls in classes if name in vars(cls)), None)
-        if owner is None:
-            self.fail(f"there is no attribute `{name}`")
-        member = vars(owner)[name]
-        if isinstance(member, property):
-            return self.invoke(known(member.fget), [target], {})
-        if isinstance(member, staticmethod | classmethod) or not hasattr(member, "__get__"):
-            return self._known_attribute(classes[0], name)
-        return known(Callee(lambda *args, **keywords: self.invoke(known(member), [target, *args], keywords)))
 
     def _call(self, node: ast.Call) -> Value:
         function = self.value(node.func)
@@ -389,13 +314,24 @@ class Expressions(Context):
         for argument in node.args:
             if not isinstance(argument, ast.Starred):
                 arguments.append(self.value(argument))
-            elif isinstance((spread := present(self, self.value(argument.value))).type, Group):
+            elif isinstance(
+                (spread := present(self, self.value(argument.value))).type, Group
+            ) and sequences.class_of(spread):
                 arguments += spread.members()
+            elif function.thing is zip and len(node.args) == 1:
+                function, arguments = known(prelude.transposed), [sequences.collect(self, spread, list)]
             else:
                 raise Unsupported(f"`*` spreads {spread.type}, whose length is not known")
-        if any(keyword.arg is None for keyword in node.keywords):
-            raise Unsupported("`**` in a call is not compiled")
-        return self.invoke(function, arguments, {str(k.arg): self.value(k.value) for k in node.keywords})
+        keywords: dict[str, Value] = {}
+        for keyword in node.keywords:
+            value = self.value(keyword.value)
+            if keyword.arg:
+                keywords[keyword.arg] = value
+            elif isinstance(value.thing, Keywords):
+                keywords |= value.thing.values
+            else:
+                raise Unsupported("`**` in a call is compiled only to pass on a `**` parameter")
+        return self.invoke(function, arguments, keywords)
 
     def _yield(self, node: ast.Yield) -> Value:
         assert self.frame.consumer

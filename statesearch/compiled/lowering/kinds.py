@@ -1,10 +1,12 @@
-"""The types of compiled values. A value is a few machine words, its *parts*, or none if it is known already."""
+"""The types of compiled values. A value is a few machine words, its *parts*, or none if it is known."""
 
 from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, fields, is_dataclass
+from enum import Enum, Flag
 from functools import cached_property
+from types import FunctionType
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from statesearch.compiled.lowering.ir import Unsupported, float_operand
@@ -38,9 +40,34 @@ BOOL, INT, CHAR = Scalar("a bool"), Scalar("an int"), Scalar("a character")
 FLOAT = Scalar("a float", "double")
 MIXED = Scalar("a number that may be a float", "double")
 """An int or a float, held as a float. It is checked to stay where a float holds every int exactly."""
+TRUTH = Scalar("the result of `and` or `or` on unlike types")
+"""All that is kept of it is whether it is true."""
 NUMBERS = (BOOL, INT, MIXED, FLOAT)
 EXACT_FLOATS = 2**53
 MAX_GROUP = 256
+
+
+@dataclass(frozen=True, eq=False)
+class Member(Scalar):
+    """A member of an enum, held as its position."""
+
+    choices: tuple[Any, ...] = ()
+
+
+_members: dict[type, Member] = {}
+
+
+def member_type(cls: type) -> Member | None:
+    """None for other classes, and for enums that combine, count as numbers or have their own equality."""
+    if not issubclass(cls, Enum) or issubclass(cls, Flag | int | float) or own_method(cls, "__eq__"):
+        return None
+    return _members.setdefault(cls, Member(f"a {cls.__name__}", choices=tuple(cls)))
+
+
+def own_method(cls: type, name: str) -> Any:
+    """A special method that a class defines in Python, or None."""
+    method = next((vars(base)[name] for base in cls.__mro__ if name in vars(base)), None)
+    return method if isinstance(method, FunctionType) else None
 
 
 @dataclass(frozen=True, eq=False)
@@ -253,7 +280,7 @@ def field_names(cls: type) -> tuple[str, ...]:
 
 
 class Facts:
-    """What earlier passes over the rules learnt. A pass that learns something it needed sooner is repeated."""
+    """What earlier passes over the rules learnt. A pass that learns a fact too late is repeated."""
 
     def __init__(self) -> None:
         self.passes = 0

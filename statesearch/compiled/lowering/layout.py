@@ -1,4 +1,4 @@
-"""The packed form of a problem's states. Its shape comes from the initial state; its widths grow with need."""
+"""The packed form of states. Its shape comes from the initial state; its widths grow with need."""
 
 from collections.abc import Hashable, Sequence
 from dataclasses import replace
@@ -28,6 +28,8 @@ class Layout:
         self.root, self.cls, self.parameters = root, type(root), parameters
         self.widened: dict[Hashable, Type] = {}
         """Leaves that the rules give a wider type than the initial state does, such as a float for a 0."""
+        self.untyped: set[Hashable] = set()
+        """Leaves that hold only None at first, and so take the type of what the rules put there."""
         for method in ("__eq__", "__hash__", "__init__", "__setattr__", "__getattribute__", "copy"):
             if getattr(self.cls, method) is not getattr(Record, method):
                 raise Unsupported(f"{self.cls.__name__} has its own `{method}`")
@@ -57,18 +59,21 @@ class Layout:
         return make_array(item, lengths.pop(), cls, ("state", key), self.parameters)
 
     def _leaf(self, values: Sequence[Any], key: Hashable, name: str) -> Storage:
-        present = [value for value in values if value is not None] or [0]
+        present = [value for value in values if value is not None]
+        if not present:
+            self.untyped.add(key)
+            present = [0]
         number = describe_number(present, set(map(type, present)), key, self.parameters)
         if not isinstance(number, Number):
             what = number.what if isinstance(number, Nothing) else f"a {type(present[0]).__name__}"
             raise Unsupported(
-                f"the field `{name}` holds {what}; compiled fields hold numbers, bools and single characters, "
-                "alone or in lists and tuples"
+                f"the field `{name}` holds {what}; compiled fields hold numbers, bools, enum members and "
+                "single characters, alone or in lists and tuples"
             )
         wanted = self.widened.get(key, number.type)
         scalar = wanted.inner if isinstance(wanted, Maybe) else wanted
         assert isinstance(scalar, Scalar)
-        highest = max(map(ord, present)) if scalar == CHAR else 0
+        highest = max(map(ord, present)) if number.type == CHAR else 0
         bits = 64 if scalar.word == "double" else self.parameters.width(key, 0, highest)
         number = replace(number, type=scalar, bits=bits, leaf=key)
         return Optional(number, None) if isinstance(wanted, Maybe) or None in values else number

@@ -1,13 +1,22 @@
 """The built-in functions and methods that compile. Most are written in Python, in `prelude`."""
 
-import itertools
 import math
 from collections import deque
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-from statesearch.compiled.lowering import prelude, records, scratch, sequences
+from statesearch.compiled.lowering import (
+    prelude,
+    prelude_modules,
+    prelude_sets,
+    prelude_text,
+    records,
+    scratch,
+    sequences,
+    sets,
+)
 from statesearch.compiled.lowering.context import Context
 from statesearch.compiled.lowering.conversion import Join, fit_item, present, to_double
 from statesearch.compiled.lowering.ir import Unsupported
@@ -18,10 +27,14 @@ from statesearch.compiled.lowering.kinds import (
     INT,
     NONE,
     Group,
+    Known,
+    Maybe,
     Scratch,
     Value,
+    View,
     group,
     integer,
+    known,
     real,
 )
 from statesearch.compiled.lowering.numbers import (
@@ -40,6 +53,7 @@ from statesearch.compiled.lowering.operators import (
     is_mapping,
     look_up,
     truth,
+    when_present,
 )
 from statesearch.compiled.lowering.sequences import Indexed, class_of, indexed
 
@@ -47,7 +61,7 @@ Lowering = Callable[..., Value]
 """Takes the context and the arguments of a call, and writes its code."""
 
 
-def _inlined(function: Callable[..., Any]) -> Lowering:
+def inlined(function: Callable[..., Any]) -> Lowering:
     return lambda cx, *arguments, **keywords: cx.call(function, *arguments, **keywords)
 
 
@@ -70,6 +84,7 @@ def _extreme(
 ) -> Value:
     if len(values) == 1 or key.thing is not None:
         items = values[0] if len(values) == 1 else group(list(values))
+        items = sets.any_order(cx, items) if key.thing is None else items
         flag = cx.boolean(constant_condition(largest))
         return cx.call(prelude.extreme, items, flag, key, group([default] if default else []))
     best = present(cx, values[0])
@@ -87,12 +102,63 @@ def _collected(cls: type, cx: Context, items: Value | None = None) -> Value:
     return sequences.collect(cx, items, cls) if items else sequences.new_list(cx, cls)
 
 
+def _sorted(cx: Context, items: Value, /, key: Value = NONE, **keywords: Value) -> Value:
+    items = sets.any_order(cx, items) if key.thing is None else items
+    return cx.call(prelude.in_order, items, key=key, **keywords)
+
+
+@dataclass(frozen=True, eq=False)
+class Binary:
+    """What `bin` returns. It serves as an action, and for counting digits."""
+
+    _number: int
+
+
+def _class(cx: Context, value: Value) -> type:
+    if records.is_record(cx, value):
+        return cx.layout.cls
+    if isinstance(value.type, Group) and value.type.cls not in (list, tuple, Binary):
+        return value.type.cls
+    if isinstance(value.type, Known) and not type(value.thing).__module__.startswith(__package__):
+        return type(value.thing)
+    raise Unsupported(f"the class of {value.type} is not known in compiled code")
+
+
+def _is_instance(cx: Context, value: Value, classes: Value) -> Value:
+    """Compiled code does not tell an int from a bool, nor a tuple from its subclasses."""
+    wanted = classes.thing
+
+    def test(value: Value) -> str:
+        if value.type in (INT, BOOL) and wanted in (int, float, str, list, tuple):
+            return constant_condition(wanted is int)
+        if (cls := float if value.type == FLOAT else class_of(value)) and wanted in (
+            int,
+            float,
+            str,
+            list,
+            tuple,
+        ):
+            return constant_condition(cls is wanted)
+        return constant_condition(issubclass(_class(cx, value), wanted))
+
+    return cx.boolean(when_present(cx, value, test) if isinstance(value.type, Maybe) else test(value))
+
+
+def _joined(cx: Context, _: Value, parts: Value) -> Value:
+    """A string of single characters can be compared and indexed."""
+    if isinstance(parts.type, View | Scratch):
+        text = sequences.collect(cx, parts, str)
+        if scratch.item_type(cx, text) == CHAR:
+            return text
+    return BUILT_TEXT
+
+
 def _int(cx: Context, value: Value) -> Value:
-    return cx.call(prelude.digit, value) if value.type == CHAR else rounded(cx, "trunc", value)
+    return cx.call(prelude_text.digit, value) if value.type == CHAR else rounded(cx, "trunc", value)
 
 
 def _float(cx: Context, value: Value) -> Value:
-    if value.thing in ("inf", "-inf", "+inf", "Infinity"):
+    if type(value.thing) is str:
         return real(float(value.thing))
     return Value(FLOAT, (to_double(cx, as_number(cx, value), exactly=False),))
 
@@ -101,13 +167,6 @@ def _square_root(cx: Context, value: Value) -> Value:
     number = _float(cx, value).word
     cx.check(cx.code.op(f"fcmp uge double {number}, 0.0"), "a square root of a negative number")
     return Value(FLOAT, (float_function(cx, "sqrt", number),))
-
-
-def _hypot(cx: Context, x: Value, y: Value) -> Value:
-    """For whole numbers the sum of squares is exact, so its root is rounded as Python rounds `hypot`."""
-    a, b = as_int(cx, x), as_int(cx, y)
-    squares = integer(checked(cx, "add", checked(cx, "mul", a, a), checked(cx, "mul", b, b)))
-    return Value(FLOAT, (float_function(cx, "sqrt", to_double(cx, squares, exactly=True)),))
 
 
 def _ord(cx: Context, character: Value) -> Value:
@@ -140,42 +199,40 @@ def _statement(write: Callable[..., object]) -> Lowering:
 
 FUNCTIONS: dict[Any, Lowering] = {
     abs: _absolute,
-    all: _inlined(prelude.all_true),
-    any: _inlined(prelude.any_true),
+    all: inlined(prelude.all_true),
+    any: inlined(prelude.any_true),
     bool: lambda cx, value: cx.boolean(truth(cx, value)),
     chr: _chr,
     deque: partial(_collected, deque),
-    divmod: _inlined(prelude.divide),
+    divmod: inlined(prelude.divide),
     enumerate: sequences.numbered,
-    filter: _inlined(prelude.filtered),
+    filter: inlined(prelude.filtered),
     float: _float,
     int: _int,
     len: _length,
     list: partial(_collected, list),
-    map: _inlined(prelude.mapped),
+    map: inlined(prelude.mapped),
     max: partial(_extreme, True),
     min: partial(_extreme, False),
-    next: _inlined(prelude.first),
+    next: inlined(prelude.first),
     ord: _ord,
-    pow: _inlined(prelude.power),
+    pow: inlined(prelude.power),
     range: sequences.make_range,
     reversed: sequences.backwards,
     round: lambda cx, value: rounded(cx, "roundeven", value),
-    sorted: _inlined(prelude.in_order),
-    sum: _inlined(prelude.total),
+    set: sets.new_set,
+    sorted: _sorted,
+    type: lambda cx, value: known(_class(cx, value)),
+    isinstance: _is_instance,
+    bin: lambda cx, number: group([integer(as_int(cx, number))], Binary),
+    prelude_sets.any_order: sets.any_order,
+    sum: inlined(prelude.total),
     tuple: partial(_collected, tuple),
     zip: sequences.zipped,
     **dict.fromkeys((format, repr, str), lambda cx, *_: BUILT_TEXT),
-    itertools.pairwise: _inlined(prelude.neighbours_in),
-    itertools.product: _inlined(prelude.pairs_of),
     math.ceil: lambda cx, value: rounded(cx, "ceil", value),
     math.floor: lambda cx, value: rounded(cx, "floor", value),
-    math.gcd: _inlined(prelude.gcd),
-    math.hypot: _hypot,
     math.isfinite: lambda cx, value: cx.boolean(is_finite(cx, _float(cx, value).word)),
-    math.isqrt: _inlined(prelude.isqrt),
-    math.lcm: _inlined(prelude.lcm),
-    math.prod: _inlined(prelude.product),
     math.sqrt: _square_root,
     prelude.drop_first: _statement(scratch.drop_first),
     prelude.empty_like: lambda cx, items: sequences.new_list(cx, class_of(items) or list),
@@ -214,18 +271,29 @@ def _column(position: int, cx: Context, mapping: Value) -> Value:
     return sequences.indexed_iterator(cx, Indexed(pairs.length, lambda i: pairs.item(i).members()[position]))
 
 
+def _change_set(name: str, cx: Context, target: Value, *arguments: Value) -> Value:
+    sets.prepare_to_change(cx, target)
+    return cx.call(getattr(prelude_sets, name), target, *arguments)
+
+
 _RESIZING: dict[str, Lowering] = {
     "append": _statement(_append),
     "extend": _extend,
-    **{name: _inlined(getattr(prelude, name)) for name in ("insert", "pop", "remove", "clear")},
-    "appendleft": _inlined(prelude.append_left),
-    "popleft": _inlined(prelude.pop_left),
+    **{name: inlined(getattr(prelude, name)) for name in ("insert", "pop", "remove", "clear")},
+    "appendleft": inlined(prelude.append_left),
+    "popleft": inlined(prelude.pop_left),
 }
 _MAPPING_METHODS: dict[str, Lowering] = {
     "get": _get,
     "items": as_pairs,
     "keys": partial(_column, 0),
     "values": partial(_column, 1),
+}
+_SET_METHODS: dict[str, Lowering] = {
+    "add": sets.add,
+    "copy": sets.new_set,
+    **{name: partial(_change_set, name) for name in ("discard", "remove", "update")},
+    **{name: inlined(getattr(prelude_sets, name)) for name in ("union", "intersection")},
 }
 _CHARACTER_METHODS = ("isalpha", "isdigit", "islower", "isupper", "lower", "upper")
 
@@ -238,7 +306,13 @@ def method(cx: Context, target: Value, name: str) -> Lowering:
     if is_mapping(target) and name in _MAPPING_METHODS:
         return _MAPPING_METHODS[name]
     if target.type == CHAR and name in _CHARACTER_METHODS:
-        return _inlined(getattr(prelude, name))
+        return inlined(getattr(prelude_text, name))
+    if target.thing == "" and name == "join":
+        return _joined
+    if isinstance(target.type, Group) and target.type.cls is Binary and name == "count":
+        return lambda cx, text, digit: cx.call(prelude_modules.count_digits, *text.members(), digit)
+    if sets.is_set(target) and name in _SET_METHODS:
+        return _SET_METHODS[name]
     if cls is str and name in ("format", "join", "lower", "upper", "title", "strip"):
         return lambda cx, *_, **__: BUILT_TEXT
     if cls and hasattr(cls, name):
@@ -246,7 +320,7 @@ def method(cx: Context, target: Value, name: str) -> Lowering:
             return partial(_search, name)
         if name == "copy" and cls in (list, deque):
             return partial(_collected, cls)
-        if cls in (list, deque) and (name in _RESIZING or name in ("sort", "reverse")):
+        if cls in (list, deque) and (name in _RESIZING or name in ("sort", "reverse", "rotate")):
             return partial(_change, name)
     raise Unsupported(f"`.{name}` of {target.type} is not compiled")
 
@@ -259,4 +333,4 @@ def _search(name: str, cx: Context, target: Value, wanted: Value, *ends: Value) 
 
 def _change(name: str, cx: Context, target: Value, /, *arguments: Value, **keywords: Value) -> Value:
     records.prepare_to_change(cx, target, rearranges=True, resizes=name in _RESIZING)
-    return (_RESIZING.get(name) or _inlined(getattr(prelude, name)))(cx, target, *arguments, **keywords)
+    return (_RESIZING.get(name) or inlined(getattr(prelude, name)))(cx, target, *arguments, **keywords)

@@ -1,4 +1,4 @@
-"""Python's arithmetic on machine words. Whatever a word cannot hold exactly is a fault, never a wrong number."""
+"""Python's arithmetic on machine words. What a word cannot hold exactly is a fault, never a wrong number."""
 
 import operator
 from collections.abc import Callable
@@ -129,7 +129,9 @@ def _power(cx: Context, base: Value, exponent: Value) -> Value:
         return cx.call(prelude.int_power, integer(base.word), integer(exponent.word))
     # `nobuiltin` keeps the C library's own rounding, which is Python's.
     cx.code.declarations["declare double @pow(double, double)"] = None
-    x, y = (to_double(cx, value, exactly=False) for value in (base, exponent))
+    x, y = (
+        to_double(cx, value, exactly=FLOAT not in (base.type, exponent.type)) for value in (base, exponent)
+    )
     result = cx.code.op(f"call double @pow(double {x}, double {y}) nobuiltin")
     cx.check(is_finite(cx, result), "a power is not a finite number")
     if FLOAT in (base.type, exponent.type) or (exponent.literal or 0) < 0:

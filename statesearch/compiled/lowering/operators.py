@@ -1,30 +1,36 @@
 """Python's operators on values of every kind. Conditions are LLVM `i1` operands."""
 
 from collections.abc import Callable, Iterable
+from dataclasses import fields, is_dataclass
 from enum import Enum
 from functools import partial
+from typing import Any
 
-from statesearch.compiled.lowering import prelude
-from statesearch.compiled.lowering.constants import as_table, name_of, table, view_item
+from statesearch.compiled.lowering import prelude, prelude_sets, sets
+from statesearch.compiled.lowering.constants import as_table, constant, name_of, table, view_item
 from statesearch.compiled.lowering.context import Context
-from statesearch.compiled.lowering.conversion import Join, present
+from statesearch.compiled.lowering.conversion import Join, for_member, present
 from statesearch.compiled.lowering.ir import Unsupported
 from statesearch.compiled.lowering.kinds import (
     BOOL,
     CHAR,
     INT,
     NUMBERS,
+    TRUTH,
     Group,
     Known,
     Maybe,
+    Member,
     Opaque,
     Range,
     Value,
     View,
+    field_names,
     group,
     integer,
     is_absence,
     known,
+    own_method,
 )
 from statesearch.compiled.lowering.numbers import RELATIONS, arithmetic, compare_numbers
 from statesearch.compiled.lowering.records import all_fields, is_record
@@ -34,6 +40,7 @@ from statesearch.compiled.lowering.storage import container_class
 Condition = Callable[[], str]
 BUILT_TEXT = Value(Opaque("a string that the rules build"))
 _SCAN_LIMIT = 8
+_METHODS = {"+": "add", "-": "sub", "*": "mul", "/": "truediv", "//": "floordiv", "%": "mod"}
 
 
 def constant_condition(holds: object) -> str:
@@ -62,7 +69,7 @@ def short_circuit(cx: Context, conditions: Iterable[Condition], stop_at: bool) -
     return truth(cx, join.finish())
 
 
-def _when_present(cx: Context, value: Value, test: Callable[[Value], str]) -> str:
+def when_present(cx: Context, value: Value, test: Callable[[Value], str]) -> str:
     """A test of a value that may be None, written once for each case."""
     assert isinstance(value.type, Maybe)
     inner, absent = Value(value.type.inner, value.parts[1:]), known(value.type.absent)
@@ -73,10 +80,14 @@ def truth(cx: Context, value: Value) -> str:
     kind = value.type
     if kind in NUMBERS:
         return compare_numbers(cx, "!=", value, integer(0))
+    if kind == TRUTH:
+        return cx.code.compare("ne", value.word, 0)
+    if isinstance(kind, Member):
+        return truth(cx, for_member(cx, value, lambda choice: cx.boolean(constant_condition(choice))))
     if isinstance(kind, Known):
         return constant_condition(kind.thing)
     if isinstance(kind, Maybe):
-        return _when_present(cx, value, partial(truth, cx))
+        return when_present(cx, value, partial(truth, cx))
     if class_of(value):
         return truth(cx, integer(indexed(cx, value).length()))
     if is_record(cx, value) and not any(hasattr(cx.layout.cls, name) for name in ("__bool__", "__len__")):
@@ -84,10 +95,24 @@ def truth(cx: Context, value: Value) -> str:
     raise Unsupported(f"{kind} is used as a condition")
 
 
+def special_method(cx: Context, value: Value, name: str) -> Any:
+    """The method of a state, named tuple or dataclass that gives an operator its meaning, or None."""
+    cls = cx.layout.cls if is_record(cx, value) else value.type.cls if isinstance(value.type, Group) else None
+    return cls and own_method(cls, name)
+
+
 def binary(cx: Context, symbol: str, a: Value, b: Value) -> Value:
     a, b = present(cx, a), present(cx, b)
     if a.type in NUMBERS and b.type in NUMBERS:
         return arithmetic(cx, symbol, a, b)
+    for prefix, target, operand in (("", a, b), ("r", b, a)):
+        name = _METHODS.get(symbol)
+        if (method := special_method(cx, target, f"__{prefix}{name}__")) and not special_method(
+            cx, a, f"__i{name}__"
+        ):
+            return cx.call(method, target, operand)
+    if sets.is_set(a) and sets.is_set(b):
+        return sets.combine(cx, symbol, a, b)
     if symbol == "*" and a.type in NUMBERS:
         a, b = b, a
     cls = class_of(a)
@@ -115,10 +140,14 @@ def identical(cx: Context, a: Value, b: Value) -> str:
     if isinstance(a.type, Known) and not isinstance(b.type, Known):
         a, b = b, a
     if isinstance(a.type, Maybe):
-        return _when_present(cx, a, lambda inner: identical(cx, inner, b))
+        return when_present(cx, a, lambda inner: identical(cx, inner, b))
+    if isinstance(b.type, Maybe):
+        return identical(cx, b, a)
+    if isinstance(a.type, Member) and isinstance(b.type, Member):
+        return cx.code.compare("eq", a.word, b.word) if a.type == b.type else "false"
     if isinstance(a.type, Known) and type(a.thing) is not str:
         return constant_condition(a.thing is b.thing)
-    if is_absence(b.thing) and not isinstance(a.type, Opaque):
+    if is_absence(b.thing) and not isinstance(a.type, Opaque) and a.type != TRUTH:
         return "false"
     if a.type == b.type == BOOL:
         return compare_numbers(cx, "==", a, b)
@@ -143,14 +172,24 @@ def _family(cx: Context, value: Value) -> object:
 def compare(cx: Context, symbol: str, a: Value, b: Value) -> str:
     if a.type in NUMBERS and b.type in NUMBERS:
         return compare_numbers(cx, symbol, a, b)
-    if symbol == "!=":
+    if symbol == "!=" and not (special_method(cx, a, "__ne__") or special_method(cx, b, "__ne__")):
         return cx.code.negate(compare(cx, "==", a, b))
     if symbol != "==":
         a, b = present(cx, a), present(cx, b)
     elif isinstance(a.type, Maybe):
-        return _when_present(cx, a, lambda inner: compare(cx, symbol, inner, b))
+        return when_present(cx, a, lambda inner: compare(cx, symbol, inner, b))
     elif isinstance(b.type, Maybe):
         return compare(cx, symbol, b, a)
+    if symbol == "==" and isinstance(a.type, Member) and a.type == b.type:
+        return cx.code.compare("eq", a.word, b.word)
+    if isinstance(a.type, Member):
+        return truth(cx, for_member(cx, a, lambda choice: cx.boolean(compare(cx, symbol, known(choice), b))))
+    if isinstance(b.type, Member):
+        return truth(cx, for_member(cx, b, lambda choice: cx.boolean(compare(cx, symbol, a, known(choice)))))
+    if sets.is_set(a) and sets.is_set(b):
+        return truth(cx, cx.call(prelude_sets.RELATIONS[symbol], a, b))
+    if symbol == "==" and (cls := _plain_dataclass(a)) and (other_cls := _plain_dataclass(b)):
+        return _compare_members(cx, symbol, _fields(cx, a), _fields(cx, b)) if cls is other_cls else "false"
     family, other = _family(cx, a), _family(cx, b)
     if (
         not family
@@ -176,6 +215,23 @@ def compare(cx: Context, symbol: str, a: Value, b: Value) -> str:
     if isinstance(a.type, Group) and isinstance(b.type, Group):
         return _compare_members(cx, symbol, a.members(), b.members())
     return _compare_sequences(cx, symbol, a, b)
+
+
+def _plain_dataclass(value: Value) -> type | None:
+    """The value's class, if it is a dataclass with the equality that was generated for all its fields."""
+    cls = value.type.cls if isinstance(value.type, Group) else type(value.thing)
+    method = own_method(cls, "__eq__") if "__eq__" in vars(cls) else None
+    generated = method is not None and method.__code__.co_filename == "<string>"
+    if not generated or not is_dataclass(cls) or cls.__module__.startswith(__package__):
+        return None
+    return cls if all(field.compare for field in fields(cls)) else None
+
+
+def _fields(cx: Context, value: Value) -> list[Value]:
+    if isinstance(value.type, Group):
+        return value.members()
+    thing = value.thing
+    return [constant(cx, getattr(thing, n), (name_of(cx, thing), n), False) for n in field_names(type(thing))]
 
 
 def _compare_members(cx: Context, symbol: str, a: list[Value], b: list[Value]) -> str:
@@ -230,14 +286,14 @@ def look_up(cx: Context, mapping: Value, key: Value) -> tuple[str, Callable[[], 
     """Whether a dict has the key, and how to read its value if so."""
     if keys := _sorted_keys(cx, mapping, key):
         thing = mapping.thing
-        position = cx.call(prelude.bisect, keys, key).word
+        position = cx.call(prelude_sets.bisect, keys, key).word
 
         def read() -> Value:
             values = table(cx, [thing[item] for item in sorted(thing)], (name_of(cx, thing), "values"))
             return view_item(cx, values, position)
     else:
         pairs = as_pairs(cx, mapping)
-        position = cx.call(prelude.scan, pairs, key).word
+        position = cx.call(prelude_sets.scan, pairs, key).word
 
         def read() -> Value:
             return view_item(cx, pairs, position).members()[1]
@@ -246,7 +302,9 @@ def look_up(cx: Context, mapping: Value, key: Value) -> tuple[str, Callable[[], 
 
 
 def contains(cx: Context, container: Value, item: Value) -> str:
-    container = present(cx, container)
+    container = sets.any_order(cx, container)
+    if method := special_method(cx, container, "__contains__"):
+        return truth(cx, cx.call(method, container, item))
     if container_class(type(container.thing)) and type(item.thing) is str:
         return constant_condition(item.thing in container.thing)
     if class_of(container) is str and _as_character(present(cx, item)).type != CHAR:
@@ -254,7 +312,7 @@ def contains(cx: Context, container: Value, item: Value) -> str:
     if _overloads(container):
         raise Unsupported(f"`in` is used on {container.type}")
     if keys := _sorted_keys(cx, container, item):
-        return cx.code.compare("sge", cx.call(prelude.bisect, keys, item).word, 0)
+        return cx.code.compare("sge", cx.call(prelude_sets.bisect, keys, item).word, 0)
     if isinstance(container.type, Group) and class_of(container):
         return short_circuit(
             cx, [partial(compare, cx, "==", m, item) for m in container.members()], stop_at=True

@@ -61,26 +61,12 @@ def float_divmod(x: float, y: float, rest: float) -> tuple[float, float]:
     if rest and (y < 0) != (rest < 0):
         rest += y
         quotient -= 1.0
-    return float(math.floor(quotient + 0.5)), rest
+    whole = float(math.floor(quotient)) if abs(quotient) < 2.0**53 else quotient
+    return whole + 1.0 if quotient - whole > 0.5 else whole, rest
 
 
 def divide(a: Any, b: Any) -> Any:
     return a // b, a % b
-
-
-def gcd(a: int, b: int) -> int:
-    while b:
-        a, b = b, a % b
-    return abs(a)
-
-
-def lcm(a: int, b: int) -> int:
-    return abs(a // gcd(a, b) * b) if a and b else 0
-
-
-def isqrt(n: int) -> int:
-    root = int(math.sqrt(n))
-    return root - 1 if root and root > n // root else root
 
 
 def total(items: Any, /, start: Any = 0) -> Any:
@@ -92,12 +78,6 @@ def total(items: Any, /, start: Any = 0) -> Any:
                 lost += (start - rounded) + item if abs(start) >= abs(item) else (item - rounded) + start
         start = start + item
     return start + lost if COMPENSATED_SUM and is_float(start) and lost else start
-
-
-def product(items: Any, /, start: Any = 1) -> Any:
-    for item in items:
-        start = start * item
-    return start
 
 
 def any_true(items: Any) -> bool:
@@ -146,15 +126,35 @@ def filtered(test: Any, items: Any) -> Iterator[Any]:
             yield item
 
 
-def pairs_of(a: Any, b: Any) -> Iterator[Any]:
-    for x in a:
-        for y in b:
-            yield x, y
+def zip_generator(before: Any, items: Any, after: Any, strict: bool) -> Iterator[Any]:
+    """`zip(*before, items, *after)`, which like Python's asks the generator for no more than it needs."""
+    taken = 0
+    if not before or all_true(len(other) for other in before) or strict:
+        for item in items:
+            if any_true(len(other) <= taken for other in before + after):
+                if strict:
+                    raise ValueError
+                return
+            yield items_at(before, taken) + (item,) + items_at(after, taken)  # noqa: RUF005
+            taken += 1
+            if not strict and any_true(len(other) <= taken for other in before):
+                return
+    if strict and any_true(len(other) > taken for other in before + after):
+        raise ValueError
 
 
-def neighbours_in(items: Any) -> Iterator[Any]:
-    for index in range(1, len(items)):
-        yield items[index - 1], items[index]
+def items_at(sequences: Any, position: int) -> Any:
+    return (sequences[0][position],) + items_at(sequences[1:], position) if sequences else ()  # noqa: RUF005
+
+
+def transposed(rows: Any, strict: bool = False) -> Iterator[Any]:
+    """`zip(*rows)`, for a list of the rows."""
+    column = 0
+    while rows and all_true(column < len(row) for row in rows):
+        yield tuple(row[column] for row in rows)
+        column += 1
+    if strict and any_true(column < len(row) for row in rows):
+        raise ValueError
 
 
 def contains(items: Any, wanted: Any) -> bool:
@@ -182,6 +182,13 @@ def slice_range(length: int, start: Any, stop: Any, step: Any) -> range:
         return range(clamp(start, length, 0, length, 0), clamp(stop, length, 0, length, length), step)
     last = length - 1
     return range(clamp(start, length, -1, last, last), clamp(stop, length, -1, last, -1), step)
+
+
+def slice_of_range(numbers: range, stride: int, start: Any, stop: Any, step: Any) -> range:
+    positions = slice_range(len(numbers), start, stop, step)
+    begin = numbers[positions[0]] if positions else 0
+    stride *= 1 if step is None else step
+    return range(begin, begin + stride * len(positions), stride)
 
 
 def index(items: Any, wanted: Any, start: Any = None, stop: Any = None) -> int:
@@ -295,6 +302,11 @@ def pop_left(items: Any) -> Any:
     return pop(items, 0)
 
 
+def rotate(items: Any, steps: int = 1) -> None:
+    for position, item in enumerate(list(items)):
+        put(items, (position + steps) % len(items), item)
+
+
 def remove(items: Any, wanted: Any) -> None:
     pop(items, index(items, wanted))
 
@@ -330,59 +342,3 @@ def in_order(items: Any, *, key: Any = None, reverse: Any = False) -> Any:
     result = list(items)
     sort(result, key=key, reverse=reverse)
     return result
-
-
-def bisect(keys: Any, wanted: Any) -> int:
-    """The position of a key among sorted keys, or -1."""
-    low, high = 0, len(keys)
-    while low < high:
-        middle = (low + high) // 2
-        if keys[middle] < wanted:
-            low = middle + 1
-        else:
-            high = middle
-    return low if low < len(keys) and keys[low] == wanted else -1
-
-
-def scan(pairs: Any, wanted: Any) -> int:
-    """The position of a key among pairs, or -1."""
-    for position, (key, _) in enumerate(pairs):
-        if key == wanted:
-            return position
-    return -1
-
-
-def ascii_code(character: str) -> int:
-    if ord(character) > 127:
-        raise ValueError("a character is not ASCII")
-    return ord(character)
-
-
-def isupper(character: str) -> bool:
-    return 65 <= ascii_code(character) <= 90
-
-
-def islower(character: str) -> bool:
-    return 97 <= ascii_code(character) <= 122
-
-
-def isalpha(character: str) -> bool:
-    return isupper(character) or islower(character)
-
-
-def isdigit(character: str) -> bool:
-    return 48 <= ascii_code(character) <= 57
-
-
-def upper(character: str) -> str:
-    return chr(ord(character) - 32 * islower(character))
-
-
-def lower(character: str) -> str:
-    return chr(ord(character) + 32 * isupper(character))
-
-
-def digit(character: str) -> int:
-    if not isdigit(character):
-        raise ValueError
-    return ord(character) - 48

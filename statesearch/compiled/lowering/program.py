@@ -5,7 +5,8 @@ assess(shared, parameters, state, move, records) fills in a move's outlook, boun
 ending(...) does the same without the problem's bound.
 probe(shared, parameters, state, cost, moves, records, parent) expands and assesses in one, and leaves out
     the moves that are over the limit or lead back to the parent. It is the inner loop of `idastar`.
-fill(shared, parameters, states, count, stride, depth, table, size, records) writes a layer of a pattern database.
+fill(shared, parameters, states, count, stride, depth, table, size, records) writes a pattern database's
+    layer.
 """
 
 from collections.abc import Callable, Hashable
@@ -35,8 +36,8 @@ from statesearch.compiled.lowering.kinds import (
 )
 from statesearch.compiled.lowering.layout import Layout
 from statesearch.compiled.lowering.storage import Number, Parameters
-from statesearch.core.errors import CompileError
-from statesearch.core.places import Place
+from statesearch.core.errors import CompileError, brief
+from statesearch.core.places import Place, user_place
 from statesearch.core.problem import DEAD_END, Move
 from statesearch.strategies.rules import Rules
 
@@ -76,6 +77,14 @@ def cannot_compile(place: Place | None, reason: str) -> CompileError:
     return CompileError(f"{f'{place}: ' if place else ''}the rules cannot be compiled: {reason}{line}")
 
 
+def _refusal(error: Exception) -> CompileError:
+    """Rules that the lowering did not foresee are refused like any others, so `auto` goes on in Python."""
+    unforeseen = f"the compiler cannot follow this code ({brief(error, 100)})"
+    return cannot_compile(
+        vars(error).get("place"), str(error) if isinstance(error, Unsupported) else unforeseen
+    )
+
+
 class Program:
     def __init__(self, rules: Rules, lessons: Lessons) -> None:
         self.rules = rules
@@ -84,8 +93,8 @@ class Program:
         facts.flags |= lessons.flags | ({_FLOATS} if isinstance(rules.root_cost, float) else set())
         try:
             self.unit = Unit(self.parameters, Layout(rules.root, self.parameters), facts)
-        except Unsupported as error:
-            raise cannot_compile(None, str(error)) from None
+        except Exception as error:
+            raise _refusal(error) from error
         self.layout = self.unit.layout
         self.lowered: dict[str, Entry] = {}
         self.lower("expand", "ending", *(["assess"] if rules.bound else []))
@@ -97,22 +106,23 @@ class Program:
 
     def lower(self, *names: str) -> None:
         """Pass over the rules until their types settle."""
-        facts = self.unit.facts
+        facts, place = self.unit.facts, None
         for _ in range(_MAX_PASSES):
             facts.begin_pass()
-            self.layout.rebuild()
             try:
+                self.layout.rebuild()
                 entries = {name: Entry(self.unit, name, self.rules) for name in names}
-            except Unsupported as error:
-                if not facts.stale:
-                    raise cannot_compile(vars(error).get("place"), str(error)) from None
-            except RecursionError:
+            except RecursionError as error:
+                place = vars(error).get("place")
                 break
+            except Exception as error:
+                if not facts.stale:
+                    raise _refusal(error) from error
             else:
                 if not facts.stale:
                     self.lowered |= entries
                     return
-        raise cannot_compile(None, "their types never settle, as when a list or tuple is put inside itself")
+        raise cannot_compile(place, "their types never settle, as when a list or tuple is put inside itself")
 
     def text(self, names: list[str], baked: bool) -> str:
         """A module. If `baked`, it is for instances with exactly these sizes and numbers."""
@@ -137,6 +147,14 @@ class Entry(Lowerer):
         self.floats = self.facts.holds(_FLOATS)
         self.state = Value(Packed(writable=False), ("%state",))
         self.signature = _SIGNATURES[name]
+        self.rule_place: Place | None = None
+        try:
+            self._write_entry(name)
+        except Exception as error:  # a rule's result can be at fault, when no line of it is being lowered
+            vars(error)["place"] = vars(error).get("place") or self.rule_place
+            raise
+
+    def _write_entry(self, name: str) -> None:
         if name in ("expand", "probe"):
             self.code.attempt(lambda: self._expand(self._probe_move if name == "probe" else self._add_move))
         elif name == "fill":
@@ -159,6 +177,8 @@ class Entry(Lowerer):
         code.finish("0")
 
     def _rule(self, member: Callable[..., Any], state: Value) -> Value:
+        if code := getattr(member, "__code__", None):
+            self.rule_place = user_place(code.co_filename, code.co_firstlineno)
         return self.invoke(known(member), [state], {})
 
     def _cost(self, key: str) -> Value:
@@ -227,6 +247,7 @@ class Entry(Lowerer):
             keep(child, self._sum(cost, step), step)
             code.store("i64", code.op(f"add i64 {code.load('i64', self.count)}, 1"), self.count)
 
+        self.drains_next_call = True
         sequences.each(self, self._rule(self.rules.problem.transitions, self.state), on_move)
         code.store("ptr", code.load("ptr", self.top("records")), self.shared_word("top"), "out")
         if keep == self._probe_move:

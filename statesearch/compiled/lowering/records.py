@@ -6,11 +6,12 @@ from statesearch.compiled.lowering.context import Context
 from statesearch.compiled.lowering.conversion import (
     Join,
     coerce,
-    copy_list,
     fit_item,
     go_loose,
+    list_type,
     loose_record,
     loose_slot,
+    owned_copy,
     packed_field,
     present,
     set_loose_field,
@@ -19,6 +20,9 @@ from statesearch.compiled.lowering.conversion import (
 from statesearch.compiled.lowering.ir import Unsupported
 from statesearch.compiled.lowering.kinds import (
     BOOL,
+    CHAR,
+    NONE,
+    TRUTH,
     Group,
     Loose,
     Maybe,
@@ -188,6 +192,9 @@ def _store_leaf(cx: Context, storage: Number | Optional, address: str, value: Va
     assert isinstance(number, Number)
     held: Type = Maybe(number.type, None) if isinstance(storage, Optional) else number.type
     wanted = unify(cx, held, value.type, None)
+    if not wanted and number.leaf in cx.layout.untyped and number.leaf not in cx.layout.widened:
+        first = unify(cx, value.type, CHAR, None) if type(value.thing) is str else value.type
+        wanted = unify(cx, first, NONE.type, None) if first and first != TRUTH else None
     if not isinstance(
         wanted.inner if isinstance(wanted, Maybe) and wanted.absent is None else wanted, Scalar
     ):
@@ -215,7 +222,7 @@ def _store_leaf(cx: Context, storage: Number | Optional, address: str, value: Va
 
 def prepare_to_change(cx: Context, target: Value, rearranges: bool = False, resizes: bool = False) -> None:
     kind = target.type
-    if isinstance(kind, Scratch) and kind.cls is not tuple:
+    if isinstance(kind, Scratch) and kind.cls not in (tuple, str):
         return scratch.check_writable(cx, target)
     if not isinstance(kind, View) or kind.field is None:
         if class_of(target) in (tuple, str):
@@ -223,7 +230,7 @@ def prepare_to_change(cx: Context, target: Value, rearranges: bool = False, resi
         raise Unsupported(
             f"the rules change {kind} that is not a state's or a local list; tables are read-only"
         )
-    if not kind.writable or kind.cls is tuple:
+    if not kind.writable or kind.cls is tuple or cx.facts.holds("loose records"):
         cx.fail(_FROZEN)
     if resizes or (rearranges and _has_list(kind.item)):
         go_loose(cx)
@@ -234,12 +241,12 @@ def as_item(cx: Context, target: Value, item: Value) -> Value:
     """A value on its way into a scratch list. A record's list of lists takes a copy."""
     assert isinstance(target.type, Scratch)
     items, held = target.type.items, target.type.items.root.type
-    if not (isinstance(held, Scratch) and class_of(item) is held.cls and cx.facts.holds("loose records")):
+    if not (list_type(held) and cx.facts.holds("loose records")):
         return fit_item(cx, items, item)
     join = Join(cx)
     cx.code.when(
         cx.code.compare("eq", scratch.header_word(cx, target, scratch.OWNER), scratch.RECORD),
-        lambda: join.add(copy_list(cx, item, held, scratch.RECORD)),
+        lambda: join.add(fit_item(cx, items, owned_copy(cx, item, held, scratch.RECORD))),
         lambda: join.add(fit_item(cx, items, item)),
     )
     return join.finish()

@@ -4,7 +4,7 @@ A header has four words: the address of the items, their number, the room for th
 """
 
 from statesearch.compiled.lowering.context import Context
-from statesearch.compiled.lowering.kinds import Items, Scratch, Type, Value
+from statesearch.compiled.lowering.kinds import Items, Maybe, Scratch, Type, Value
 
 DATA, LENGTH, ROOM, OWNER = 0, 8, 16, 24
 FREE, RECORD, FROZEN = "0", "1", "2"
@@ -95,10 +95,13 @@ def drop_first(cx: Context, value: Value) -> None:
 
 def set_owner(cx: Context, value: Value, owner: str) -> None:
     """Mark a list and the lists in it."""
-    if isinstance(value.type, Scratch):
+    if isinstance(value.type, Maybe) and isinstance(value.type.inner, Scratch):
+        inner = Value(value.type.inner, value.parts[1:])
+        cx.code.when(cx.code.compare("ne", value.word, 0), lambda: set_owner(cx, inner, owner))
+    elif isinstance(value.type, Scratch):
         cx.facts.learn("lists have owners")
         set_header_word(cx, value, OWNER, owner)
-        if isinstance(item_type(cx, value), Scratch):
+        if isinstance(item_type(cx, value), Scratch | Maybe):
             cx.repeat(header_word(cx, value, LENGTH), lambda i: set_owner(cx, list_item(cx, value, i), owner))
 
 

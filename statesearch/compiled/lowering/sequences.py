@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
+from functools import cache
 from typing import NamedTuple
 
 from statesearch.compiled.lowering import prelude, scratch
@@ -22,10 +23,12 @@ from statesearch.compiled.lowering.kinds import (
     group,
     integer,
     known,
+    own_method,
 )
 from statesearch.compiled.lowering.numbers import as_int, checked
 
 NEGATIVE_INDICES = "negative indices"
+_USED_TWICE = "an iterator is used more than once; make a list of it first"
 
 
 class Indexed(NamedTuple):
@@ -43,27 +46,40 @@ class Iterator:
     feed: Callable[[Body], object]
     loop_depth: int
     indexed: Indexed | None = None
+    fresh: str = "null"
+    """A flag that the first use clears, in case a loop comes round to that use again."""
     consumed: bool = False
 
     def consume(self, cx: Context) -> None:
         if self.consumed or cx.loop_depth != self.loop_depth:
-            raise Unsupported("an iterator is used more than once; make a list of it first")
+            raise Unsupported(_USED_TWICE)
+        cx.check(cx.code.load("i1", self.fresh), _USED_TWICE)
+        cx.code.store("i1", "false", self.fresh)
         self.consumed = True
 
 
 def iterator(cx: Context, feed: Callable[[Body], object], indexed: Indexed | None = None) -> Value:
-    return known(Iterator(feed, cx.loop_depth, indexed))
+    fresh = cx.code.local("i1")
+    cx.code.store("i1", "true", fresh)
+    return known(Iterator(feed, cx.loop_depth, indexed, fresh))
 
 
 def indexed_iterator(cx: Context, items: Indexed) -> Value:
     return iterator(cx, lambda body: _each_index(cx, items, body), items)
 
 
+@cache
+def _sequence_class(cls: type) -> type | None:
+    if any(own_method(cls, name) for name in ("__getitem__", "__iter__", "__len__", "__bool__")):
+        return None
+    return tuple if issubclass(cls, tuple) else list if cls is list else None
+
+
 def class_of(value: Value) -> type | None:
     """The Python class of a sequence; None for anything else."""
     kind = value.type
     if isinstance(kind, Group):
-        return tuple if issubclass(kind.cls, tuple) else list if kind.cls is list else None
+        return _sequence_class(kind.cls)
     if isinstance(kind, View | Scratch):
         return kind.cls
     return range if isinstance(kind, Range) else str if kind == CHAR or type(value.thing) is str else None
@@ -93,6 +109,10 @@ def _choose_member(cx: Context, value: Value, index: str) -> Value:
     return Value(kind, parts)
 
 
+def _no_order(_: str) -> Value:
+    raise Unsupported("the order of a set that the rules build is not defined; use `sorted`")
+
+
 def indexed(cx: Context, value: Value) -> Indexed:
     value = as_table(cx, present(cx, value))
     code, kind = cx.code, value.type
@@ -103,6 +123,8 @@ def indexed(cx: Context, value: Value) -> Indexed:
         if kind.cls is dict:
             return Indexed(lambda: value.parts[1], lambda i: view_item(cx, value, i).members()[0])
         return Indexed(lambda: value.parts[1], lambda i: view_item(cx, value, i), "if nested")
+    if isinstance(kind, Scratch) and kind.cls is set:
+        return Indexed(lambda: scratch.header_word(cx, value, scratch.LENGTH), _no_order)
     if isinstance(kind, Scratch):
         return Indexed(
             lambda: scratch.header_word(cx, value, scratch.LENGTH), lambda i: scratch.list_item(cx, value, i)
@@ -190,6 +212,8 @@ def slice_of(cx: Context, value: Value, ends: list[Value]) -> Value:
     cls = class_of(value)
     if cls is str:
         return Value(Opaque("a slice of a string"))
+    if isinstance(value.type, Range):
+        return cx.call(prelude.slice_of_range, value, integer(value.parts[1]), *ends)
     if cls not in (list, tuple):
         raise Unsupported(f"{value.type} is sliced")
     if cls is tuple and isinstance(value.type, Group):
@@ -263,11 +287,19 @@ def numbered(cx: Context, items: Value, /, start: Value = integer(0)) -> Value: 
 
 def zipped(cx: Context, *sequences: Value, strict: Value = integer(0)) -> Value:  # noqa: B008
     code = cx.code
-    if len(sequences) == 1 and isinstance(sequences[0].thing, Iterator):
-        return iterator(cx, lambda body: each(cx, sequences[0], lambda item: body(group([item]))))
+    generators = [isinstance(s.thing, Iterator) and not s.thing.indexed for s in sequences]
+    if strict.literal is None or not sequences or sum(generators) > 1:
+        raise Unsupported("this form of `zip` is not compiled; make lists of its generators")
+    if any(generators):
+        at = generators.index(True)
+        return cx.call(
+            prelude.zip_generator,
+            group([*sequences[:at]]),
+            sequences[at],
+            group([*sequences[at + 1 :]]),
+            strict,
+        )
     sources = [indexed(cx, sequence) for sequence in sequences]
-    if strict.literal is None or not sources:
-        raise Unsupported("this form of `zip` is not compiled")
 
     def length() -> str:
         shortest = sources[0].length()

@@ -38,10 +38,11 @@ def _own_nodes(node: ast.AST) -> Iterator[ast.AST]:
 
 def stored_names(nodes: Iterator[ast.AST]) -> list[str]:
     return [
-        node.name if isinstance(node, ast.FunctionDef) else node.id
+        node.id if isinstance(node, ast.Name) else str(node.name)
         for node in nodes
         if isinstance(node, ast.FunctionDef)
         or (isinstance(node, ast.Name) and not isinstance(node.ctx, ast.Load))
+        or (isinstance(node, ast.MatchAs) and node.name)
     ]
 
 
@@ -65,7 +66,7 @@ def scope_of(function: FunctionNode) -> Scope:
 
 def _fingerprint(code: CodeType) -> tuple[Any, ...]:
     constants = tuple(_fingerprint(c) if isinstance(c, CodeType) else (type(c), c) for c in code.co_consts)
-    return code.co_code, code.co_names, code.co_varnames, constants
+    return code.co_code, code.co_names, code.co_varnames, code.co_freevars, code.co_argcount, constants
 
 
 def _nested_code(code: CodeType) -> Iterator[CodeType]:

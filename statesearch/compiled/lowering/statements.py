@@ -4,13 +4,13 @@ import ast
 from collections import deque
 from functools import partial
 
-from statesearch.compiled.lowering import operators, prelude, records, sequences
+from statesearch.compiled.lowering import operators, prelude, records, sequences, sets
 from statesearch.compiled.lowering.conversion import present
 from statesearch.compiled.lowering.expressions import SYMBOLS, Expressions
 from statesearch.compiled.lowering.ir import Block, Unsupported
 from statesearch.compiled.lowering.kinds import NONE, Scratch, Value, group, integer
 
-_NAMES = {"Try": "try", "With": "with", "Match": "match", "ClassDef": "class", "ImportFrom": "import"}
+_NAMES = {"Try": "try", "With": "with", "ClassDef": "class", "ImportFrom": "import"}
 
 
 class Statements(Expressions):
@@ -54,6 +54,55 @@ class Statements(Expressions):
 
     def _run_if(self, node: ast.If) -> None:
         self.code.when(self.condition(node.test), lambda: self.run(node.body), lambda: self.run(node.orelse))
+
+    def _run_match(self, node: ast.Match) -> None:
+        subject, after = self.value(node.subject), self.code.block()
+
+        def run_case(case: ast.match_case) -> None:
+            missed = self.code.block()
+
+            def chosen() -> None:
+                for name, value in self._match(case.pattern, subject, missed).items():
+                    self._bind(name, value)
+                self.code.go_on_if(self.condition(case.guard) if case.guard else "true", missed)
+                self.run(case.body)
+                self.code.jump(after)
+
+            self.code.attempt(chosen)
+            self.code.enter(missed)
+
+        for case in node.cases:
+            run_case(case)
+        self.code.jump(after)
+        self.code.enter(after)
+
+    def _match(self, pattern: ast.pattern, subject: Value, missed: Block) -> dict[str, Value]:
+        """Go on only if the pattern matches. Returns what it captures."""
+        match pattern:
+            case ast.MatchAs(pattern=inner, name=name):
+                captured = self._match(inner, subject, missed) if inner else {}
+                return captured | ({name: subject} if name else {})
+            case ast.MatchSequence(patterns=parts) if sequences.class_of(subject) in (list, tuple):
+                if any(isinstance(part, ast.MatchStar) for part in parts):
+                    raise Unsupported("`*` in a pattern is not compiled")
+                length = integer(sequences.indexed(self, subject).length())
+                self.code.go_on_if(operators.compare(self, "==", length, integer(len(parts))), missed)
+                pairs = zip(parts, sequences.unpack(self, subject, len(parts)), strict=True)
+                return {name: value for pair in pairs for name, value in self._match(*pair, missed).items()}
+        self.code.go_on_if(self._is_one_of(pattern, subject), missed)
+        return {}
+
+    def _is_one_of(self, pattern: ast.pattern, subject: Value) -> str:
+        match pattern:
+            case ast.MatchValue(value=value):
+                return operators.compare(self, "==", subject, self.value(value))
+            case ast.MatchSingleton(value=thing):
+                wanted = NONE if thing is None else self.boolean(operators.constant_condition(thing))
+                return operators.identical(self, subject, wanted)
+            case ast.MatchOr(patterns=options):
+                tests = [partial(self._is_one_of, option, subject) for option in options]
+                return operators.short_circuit(self, tests, stop_at=True)
+        raise Unsupported(f"the pattern `{ast.unparse(pattern)[:40]}` is not compiled for {subject.type}")
 
     def _loop_body(self, statements: list[ast.stmt], after: Block) -> None:
         onward = self.code.block()
@@ -114,12 +163,17 @@ class Statements(Expressions):
             container, index = self.container(target), self.value(target.slice)
             if any(isinstance(part, ast.Call) for part in ast.walk(node.value)):
                 records.note_escape(self, container)
-            records.set_item(self, container, index, self._updated(node, self.item(container, index)))
+            self._set_item(container, index, self._updated(node, self.item(container, index)))
 
     def _updated(self, node: ast.AugAssign, old: Value) -> Value:
         records.note_escape(self, old)
         symbol, operand = SYMBOLS[type(node.op)], self.value(node.value)
         old = present(self, old)
+        if sets.is_set(old) and not isinstance(old.thing, frozenset):
+            sets.prepare_to_change(self, old)
+            result = sets.any_order(self, operators.binary(self, symbol, old, operand))
+            self._set_slice(sets.any_order(self, old), [NONE] * 3, result)
+            return old
         if sequences.class_of(old) not in (list, deque):
             return operators.binary(self, symbol, old, operand)
         if symbol == "+":
@@ -159,7 +213,7 @@ class Statements(Expressions):
                 if isinstance(target.slice, ast.Slice):
                     self._set_slice(container, self.slice_ends(target.slice), value)
                 else:
-                    records.set_item(self, container, self.value(target.slice), value)
+                    self._set_item(container, self.value(target.slice), value)
 
     def _assign_each(self, targets: list[ast.expr], value: Value) -> None:
         star = next((i for i, target in enumerate(targets) if isinstance(target, ast.Starred)), None)
@@ -176,6 +230,12 @@ class Statements(Expressions):
             )
         for target, part in zip(targets, parts, strict=True):
             self.assign(target.value if isinstance(target, ast.Starred) else target, part)
+
+    def _set_item(self, container: Value, index: Value, value: Value) -> None:
+        if method := operators.special_method(self, container, "__setitem__"):
+            self.call(method, container, index, value)
+        else:
+            records.set_item(self, container, index, value)
 
     def _set_attribute(self, owner: Value, name: str, value: Value) -> None:
         fields = self.layout.cls._fields

@@ -18,9 +18,11 @@ from statesearch.compiled.lowering.kinds import (
     FLOAT,
     INT,
     MIXED,
+    Member,
     Scalar,
     field_names,
     is_absence,
+    member_type,
 )
 from statesearch.core.record import Record
 
@@ -38,7 +40,7 @@ class Size(NamedTuple):
 class Parameters:
     """The numbers and addresses that differ between instances, so that one machine code can serve them all.
 
-    Each is an operand `%pN`. `prologue` either loads them or, for the last bit of speed, makes them constants.
+    Each is an operand `%pN`. `prologue` either loads them or, for a little more speed, makes them constants.
     """
 
     def __init__(self, bits: dict[Hashable, int]) -> None:
@@ -127,12 +129,16 @@ class Number(Storage):
     def pack(self, values: Sequence[Any]) -> bytes:
         if self.type == CHAR:
             values = [ord(value) for value in values]
+        elif isinstance(self.type, Member):
+            values = list(map(self.type.choices.index, values))
         elif self.leaf and self._code == "d":
             values = [value + 0.0 for value in values]  # -0.0 equals 0.0, so it needs the same bytes
         return array(self._code, values).tobytes()
 
     def unpack(self, data: bytes) -> Any:
         (value,) = struct.unpack_from(self._code, data)
+        if isinstance(self.type, Member):
+            return self.type.choices[value]
         return chr(value) if self.type == CHAR else bool(value) if self.type == BOOL else value
 
 
@@ -257,9 +263,11 @@ def container_class(kind: type) -> type | None:
 def describe_number(
     values: Sequence[Any], kinds: set[type], key: Hashable, parameters: Parameters
 ) -> Storage | None:
-    """The storage for a column of numbers or characters; None if it is not one."""
+    """The storage for a column of numbers, characters or enum members; None if it is not one."""
     if kinds == {bool}:
         return Number(BOOL, 8)
+    if len(kinds) == 1 and (member := member_type(type(values[0]))):
+        return Number(member, parameters.width(key, 0, len(member.choices)))
     if all(issubclass(kind, int) for kind in kinds):
         low, high = min(values), max(values)
         if max(high, ~low) >> 63:

@@ -1,0 +1,67 @@
+"""The functions of the standard library's modules that compile."""
+
+import copy
+import functools
+import itertools
+import math
+import operator
+from functools import partial
+from typing import Any
+
+from statesearch.compiled.lowering import operators, prelude_modules, records, sequences
+from statesearch.compiled.lowering.context import Context
+from statesearch.compiled.lowering.conversion import present
+from statesearch.compiled.lowering.ir import Unsupported
+from statesearch.compiled.lowering.kinds import Value, group, integer
+from statesearch.compiled.lowering.library import Lowering, inlined
+
+
+def _snapshot(cx: Context, items: Value) -> Value:
+    """`itertools` reads its input whole before it starts."""
+    return items if sequences.class_of(items) in (tuple, range, str) else sequences.collect(cx, items, tuple)
+
+
+def _product(cx: Context, *sources: Value, repeat: Value = integer(1)) -> Value:  # noqa: B008
+    if repeat.literal is None or not 0 <= repeat.literal * len(sources) <= 6:
+        raise Unsupported("`product` is compiled for up to 6 sequences, with `repeat` written as a number")
+    pools = [_snapshot(cx, source) for source in sources] * repeat.literal
+    return cx.call(prelude_modules.tuples_of, group(pools))
+
+
+def _selections(function: Any, cx: Context, items: Value, *size: Value, **keywords: Value) -> Value:
+    return cx.call(function, _snapshot(cx, items), *size, **keywords)
+
+
+def _deep_copy(cx: Context, value: Value) -> Value:
+    value = present(cx, value)
+    if not records.is_record(cx, value) or operators.special_method(cx, value, "__deepcopy__"):
+        raise Unsupported("`deepcopy` is compiled only for a state; copy a list of lists row by row")
+    return records.copy_record(cx, value)
+
+
+def _operator(symbol: str, cx: Context, a: Value, b: Value) -> Value:
+    return operators.binary(cx, symbol, a, b)
+
+
+_SAME_NAME = {
+    math: ("dist", "factorial", "gcd", "hypot", "isclose", "isinf", "isqrt", "lcm"),
+    itertools: ("accumulate", "chain", "pairwise"),
+    functools: ("reduce",),
+}
+_OPERATORS = {"add": "+", "sub": "-", "mul": "*", "and_": "&", "or_": "|", "xor": "^"}
+
+FUNCTIONS: dict[Any, Lowering] = {
+    **{
+        getattr(module, name): inlined(getattr(prelude_modules, name))
+        for module, names in _SAME_NAME.items()
+        for name in names
+    },
+    **{getattr(operator, name): partial(_operator, symbol) for name, symbol in _OPERATORS.items()},
+    copy.deepcopy: _deep_copy,
+    itertools.chain.from_iterable: inlined(prelude_modules.flattened),
+    itertools.combinations: partial(_selections, prelude_modules.combinations),
+    itertools.permutations: partial(_selections, prelude_modules.permutations),
+    itertools.product: _product,
+    math.prod: inlined(prelude_modules.product),
+    operator.itemgetter: inlined(prelude_modules.item_getter),
+}
