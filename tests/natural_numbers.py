@@ -16,6 +16,9 @@ class Row(Record):
     cells: list[int]
     at: int = 0
 
+    def __lt__(self, other):
+        return self.cells < other.cells
+
 
 class Queens(Problem):
     initial = Row([-1] * 6)
@@ -270,7 +273,7 @@ class Machines(Problem):
         return Move(machine, after, max(after.cells) - max(state.cells))
 
     def canonical(self, state):
-        return Row(sorted(state.cells, reverse=True), state.at)
+        return max(state, Row(sorted(state.cells, reverse=True), state.at))
 
     def is_goal(self, state):
         return state.at == len(self.jobs)

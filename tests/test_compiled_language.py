@@ -1,6 +1,9 @@
 """Compiled rules give Python's answer, or say why they cannot."""
 
+import enum
 import functools
+import math
+from dataclasses import dataclass
 
 import pytest
 from constructs import RULES, Constructs
@@ -95,6 +98,10 @@ def uses_none(self, state, after):
     return (None if state.n else 1) + 1
 
 
+def next_of_a_list(self, state, after):
+    return next(state.cells)
+
+
 def misspells_field(self, state, after):
     after.m = 1
 
@@ -114,6 +121,7 @@ def misspells_field(self, state, after):
         (raises, "no such move"),
         (writes_to_parent, "frozen"),
         (uses_none, "TypeError"),
+        (next_of_a_list, "TypeError"),
         (misspells_field, "no field 'm'"),
     ],
 )
@@ -164,6 +172,41 @@ def iterates_in_two_rounds(self, state, after):
     return total
 
 
+class Keys(enum.IntFlag):
+    RED = 1
+    BLUE = 2
+
+
+def inverts_a_flag(self, state, after):
+    return ~Keys.RED
+
+
+@dataclass
+class Parcel:
+    weight: int
+    price = 1
+
+    def __post_init__(self):
+        self.price = 2 * self.weight
+
+
+PARCELS, ODD = [Parcel(1), Parcel(2)], frozenset({1, 3})
+
+
+def reads_what_is_no_field(self, state, after):
+    return PARCELS[state.n - 1].price + 1
+
+
+def extends_a_frozenset(self, state, after):
+    more = before = ODD | {state.n}
+    more |= {9}
+    return len(before)
+
+
+def keeps_lambdas(self, state, after):
+    return [lambda n=n: n for n in range(3)][1]()
+
+
 def reads_a_cached_property(self, state, after):
     return 1 if state.is_odd else 2
 
@@ -203,7 +246,11 @@ def iterates_twice(self, state, after):
         (negation_overflows, "64 bits"),
         (float_cannot_hold_it, "floats"),
         (iterates_a_set, "order of a set"),
-        (iterates_in_two_rounds, "more than once"),
+        (iterates_in_two_rounds, "an iterator is used"),
+        (inverts_a_flag, "IntFlag"),
+        (reads_what_is_no_field, "computed index"),
+        (extends_a_frozenset, "frozen"),
+        (keeps_lambdas, "outside the `if` or loop"),
         (reads_a_cached_property, "cached_property"),
         (recurses, "recursive"),
         (writes_to_a_table, "read-only"),
@@ -220,6 +267,11 @@ def test_what_cannot_compile_is_refused_and_auto_carries_on(rule, reason, monkey
     result = solve(Steps(rule))
     assert (result.engine, result.value) == ("python", solve(Steps(rule), engine="python").value)
     assert str(caught.value) in result.note
+
+
+def test_a_float_is_not_taken_for_an_int():
+    with pytest.raises(CompileError, match="an int is needed"):
+        solve(Steps(lambda self, state, after: math.gcd(state.n / 4, 3)), engine="compiled")
 
 
 class WritesLate(Steps):

@@ -12,7 +12,7 @@ from statesearch.compiled.lowering.constants import constant, name_of
 from statesearch.compiled.lowering.context import Context
 from statesearch.compiled.lowering.conversion import for_member
 from statesearch.compiled.lowering.frames import Frame
-from statesearch.compiled.lowering.ir import Unsupported
+from statesearch.compiled.lowering.ir import Block, Unsupported
 from statesearch.compiled.lowering.kinds import (
     Group,
     Known,
@@ -33,6 +33,8 @@ class Callee:
     """Something callable that exists only while lowering: a lambda, or a method with its target."""
 
     lower: Callable[..., Value]
+    made_in: Block | None
+    """Where the operands that it holds come from, if it holds any."""
 
 
 @dataclass
@@ -77,6 +79,7 @@ class Attributes(Context):
 
     def attribute(self, target: Value, name: str) -> Value:
         thing, kind, cls = target.thing, target.type, self.layout.cls
+        made_in = self.code.current if target.parts else None
         if isinstance(thing, Super):
             return self._inherited(thing, name)
         if name == "__class__":
@@ -89,7 +92,7 @@ class Attributes(Context):
             if name in cls._fields:
                 return records.get_field(self, target, cls._fields.index(name))
             if name == "copy":
-                return known(Callee(lambda: records.copy_record(self, target)))
+                return known(Callee(lambda: records.copy_record(self, target), made_in))
             return self._member(cls.__mro__, target, name)
         if isinstance(kind, Known) and not container_class(type(thing)):
             return self._known_attribute(thing, name)
@@ -97,10 +100,10 @@ class Attributes(Context):
             if name in field_names(kind.cls):
                 return target.members()[field_names(kind.cls).index(name)]
             if name == "_replace":
-                return known(Callee(partial(_replaced, target, kind.cls)))
+                return known(Callee(partial(_replaced, target, kind.cls), made_in))
             if not hasattr(tuple, name) or own_method(kind.cls, name):
                 return self._member(kind.cls.__mro__, target, name)
-        return known(Callee(partial(library.method(self, target, name), self, target)))
+        return known(Callee(partial(library.method(self, target, name), self, target), made_in))
 
     def _known_attribute(self, thing: Any, name: str) -> Value:
         if name.startswith("__") and not name.endswith("__"):
@@ -135,6 +138,9 @@ class Attributes(Context):
             return known(MethodType(member.__func__, classes[0]))
         if isinstance(member, staticmethod) or not hasattr(member, "__get__"):
             return self._known_attribute(owner, name)
+        made_in = self.code.current if target.parts else None
         if not isinstance(member, (FunctionType, MEMOIZED)):
             raise Unsupported(f"`.{name}` is a {type(member).__name__}, which is not compiled")
-        return known(Callee(lambda *args, **keywords: self.invoke(known(member), [target, *args], keywords)))
+        return known(
+            Callee(lambda *args, **keywords: self.invoke(known(member), [target, *args], keywords), made_in)
+        )

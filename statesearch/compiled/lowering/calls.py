@@ -42,6 +42,7 @@ class Lowerer(Statements):
     def invoke(self, function: Value, arguments: list[Value], keywords: dict[str, Value]) -> Value:
         thing = function.thing
         if isinstance(thing, Callee):
+            self.code.require_passed(thing.made_in, "a function")
             return self._checked_call(thing.lower, arguments, keywords)
         if isinstance(thing, MethodType):
             target = constant(self, thing.__self__, (name_of(self, thing.__self__), "self"), literal=False)
@@ -132,7 +133,9 @@ class Lowerer(Statements):
                 node, frame.function, frame, self._bind_arguments(node, defaults, list(arguments), keywords)
             )
 
-        return known(Callee(lower))
+        return known(
+            Callee(lower, self.code.current if any(value.parts for value in defaults.values()) else None)
+        )
 
     def _bind_arguments(
         self,

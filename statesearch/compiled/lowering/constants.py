@@ -47,6 +47,8 @@ def constant(cx: Context, thing: Any, key: Hashable, literal: bool) -> Value:
     """A `literal` number becomes part of the code, any other a parameter. `key` says where it was found."""
     if isinstance(thing, bool):
         return Value(BOOL, (str(int(thing)),))
+    if not cx.parameters.admit(type(thing)):
+        return Value(Opaque("a number with operators of its own"))
     if isinstance(thing, int):
         if max(thing, ~thing) >> 63:
             return Value(Opaque("an int beyond 64 bits"))

@@ -33,7 +33,12 @@ class Diverges(Exception):
 class Block:
     name: str
     lines: list[str] = field(default_factory=list)
-    reached: bool = False
+    sources: list["Block"] = field(default_factory=list)
+    """The blocks that lead here."""
+
+    @property
+    def reached(self) -> bool:
+        return bool(self.sources)
 
 
 def float_operand(number: float) -> str:
@@ -47,7 +52,7 @@ class Code:
         self.declarations: dict[str, None] = {}
         self._names = 0
         self.current: Block | None = self.block()
-        self.current.reached = True
+        self.current.sources.append(self.entry)
 
     def block(self) -> Block:
         self.blocks.append(Block(f"b{len(self.blocks)}"))
@@ -55,6 +60,16 @@ class Code:
 
     def enter(self, block: Block) -> None:
         self.current = block if block.reached else None
+
+    def require_passed(self, block: Block | None, what: str) -> None:
+        """Operands made in a block can be used only where every way has led through it."""
+        waiting, seen = [self.current] if block and self.current else [], {block}
+        while waiting:
+            if (at := waiting.pop()) is self.entry:
+                raise Unsupported(f"{what} is used outside the `if` or loop that made it")
+            if at not in seen:
+                seen.add(at)
+                waiting += at.sources
 
     def do(self, instruction: str) -> None:
         if self.current is None:
@@ -118,13 +133,16 @@ class Code:
     def jump(self, target: Block) -> None:
         if self.current is not None:
             self.do(f"br label %{target.name}")
-            target.reached, self.current = True, None
+            target.sources.append(self.current)
+            self.current = None
 
     def branch(self, condition: str, yes: Block, no: Block, likely: bool = False) -> None:
         if condition in ("true", "false"):
             return self.jump(yes if condition == "true" else no)
         self.do(f"br i1 {condition}, label %{yes.name}, label %{no.name}{', !prof !0' if likely else ''}")
-        yes.reached = no.reached = True
+        assert self.current
+        yes.sources.append(self.current)
+        no.sources.append(self.current)
         self.current = None
 
     def go_on_if(self, condition: str, otherwise: Block, likely: bool = False) -> None:

@@ -48,6 +48,7 @@ from statesearch.compiled.lowering.numbers import (
 from statesearch.compiled.lowering.operators import (
     BUILT_TEXT,
     as_pairs,
+    binary,
     compare,
     constant_condition,
     is_mapping,
@@ -69,6 +70,30 @@ def _length(cx: Context, sequence: Value) -> Value:
     if isinstance(sequence.thing, sequences.Iterator):
         cx.fail("an iterator has no length")
     return integer(indexed(cx, sequence).length())
+
+
+def _iterator(cx: Context, items: Value) -> Value:
+    is_iterator = isinstance(items.thing, sequences.Iterator)
+    return items if is_iterator else sequences.indexed_iterator(cx, indexed(cx, items))
+
+
+def _next(cx: Context, items: Value, *default: Value) -> Value:
+    if not isinstance(items.thing, sequences.Iterator):
+        cx.fail(f"`next` is used on {items.type}")
+    return cx.call(prelude.first, items, *default)
+
+
+def on_ints(function: Callable[..., Any], cx: Context, *numbers: Value) -> Value:
+    """Call a function that Python refuses floats."""
+    return cx.call(function, *(integer(as_int(cx, number)) for number in numbers))
+
+
+def _power(cx: Context, base: Value, exp: Value, mod: Value = NONE) -> Value:
+    return (
+        binary(cx, "**", base, exp)
+        if mod.thing is None
+        else on_ints(prelude.modular_power, cx, base, exp, mod)
+    )
 
 
 def _absolute(cx: Context, number: Value) -> Value:
@@ -214,9 +239,10 @@ FUNCTIONS: dict[Any, Lowering] = {
     map: inlined(prelude.mapped),
     max: partial(_extreme, True),
     min: partial(_extreme, False),
-    next: inlined(prelude.first),
+    iter: _iterator,
+    next: _next,
     ord: _ord,
-    pow: inlined(prelude.power),
+    pow: _power,
     range: sequences.make_range,
     reversed: sequences.backwards,
     round: lambda cx, value: rounded(cx, "roundeven", value),
@@ -291,9 +317,9 @@ _MAPPING_METHODS: dict[str, Lowering] = {
 }
 _SET_METHODS: dict[str, Lowering] = {
     "add": sets.add,
-    "copy": sets.new_set,
+    "copy": lambda cx, target: sets.combine(cx, "|", target, group([])),
     **{name: partial(_change_set, name) for name in ("discard", "remove", "update")},
-    **{name: inlined(getattr(prelude_sets, name)) for name in ("union", "intersection")},
+    "union": lambda cx, target, other: sets.combine(cx, "|", target, other),
 }
 _CHARACTER_METHODS = ("isalpha", "isdigit", "islower", "isupper", "lower", "upper")
 

@@ -13,7 +13,7 @@ from statesearch.compiled.lowering.context import Context
 from statesearch.compiled.lowering.conversion import present
 from statesearch.compiled.lowering.ir import Unsupported
 from statesearch.compiled.lowering.kinds import Value, group, integer
-from statesearch.compiled.lowering.library import Lowering, inlined
+from statesearch.compiled.lowering.library import Lowering, inlined, on_ints
 
 
 def _snapshot(cx: Context, items: Value) -> Value:
@@ -44,7 +44,7 @@ def _operator(symbol: str, cx: Context, a: Value, b: Value) -> Value:
 
 
 _SAME_NAME = {
-    math: ("dist", "factorial", "gcd", "hypot", "isclose", "isinf", "isqrt", "lcm"),
+    math: ("dist", "hypot", "isclose", "isinf"),
     itertools: ("accumulate", "chain", "pairwise"),
     functools: ("reduce",),
 }
@@ -57,6 +57,10 @@ FUNCTIONS: dict[Any, Lowering] = {
         for name in names
     },
     **{getattr(operator, name): partial(_operator, symbol) for name, symbol in _OPERATORS.items()},
+    **{
+        getattr(math, name): partial(on_ints, getattr(prelude_modules, name))
+        for name in ("factorial", "gcd", "isqrt", "lcm")
+    },
     copy.deepcopy: _deep_copy,
     itertools.chain.from_iterable: inlined(prelude_modules.flattened),
     itertools.combinations: partial(_selections, prelude_modules.combinations),

@@ -141,6 +141,8 @@ def _power(cx: Context, base: Value, exponent: Value) -> Value:
 
 def unary(cx: Context, symbol: str, value: Value) -> Value:
     if symbol == "~":
+        if cx.parameters.has_flags:
+            raise Unsupported("`~` is used in rules that have an IntFlag; write `x & ~y` as `x ^ x & y`")
         return integer(cx.code.op(f"xor i64 {as_int(cx, value)}, -1"))
     value = as_number(cx, value)
     if value.type in (INT, BOOL):

@@ -40,6 +40,7 @@ from statesearch.compiled.lowering.storage import container_class
 Condition = Callable[[], str]
 BUILT_TEXT = Value(Opaque("a string that the rules build"))
 _SCAN_LIMIT = 8
+_ORDERINGS = {"<": ("__lt__", "__gt__"), ">": ("__gt__", "__lt__")}
 _METHODS = {"+": "add", "-": "sub", "*": "mul", "/": "truediv", "//": "floordiv", "%": "mod"}
 
 
@@ -180,6 +181,13 @@ def compare(cx: Context, symbol: str, a: Value, b: Value) -> str:
         return when_present(cx, a, lambda inner: compare(cx, symbol, inner, b))
     elif isinstance(b.type, Maybe):
         return compare(cx, symbol, b, a)
+    for name, target, operand in zip(_ORDERINGS.get(symbol, ()), (a, b), (b, a), strict=False):
+        if (method := special_method(cx, target, name)) and (a.type == b.type or is_record(cx, operand)):
+            if (verdict := cx.call(method, target, operand)).type != BOOL:
+                raise Unsupported(f"`{name}` returns {verdict.type}, not a bool")
+            return truth(cx, verdict)
+        if class_of(target):  # a tuple has its own answer
+            break
     if symbol == "==" and isinstance(a.type, Member) and a.type == b.type:
         return cx.code.compare("eq", a.word, b.word)
     if isinstance(a.type, Member):

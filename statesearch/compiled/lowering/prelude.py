@@ -42,9 +42,7 @@ def int_power(base: int, exponent: int) -> int:
     return result
 
 
-def power(base: Any, exp: Any, mod: Any = None) -> Any:
-    if mod is None:
-        return base**exp
+def modular_power(base: int, exp: int, mod: int) -> int:
     if exp < 0:
         raise ValueError
     result, base = 1 % mod, base % mod

@@ -109,6 +109,7 @@ class Program:
         facts, place = self.unit.facts, None
         for _ in range(_MAX_PASSES):
             facts.begin_pass()
+            had_flags = self.parameters.has_flags
             try:
                 self.layout.rebuild()
                 entries = {name: Entry(self.unit, name, self.rules) for name in names}
@@ -119,7 +120,7 @@ class Program:
                 if not facts.stale:
                     raise _refusal(error) from error
             else:
-                if not facts.stale:
+                if not facts.stale and had_flags == self.parameters.has_flags:
                     self.lowered |= entries
                     return
         raise cannot_compile(place, "their types never settle, as when a list or tuple is put inside itself")

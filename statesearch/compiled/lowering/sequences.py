@@ -9,7 +9,7 @@ from statesearch.compiled.lowering import prelude, scratch
 from statesearch.compiled.lowering.constants import as_table, view_item
 from statesearch.compiled.lowering.context import Context, Polls
 from statesearch.compiled.lowering.conversion import coerce, fit_item, present, unify
-from statesearch.compiled.lowering.ir import Unsupported
+from statesearch.compiled.lowering.ir import Block, Unsupported
 from statesearch.compiled.lowering.kinds import (
     CHAR,
     Body,
@@ -48,11 +48,13 @@ class Iterator:
     indexed: Indexed | None = None
     fresh: str = "null"
     """A flag that the first use clears, in case a loop comes round to that use again."""
+    made_in: Block | None = None
     consumed: bool = False
 
     def consume(self, cx: Context) -> None:
         if self.consumed or cx.loop_depth != self.loop_depth:
             raise Unsupported(_USED_TWICE)
+        cx.code.require_passed(self.made_in, "an iterator")
         cx.check(cx.code.load("i1", self.fresh), _USED_TWICE)
         cx.code.store("i1", "false", self.fresh)
         self.consumed = True
@@ -61,7 +63,7 @@ class Iterator:
 def iterator(cx: Context, feed: Callable[[Body], object], indexed: Indexed | None = None) -> Value:
     fresh = cx.code.local("i1")
     cx.code.store("i1", "true", fresh)
-    return known(Iterator(feed, cx.loop_depth, indexed, fresh))
+    return known(Iterator(feed, cx.loop_depth, indexed, fresh, cx.code.current))
 
 
 def indexed_iterator(cx: Context, items: Indexed) -> Value:

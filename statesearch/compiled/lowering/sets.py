@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from statesearch.compiled.lowering import prelude_sets, sequences
+from statesearch.compiled.lowering import prelude_sets, scratch, sequences
 from statesearch.compiled.lowering.context import Context
 from statesearch.compiled.lowering.conversion import present
 from statesearch.compiled.lowering.ir import Unsupported
@@ -47,4 +47,7 @@ def add(cx: Context, target: Value, item: Value) -> Value:
 def combine(cx: Context, symbol: str, a: Value, b: Value) -> Value:
     if symbol not in prelude_sets.OPERATORS:
         raise Unsupported(f"the operator {symbol} is used on sets")
-    return cx.call(prelude_sets.OPERATORS[symbol], a, b)
+    result = cx.call(prelude_sets.OPERATORS[symbol], a, b)
+    if not (isinstance(a.type, Scratch) or isinstance(a.thing, set)):  # it may be a frozenset
+        scratch.set_owner(cx, result, scratch.FROZEN)
+    return result

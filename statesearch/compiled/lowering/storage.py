@@ -7,6 +7,7 @@ import struct
 from array import array
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, is_dataclass
+from enum import IntFlag
 from itertools import chain
 from typing import Any, NamedTuple
 
@@ -23,9 +24,11 @@ from statesearch.compiled.lowering.kinds import (
     field_names,
     is_absence,
     member_type,
+    own_method,
 )
 from statesearch.core.record import Record
 
+_OPERATORS = ("add", "sub", "mul", "truediv", "floordiv", "mod", "neg", "eq", "lt", "gt", "bool")
 SHORT_TUPLE = 4
 """A tuple up to this long is held in registers; a longer one of like items is indexed in memory."""
 
@@ -46,9 +49,18 @@ class Parameters:
     def __init__(self, bits: dict[Hashable, int]) -> None:
         self.bits = bits
         """The widest that each table and field has been for this class of problem."""
+        self.has_flags = False
+        """Whether any int is an `IntFlag`, whose `~` is not an int's."""
         self._numbers: dict[Hashable, int] = {}
         self._values: list[tuple[str, float]] = []
         self._buffers: list[Any] = []
+
+    def admit(self, kind: type) -> bool:
+        """False for a subclass of int or float whose arithmetic a machine word would not follow."""
+        self.has_flags |= issubclass(kind, IntFlag)
+        if kind in (int, float, bool) or not issubclass(kind, int | float) or issubclass(kind, IntFlag):
+            return True
+        return not any(own_method(kind, f"__{name}__") for name in _OPERATORS)
 
     def add(self, key: Hashable, word: str, value: float) -> str:
         number = self._numbers.setdefault(key, len(self._values))
@@ -266,6 +278,8 @@ def describe_number(
     """The storage for a column of numbers, characters or enum members; None if it is not one."""
     if kinds == {bool}:
         return Number(BOOL, 8)
+    if not all(parameters.admit(kind) for kind in kinds):
+        return Nothing("a number with operators of its own")
     if len(kinds) == 1 and (member := member_type(type(values[0]))):
         return Number(member, parameters.width(key, 0, len(member.choices)))
     if all(issubclass(kind, int) for kind in kinds):
@@ -320,6 +334,13 @@ def describe(values: Sequence[Any], key: Hashable, parameters: Parameters, depth
     cls = classes.pop() if len(classes) == 1 else None
     lengths = set(map(len, values)) if cls else set()
     named = len(kinds) == 1 and bool(field_names(kind)) and (cls is tuple or is_dataclass(kind))
+    # An attribute that is no field is left behind, and the class's own must not stand in for it.
+    extras = (
+        set(chain.from_iterable(getattr(v, "__dict__", ()) for v in values))
+        if named and kind.__dictoffset__
+        else set()
+    )
+    named = named and not any(hasattr(kind, name) for name in extras - set(field_names(kind)))
     if named or (kinds == {tuple} and len(lengths) == 1 and _is_row_of_fields(values[0])):
         members = [describe(c, (key, i), parameters, depth + 1) for i, c in enumerate(columns(values))]
         return make_struct(members, kind, key, parameters)
