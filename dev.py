@@ -17,7 +17,7 @@ ROOT = Path(__file__).resolve().parent
 HOME = ROOT / ".venv"
 PYTHON = HOME / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
 TASKS = {
-    "test": ("test", [["-m", "pytest", "-n", "auto"]]),
+    "test": ("test", [["-m", "pytest", "-n", "auto", "--dist", "loadgroup"]]),
     "lint": (
         "test,lint",
         [["-m", "ruff", "check", "."], ["-m", "ruff", "format", "--check", "."], ["-m", "mypy"]],

@@ -1,7 +1,7 @@
 """The Towers of Hanoi with more than three pegs, guided by pattern databases.
 
-A tower of fewer discs is an abstraction of a taller one. Each move shifts one disc, so the distances of separate
-groups of discs add up to a bound.
+A tower of fewer discs is an abstraction of a taller one. Each move shifts one disc, so the distances of
+separate groups of discs add up to a bound.
 """
 
 from collections.abc import Iterator
@@ -49,7 +49,7 @@ class HanoiPegs(Problem[Towers]):
         return all(peg == self.pegs - 1 for peg in towers.peg_of)
 
     def index(self, towers: Towers, first: int = 0, end: int = MAX_DISCS) -> int:
-        """A group of discs as a number. The last peg is digit 0, so larger discs that are left out are home."""
+        """A group of discs as a number. The last peg is digit 0, so discs that are left out are home."""
         number = 0
         for disc in reversed(range(first, min(end, self.discs))):
             number = number * self.pegs + self.pegs - 1 - towers.peg_of[disc]

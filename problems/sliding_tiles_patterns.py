@@ -1,7 +1,8 @@
 """Additive pattern databases for sliding tiles.
 
-The tiles are split into groups. For one group, the other tiles are alike and move for free, so all that matters
-of the blank is the region it can roam. A real move shifts one tile, so the groups' distances add up to a bound.
+The tiles are split into groups. For one group, the other tiles are alike and move for free, so all that
+matters of the blank is the region it can roam. A real move shifts one tile, so the groups' distances add up
+to a bound.
 """
 
 from collections.abc import Iterator
@@ -68,7 +69,7 @@ def neighbours_of(rows: int, columns: int) -> list[list[int]]:
 
 
 def groups_of(rows: int, columns: int, blank: int) -> list[list[int]]:
-    """The home cells of each group: compact blocks, with the blank's row last. The 15-puzzle's are 6, 6 and 3."""
+    """Each group's home cells: compact blocks, the blank's row last. The 15-puzzle's have 6, 6 and 3."""
     cells = rows * columns
     size = max(
         size

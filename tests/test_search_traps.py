@@ -10,6 +10,7 @@ import pytest
 from support import ENGINES, run_process, solve_on_both
 
 from statesearch import InputError, Move, Problem, Record, RuleError, solve
+from statesearch.compiled.depth_first import DepthFirst
 from statesearch_problems.graph import Graph
 
 EXACT = ("auto", "dfs", "best-score", "dijkstra", "astar", "idastar", "beam")
@@ -225,3 +226,32 @@ def test_broken_rules_name_cause_and_cure(initial, transitions, message, strateg
 def test_bound_that_the_path_contradicts(strategy, engine):
     with pytest.raises(RuleError, match=r"(?s)bound is wrong.*at least 7.*costs 1.*\n +A\n"):
         solve(graph("SA1 AG1", bounds={"A": 7}), strategy=strategy, engine=engine)
+
+
+@pytest.mark.parametrize("strategy", ["dfs", "idastar"])
+@pytest.mark.parametrize(("size", "star", "optimum"), [(100_000, False, 100_000), (50_000, True, 2)])
+def test_workers_do_not_share_out_what_is_costly_to_reach(size, star, optimum, strategy, monkeypatch):
+    starts, start = [], DepthFirst.start
+    monkeypatch.setattr(DepthFirst, "start", lambda loop, trail: starts.append(trail) or start(loop, trail))
+    assert solve(Long(size, star), strategy=strategy, engine="compiled", workers=2).value == optimum
+    assert len(starts) < 500
+
+
+@pytest.mark.parametrize("strategy", ["bfs", "beam", "dijkstra"])
+def test_solution_found_at_the_memory_limit_is_kept(strategy):
+    problem = graph("SA1 " * 40 + "AG1 " * 40)
+    for limit in range(5_000, 80_000, 5_000):
+        result = solve(problem, engine="compiled", strategy=strategy, max_depth=2, memory_limit=limit)
+        assert (result.status, result.value) in (("optimal", 2), ("unknown", None))
+        assert result.bound <= 2
+
+
+@both_engines
+def test_float_costs_whose_sum_is_infinite_are_refused(engine):
+    with pytest.raises(RuleError, match="infinite"):
+        solve(Graph([("S", "A", 1e308), ("A", "G", 1e308)], "S", ["G"]), engine=engine)
+
+
+def test_best_solutions_whose_scores_cancel():
+    edges = [("S", "A", 0.1), ("A", "B", 0.2), ("B", "G", -0.3), ("B", "S", -0.3), ("S", "G", 0)]
+    assert solve(Graph(edges, "S", ["G"], sense="maximize"), all_optimal=True).optimal_paths == 2

@@ -19,7 +19,7 @@ from statesearch.view.tables import comparison_heading, comparison_row
 @search_flags("engine", "weight", "beam_width", *LIMITS)
 @json_flag
 def command(request: Request, search: dict[str, Any], as_json: bool) -> None:
-    """Run every strategy that applies to PROBLEM, under the same limits (5 seconds each, if none is given)."""
+    """Run every strategy that applies to PROBLEM, under the same limits (by default, 5 seconds each)."""
     with LiveProgress() as live:
         problem = only_entry(request).build()
         for number, result in enumerate(compare(problem, options_for(problem, search), live.session)):

@@ -74,41 +74,48 @@ class DepthFirst(CompiledLoop):
     def fault_trail(self) -> list[int] | None:
         return None if self.s.cursor else self._path(self.s.depth)
 
-    def _waiting(self) -> list[range]:
-        """For each depth, the offsets of the moves that are still to be searched."""
-        s = self.s
-        starts, ends = self._frames(abi.NEXT, s.depth), self._frames(abi.END, s.depth)
-        starts[-1] -= s.entered * MOVE_BYTES
-        return [range(start, end, MOVE_BYTES) for start, end in zip(starts, ends, strict=True)]
-
-    def _outlook(self, move: int) -> float:
-        return self.cost(self.word("moves", move + abi.OUTLOOK))
-
     def frontier(self) -> float:
         if self.s.cursor or self.s.guided:
             return -INFINITY
-        return min((self._outlook(move) for moves in self._waiting() for move in moves), default=INFINITY)
+        self.call(abi.SURVEY)
+        return self.cost(self.s.survey)
 
-    def split(self, everything: bool) -> list[Subtree]:
-        s = self.s
-        if s.cursor or s.guided:
-            return []
+    def _waiting(self) -> list[range]:
+        """For each depth, the offsets of the moves that have not had their turn."""
+        ends = zip(self._frames(abi.NEXT, self.s.depth), self._frames(abi.END, self.s.depth), strict=True)
+        return [range(start, end, MOVE_BYTES) for start, end in ends]
+
+    def _subtrees(self, depth: int, moves: range) -> list[Subtree]:
+        above = self._path(depth - 1) if depth and moves else []
+        return [
+            Subtree(
+                (*above, self.word("moves", move + abi.INDEX)) if depth else (),
+                self.cost(self.word("moves", move + abi.OUTLOOK)),
+            )
+            for move in moves
+        ]
+
+    def leftovers(self) -> list[Subtree]:
+        waiting = self._waiting()
+        waiting[-1] = range(waiting[-1].start - self.s.entered * MOVE_BYTES, waiting[-1].stop, MOVE_BYTES)
+        return [
+            tree for depth in reversed(range(len(waiting))) for tree in self._subtrees(depth, waiting[depth])
+        ]
+
+    def give_away(self, most: int) -> list[Subtree]:
+        """Part with the waiting nodes nearest the root, whose subtrees are likely to be the largest."""
         given: list[Subtree] = []
-        path = self._path(s.depth - 1) if s.depth else []
         for depth, moves in enumerate(self._waiting()):
-            if depth == s.depth and s.entered and not everything:
-                moves = moves[
-                    1:
-                ]  # this loop's table already holds the first, and would skip it if it came back
-            for move in reversed(moves):
-                trail = (*path[: depth - 1], self.word("moves", move + abi.INDEX)) if depth else ()
-                given.append(Subtree(trail, self._outlook(move)))
-            frame = depth * FRAME_BYTES
-            self.set_words("frames", {frame + abi.END: self.word("frames", frame + abi.NEXT)})
-            if given and not everything:
+            if len(given) == most:
                 break
-        s.entered &= not everything
-        return given[::-1]
+            if last := moves[len(given) - most :]:
+                given += self._subtrees(depth, last)
+                self.set_words("frames", {depth * FRAME_BYTES + abi.END: last.start})
+        return given
+
+    @property
+    def stack_size(self) -> int:
+        return max(self.s.depth + 1, self.word("frames", self.s.depth * FRAME_BYTES + abi.END) // MOVE_BYTES)
 
     @property
     def report(self) -> PassReport:

@@ -180,12 +180,14 @@ class CompiledLoop:
         """The trail to a stored node."""
         s = self.s
         s.traced = node
-        self.regions.limit *= 2  # a solution is worth more than the last few bytes of the limit
+        limit, self.regions.limit = self.regions.limit, abi.NEVER  # a solution is worth a few bytes more
         try:
             while self.call(abi.TRACE) == abi.DONE and s.wanted > s.frame_room:
                 self.grow("frames", 8 * s.wanted)
+        except Stopped as stop:
+            raise Cancelled(stop.reason) from None  # the loop has pruned by a solution that is now lost
         finally:
-            self.regions.limit //= 2
+            self.regions.limit = limit
         backwards = self.regions.maps["frames"][: 8 * s.wanted]
         return lambda: memoryview(backwards).cast("q").tolist()[::-1]
 
@@ -216,7 +218,7 @@ class CompiledLoop:
 def watched(
     helper: ThreadPoolExecutor, work: Callable[[], T], cancel: Callable[[], None], deadline: float
 ) -> T:
-    """Do the work on another thread, so that Ctrl-C and the deadline can stop even rules that never return."""
+    """Do the work on another thread, so that Ctrl-C and the deadline can stop rules that never return."""
     future = helper.submit(work)
     try:
         while not wait([future], _GRACE).done:

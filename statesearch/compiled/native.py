@@ -1,6 +1,9 @@
-"""From LLVM IR to code that runs, by way of the cache. With a warm cache, Numba is never imported."""
+"""From LLVM IR to code that runs, by way of the cache. With a warm cache, Numba never runs."""
 
 import ctypes
+import os
+import subprocess
+import sys
 import threading
 from collections.abc import Callable, Collection
 from functools import cache
@@ -11,6 +14,7 @@ import llvmlite
 import llvmlite.binding as llvm
 
 from statesearch.core import cache as disk
+from statesearch.core.errors import CompileError
 
 _lock = threading.RLock()
 _loaded: dict[str, Any] = {}  # the engines own the code, and so are kept for good
@@ -36,7 +40,7 @@ def _machine() -> Any:
     )
 
 
-def _object_code(text: str, exported: Collection[str], vectorize: bool) -> bytes:
+def object_code(text: str, exported: Collection[str], vectorize: bool) -> bytes:
     machine = _machine()
     module = llvm.parse_assembly(text)
     module.triple, module.data_layout = _host()[0], str(machine.target_data)
@@ -72,8 +76,8 @@ def _load(
 
 
 def load_rules(text: str, names: Collection[str]) -> dict[str, int]:
-    """The addresses of a module's functions. The IR is the cache's key, so no edit to the rules can be missed."""
-    return _load("rules", text, lambda: _object_code(text, names, vectorize=True), names)
+    """The addresses of a module's functions. The IR is the cache's key, so no edit can be missed."""
+    return _load("rules", text, lambda: object_code(text, names, vectorize=True), names)
 
 
 @cache
@@ -81,9 +85,15 @@ def load_kernel(name: str) -> Callable[[int], int]:
     """A kernel as a Python function that releases the GIL."""
 
     def build() -> bytes:
-        from statesearch.compiled.kernels.build import kernel_ir
-
-        return _object_code(kernel_ir(name), ["kernel"], vectorize=False)
+        # In a process of its own, Numba can be interrupted, and leaves no memory behind.
+        environment = {name: value for name, value in os.environ.items() if not name.startswith("NUMBA_")}
+        environment["PYTHONPATH"] = os.pathsep.join(map(os.path.abspath, sys.path))
+        command = [sys.executable, "-P", "-m", f"{__package__}.kernels.build", name]
+        done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, env=environment)
+        if done.returncode:
+            reason = "".join(done.stderr.decode(errors="replace").strip().splitlines()[-1:])
+            raise CompileError(f"Numba could not build the search kernel: {reason}")
+        return done.stdout
 
     here = Path(__file__).parent
     sources = [

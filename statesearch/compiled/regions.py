@@ -34,7 +34,7 @@ class Regions:
         return ctypes.addressof(ctypes.c_char.from_buffer(self.maps[name]))
 
     def ensure(self, name: str, needed: int, keep: bool = True, share: float = 1) -> None:
-        """Make a region at least this large, with some to spare. New bytes are zero, as are all unless `keep`."""
+        """Make a region at least this large. New bytes are zero, and so are all unless `keep`."""
         old = self.maps.get(name)
         held = len(old) if old else 0
         if keep and needed + _SLACK <= held:

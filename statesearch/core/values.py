@@ -4,6 +4,7 @@ import math
 
 INFINITY = math.inf
 TOLERANCE = 1e-9
+MAX_FLOAT = 1e290
 
 
 def less(a: float, b: float) -> bool:

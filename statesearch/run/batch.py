@@ -14,7 +14,7 @@ _GRAVEST_FIRST = (130, 1, 2, 4, 3, 0)
 
 
 def run_batch(entries: Sequence[Entry], search: dict[str, Any], session: Session) -> Iterator[Report]:
-    """A report for each instance, in order. Workers take an instance each; a lone instance is split instead."""
+    """A report for each instance, in order. Workers take one each; a lone instance is split instead."""
     options = make_options({}, search)
     if len(entries) > 1 and options.cluster:
         from statesearch.run.cluster_batch import run_on_cluster

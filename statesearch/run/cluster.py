@@ -1,14 +1,19 @@
 """The connection to a Dask cluster. Dask schedules, and reruns what a dead worker had."""
 
 import logging
+import threading
 from collections.abc import Iterator
+from concurrent.futures import CancelledError
 from contextlib import ExitStack, contextmanager, suppress
 from time import perf_counter
 from typing import Any
 
+import psutil
+
 from statesearch.core.errors import InputError, StateSearchError
 from statesearch.core.options import Options, usable_cores
 from statesearch.core.values import INFINITY
+from statesearch.run.signals import children_deaf_to_ctrl_c
 
 try:
     import distributed
@@ -25,14 +30,20 @@ class Cluster:
         self._staffed = perf_counter()
         self._threads = (0, -INFINITY)
         address: Any = options.cluster
+        logging.getLogger("distributed").setLevel(logging.CRITICAL)  # its failures reach us as exceptions
         try:
             if address == "local":
-                address = self._stack.enter_context(_local_cluster(options))
+                with children_deaf_to_ctrl_c():
+                    address = self._stack.enter_context(_local_cluster(options))
+                    self._stack.callback(_kill_workers_soon, address)
             self.client: Any = distributed.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
         except (OSError, ValueError, RuntimeError) as error:
             self._stack.close()
             reason = "nothing answers there" if isinstance(error, OSError) else str(error)
             raise InputError(f"cannot reach a Dask scheduler at {options.cluster}: {reason}") from None
+        except KeyboardInterrupt:
+            self._stack.close()
+            raise
         self._stack.callback(self.client.close)
 
     def threads(self) -> int:
@@ -75,12 +86,28 @@ def _local_cluster(options: Options) -> Any:
     )
 
 
+def _kill_workers_soon(local: Any) -> None:
+    """Dask waits seconds for a busy worker to close, and nothing that it holds is wanted any more."""
+    processes = [psutil.Process(nanny.pid) for nanny in local.workers.values() if nanny.pid]
+
+    def kill() -> None:
+        for process in processes:
+            with suppress(psutil.Error):
+                process.kill()
+
+    timer = threading.Timer(0.2, kill)
+    timer.daemon = True
+    timer.start()
+
+
 @contextmanager
 def _translated() -> Iterator[None]:
     try:
         yield
     except StateSearchError:
         raise
+    except (OSError, CancelledError) as error:
+        raise StateSearchError("the connection to the cluster was lost") from error
     except Exception as error:
         what = f"{type(error).__name__}: {str(error).partition(chr(10))[0]}"
         raise StateSearchError(

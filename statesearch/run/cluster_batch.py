@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import Any
 
 from msgspec.structs import replace as with_options
@@ -17,7 +18,16 @@ from statesearch.spec.loading import Entry
 
 
 def solve_instance(parcel: Parcel, name: str, options: Options) -> Report:
-    return run_problem(parcel.open, name, options, worker_session)
+    from distributed import get_worker
+
+    worker = get_worker()
+    task = worker.state.tasks[worker.get_current_task()]
+
+    def stop_if_unwanted(_: Progress) -> None:
+        if task.state == "cancelled":  # Dask itself never interrupts a running task
+            raise KeyboardInterrupt
+
+    return run_problem(parcel.open, name, options, replace(worker_session, progress=stop_if_unwanted))
 
 
 def run_on_cluster(entries: Sequence[Entry], options: Options, session: Session) -> Iterator[Report]:
@@ -38,5 +48,9 @@ def run_on_cluster(entries: Sequence[Entry], options: Options, session: Session)
                 sent[0] = ended[0][1]
             elif (threads := cluster.threads()) and session.progress:
                 session.progress(Progress(f"searching on {threads} workers"))
+    except KeyboardInterrupt:
+        done = dict(cluster.collect([item for item in sent if not isinstance(item, Report)], 0.01))
+        yield from filter(None, (item if isinstance(item, Report) else done.get(item) for item in sent))
+        raise
     finally:
         cluster.close()

@@ -58,7 +58,8 @@ class _Round:
                 self.current, self.started_at = self.waiting.pop(), ledger.expanded
                 loop.start(self.current.trail)
             if not loop.advance(until):
-                return perf_counter() > self.end
+                # Handing back a deep or wide stack would cost more than the work done so far.
+                return perf_counter() > self.end and 4 * ledger.generated > loop.stack_size**2
             self.current = None
             if loop.report.gave_up or (self.errand.plan.prune and not less(ledger.floor, ledger.best.cost)):
                 break
@@ -68,7 +69,7 @@ class _Round:
         if not self.current:
             return self.waiting[::-1]
         begun = self.ledger.expanded > self.started_at
-        return [*(self.loop.split(everything=True) if begun else [self.current]), *self.waiting[::-1]]
+        return [*(self.loop.leftovers() if begun else [self.current]), *self.waiting[::-1]]
 
     def frontier(self) -> float:
         return -INFINITY

@@ -48,7 +48,7 @@ class Census:
 
 
 def count(problem: Problem[Any], paths: bool = False, **options: Any) -> Census:
-    """Sweep every reachable state. With `paths`, also count the best solutions. It takes the limits of `solve`."""
+    """Sweep every reachable state, under the limits of `solve`. With `paths`, count the best solutions."""
     for name in options.keys() - set(COUNT_OPTIONS):
         raise InputError(f"count has no option '{name}'; choose from {', '.join(COUNT_OPTIONS)}")
     return count_with(problem, options_for(problem, options), Session(), paths)

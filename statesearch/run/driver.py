@@ -213,7 +213,7 @@ class Driver:
             while True:
                 before, cost = ledger.expanded, ledger.best.cost
                 ledger.deadline = self._resumed + time_limit - self.seconds
-                if self._advance(loop, int(min(end, before + self._slice))):
+                if self._advance(loop, int(min(end, before + (self._slice if time_limit else 0)))):
                     floor = proved()
                     return True
                 if ledger.expanded >= end and ledger.best.cost == cost:

@@ -14,7 +14,7 @@ from msgspec.structs import replace as with_options
 
 from statesearch.core.problem import S
 from statesearch.core.result import Result
-from statesearch.core.values import INFINITY, less
+from statesearch.core.values import INFINITY, exceeds, less
 from statesearch.run.driver import Driver, finish
 from statesearch.run.paths import Path
 from statesearch.strategies.base import PythonLoop
@@ -29,14 +29,10 @@ Visit = tuple[Key, frozenset[Hashable]]
 """A key, and those earlier states of the path that it could still come back to at no cost."""
 
 
-def _equal(a: float, b: float) -> bool:
-    return not less(a, b) and not less(b, a)
-
-
 class OptimalPaths(PythonLoop):
     def __init__(self, rules: Rules, ledger: Ledger, optimum: float) -> None:
         super().__init__(rules, ledger)
-        self.optimum = optimum
+        self.optimum, self.scale = optimum, abs(optimum)
         self.deeper = int(rules.max_depth is not None)
         self.start: Key = rules.root, 0
         self.nodes = {self.start: self.root}
@@ -63,6 +59,13 @@ class OptimalPaths(PythonLoop):
                 self._count_top(self.stack)
         return True
 
+    def _less(self, a: float, b: float) -> bool:
+        """Scores of both signs can cancel, so rounding is judged by the largest sum, not by these two."""
+        return less(a, b) and (b - a > 0.5 or exceeds(b, a, self.scale))
+
+    def _equal(self, a: float, b: float) -> bool:
+        return not self._less(a, b) and not self._less(b, a)
+
     def _relax(self, key: Key) -> None:
         rules, node = self.rules, self.nodes[key]
         if node.closed or node.depth >= self.max_depth:
@@ -70,27 +73,31 @@ class OptimalPaths(PythonLoop):
         node.closed = True
         self.exits[key] = []
         for index, (_, state, value) in enumerate(self.expand(node)):
+            if state == node.state and rules.sign * value >= 0:
+                continue
             child = Node(state, node.cost + rules.sign * value, node, index, node.depth + 1)
+            if rules.sign < 0:
+                self.scale = max(self.scale, abs(child.cost))
             target = state, key[1] + self.deeper
             self.exits[key].append((target, rules.sign * value))
             known, earliest = self.nodes.get(target), self.shallowest.setdefault(state, child)
-            if known and not less(child.cost, known.cost):
+            if known and not self._less(child.cost, known.cost):
                 continue
             if child.depth >= len(self.shallowest):  # the path repeats a state
                 if not self.deeper:
                     raise GainingCycle(child.trail())
                 if rules.sign > 0:
                     continue
-            outdone = earliest.depth <= child.depth and less(earliest.cost, child.cost)
-            if not outdone and not less(self.optimum, child.cost + rules.estimate(state)):
+            outdone = earliest.depth <= child.depth and self._less(earliest.cost, child.cost)
+            if not outdone and not self._less(self.optimum, child.cost + rules.estimate(state)):
                 self.nodes[target] = child
                 self.queue.append(target)
 
     def _ends(self, key: Key) -> bool:
-        return _equal(self.nodes[key].cost + self.rules.ending(key[0]), self.optimum)
+        return self._equal(self.nodes[key].cost + self.rules.ending(key[0]), self.optimum)
 
     def _is_tight(self, key: Key, target: Key, step: float) -> bool:
-        return target in self.nodes and _equal(self.nodes[key].cost + step, self.nodes[target].cost)
+        return target in self.nodes and self._equal(self.nodes[key].cost + step, self.nodes[target].cost)
 
     def _place(self, key: Key) -> Hashable:
         """Meeting the same place twice is going round a cycle that gains nothing."""
@@ -177,7 +184,9 @@ def with_all_optimal(result: Result[S], solved: Driver, listed: int = MAX_LISTED
         return result
     options, optimum = solved.options, solved.rules.sign * result.value
     time_left = None if options.time_limit is None else max(0, options.time_limit - solved.seconds)
-    alone = with_options(options, engine="python", cluster=None, workers=1, first=False, time_limit=time_left)
+    alone = with_options(
+        options, engine="python", node_limit=None, cluster=None, workers=1, first=False, time_limit=time_left
+    )
     driver, loops = Driver(solved.rules, alone, solved.session), []
 
     def work(driver: Driver) -> Steps:

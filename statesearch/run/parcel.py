@@ -1,13 +1,15 @@
 """A problem packed for a machine that lacks the user's files."""
 
+import io
 import linecache
+import marshal
 import pickle
 import sys
 import sysconfig
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
-from types import ModuleType
+from types import CodeType, ModuleType
 from typing import Any
 
 from statesearch.core.errors import InputError
@@ -24,6 +26,13 @@ class Parcel:
         """The user's own modules travel by value, with their text for the compiler and for tracebacks."""
         import cloudpickle  # it comes with Dask
 
+        class Pickler(cloudpickle.Pickler):  # type: ignore[misc]
+            def reducer_override(self, thing: Any) -> Any:
+                # cloudpickle would drop the file name, by which the source is found.
+                if isinstance(thing, CodeType):
+                    return marshal.loads, (marshal.dumps(thing),)
+                return super().reducer_override(thing)
+
         modules = _local_modules(problem)
         files = [str(module.__file__) for module in modules]
         sources = {file: ("".join(linecache.getlines(file)), None) for file in files} | registered_sources()
@@ -31,7 +40,8 @@ class Parcel:
         for module in added:
             cloudpickle.register_pickle_by_value(module)
         try:
-            return cls(cloudpickle.dumps((problem, sources)))
+            Pickler(data := io.BytesIO()).dump((problem, sources))
+            return cls(data.getvalue())
         except Exception as error:
             raise InputError(f"the problem cannot be sent to a cluster: {error}") from error
         finally:

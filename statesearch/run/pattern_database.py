@@ -1,5 +1,6 @@
 """Pattern databases: exact distances in a simpler puzzle, as a table for `bound` to read."""
 
+from dataclasses import replace
 from typing import Any
 
 from statesearch.core import cache
@@ -12,6 +13,7 @@ from statesearch.strategies.catalogue import Steps
 from statesearch.strategies.rules import Rules
 
 UNREACHED = 255
+_LARGE = 1 << 20
 MAX_SIZE = 1 << 33
 
 
@@ -32,6 +34,8 @@ def pattern_database(abstraction: Problem[Any], size: int) -> bytes:
         name = f"table-{cache.key_of(_identity(rules), str(size))}.bin"
         table = cache.read(name)
         if table is None or len(table) != size:
+            if session.notice and size > _LARGE:
+                session.notice("Building pattern databases. They are kept for later runs.")
             table = _build(rules, size, Options(engine="compiled"), session)
             cache.write(name, table)
         return table
@@ -67,7 +71,7 @@ def _build(rules: Rules, size: int, options: Options, session: Session) -> bytes
         yield from driver.drive(loop, proves=False, at_end=fill)
         return "complete"
 
-    reason = finish(Driver(rules, options, Session(session.progress, session.notice)).run(work))
+    reason = finish(Driver(rules, options, replace(session, python_seconds=0)).run(work))
     if reason == "interrupted":
         raise KeyboardInterrupt
     if reason != "complete":

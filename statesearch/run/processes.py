@@ -9,7 +9,7 @@ import time
 from collections.abc import Iterator, Sequence
 from concurrent.futures import Future, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from multiprocessing.connection import Connection, wait
 from typing import Any
 
@@ -17,6 +17,7 @@ from statesearch.core.errors import StateSearchError
 from statesearch.core.options import Options
 from statesearch.run.driver import Progress, Session
 from statesearch.run.report import Report, run_entry
+from statesearch.run.signals import children_deaf_to_ctrl_c
 from statesearch.spec.loading import Entry, Loader, Request
 
 _LAST_WORDS = 0.5  # seconds that a worker has after Ctrl-C to hand in its best so far
@@ -67,12 +68,14 @@ def run_in_processes(
 ) -> Iterator[Report]:
     """The reports in the order of the instances."""
     context = multiprocessing.get_context("spawn")
+    loader = entries[0].loader
+    request = replace(loader.request, input=loader.input)  # the text as read: a pipe cannot be read again
     theirs, ours = context.Pipe(duplex=False)
-    pool = ProcessPoolExecutor(workers, context, _start, (entries[0].loader.request, workers, theirs))
+    pool = ProcessPoolExecutor(workers, context, _start, (request, workers, theirs))
     waiting: list[Future[Report | None]] = []
     try:
-        waiting += [pool.submit(_run, entry.number, options) for entry in entries]
-        waiting.reverse()
+        with children_deaf_to_ctrl_c():
+            waiting += [pool.submit(_run, entry.number, options) for entry in entries][::-1]
         while waiting:
             try:
                 report = waiting[-1].result(timeout=0.2)

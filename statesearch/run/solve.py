@@ -70,6 +70,9 @@ class Solver(Generic[S]):
             options = with_options(options, workers=1, cluster=None)
         self.driver = Driver(self.rules, options, session, eager)
         self.driver.note(why)
+        for option, user in (("weight", "weighted-astar"), ("beam_width", "beam")):
+            if getattr(options, option) and self.chosen != user:
+                self.driver.note(f"{option} has no effect on {self.chosen}; it is for {user}.")
         self.driver.note(alone, urgent=True)
         if options.cluster:
             from statesearch.run.cluster_search import ClusterEngine
@@ -208,9 +211,12 @@ class Solver(Generic[S]):
             "expanded",
             "generated",
         )
+        facts = {key: getattr(result, key) for key in keys}
+        if recorder.full or recorder is not self.recorder:
+            facts["strategy"] = self.chosen  # the recording predates any fallback to another
         trail = best.trail() if result.value is not None else None
         try:
-            return recorder.tree(trail, recorder.full, **{key: getattr(result, key) for key in keys})
+            return recorder.tree(trail, recorder.full, **facts)
         except Fault as fault:
             raise explain(self.rules, fault) from fault
 

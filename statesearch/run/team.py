@@ -23,6 +23,7 @@ class Team:
         share = replace(ledger, memory_limit=ledger.memory_limit // engine.workers, expanded=0, generated=0)
         self.loops = [engine.alone(plan, replace(share)) for _ in range(engine.workers)]
         self.busy: set[DepthFirst] = set()
+        self.earned = dict.fromkeys(self.loops, 0)
         self.queue = deque([Subtree((), -INFINITY)])
         self.changed = threading.Condition()
         self.allowance = self.running = self.smallest_share = 0
@@ -101,8 +102,14 @@ class Team:
         if finished:
             self.busy.discard(loop)
         elif not failed:
-            while len(self.queue) < _RESERVE * len(self.loops) and (given := loop.split(everything=False)):
-                self.queue += given
+            # Whoever takes a subtree must first walk down to it, so a loop gives only what it has earned.
+            self.earned[loop] += own.generated
+            most = min(
+                _RESERVE * len(self.loops) - len(self.queue), self.earned[loop] // (2 * loop.stack_size)
+            )
+            if most > 0:
+                self.queue += loop.give_away(most)
+                self.earned[loop] = 0
 
     def frontier(self) -> float:
         outlooks = [*(subtree.outlook for subtree in self.queue), *(loop.frontier() for loop in self.busy)]

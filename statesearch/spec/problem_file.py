@@ -90,7 +90,8 @@ def default_spec(cls: ProblemClass) -> Spec | None:
     """What the YAML beside a class's module says, unless it is about something else."""
     path = defaults_file(cls)
     spec = read_problem_file(path, default_class=cls) if path else None
-    if spec is None or not issubclass(cls, spec.cls):
+    # A plugin's module that is run as a local file defines a second class with the same name.
+    if spec is None or not any(base.__name__ == spec.cls.__name__ for base in cls.__mro__):
         return None
     spec.cls = cls
     return spec

@@ -31,6 +31,7 @@ class PythonLoop:
         self.ledger = ledger
         self.max_depth = INFINITY if rules.max_depth is None else rules.max_depth
         self.root = self.current = Node(rules.root, rules.root_cost, None, 0, 0)
+        self.children = rules.children if rules.canonical else rules.moves  # one call less
         self.node_bytes = 0
         if ledger.observer:
             ledger.observer.begin()
@@ -69,7 +70,7 @@ class PythonLoop:
         self.current = node
         ledger = self.ledger
         ledger.expanded += 1
-        moves = self.rules.children(node.state)
+        moves = self.children(node.state)
         ledger.generated += len(moves)
         if ledger.observer:
             ledger.observer.expand(node, moves)

@@ -52,8 +52,8 @@ class BestFirst(GraphLoop):
             batch.popleft()
             node.closed = True
             improved, depth = False, node.depth + 1
-            for index, (_, state, value) in enumerate(self.expand(node)):
-                cost = node.cost + sign * value
+            for index, move in enumerate(self.expand(node)):
+                state, cost = move[1], node.cost + sign * move[2]
                 known = table.get(state)
                 if known is None:
                     child = table[state] = Node(state, cost, node, index, depth)

@@ -130,12 +130,14 @@ class DepthFirst(PythonLoop):
     def frontier(self) -> float:
         return min((node.cost + node.to_come for node in self._open_nodes()), default=INFINITY)
 
-    def split(self, everything: bool) -> list[Subtree]:
-        given = [node for node in self.waiting if everything or node.depth == self.waiting[0].depth]
-        if everything:
-            given, self.entered = list(self._open_nodes()), None
-        del self.waiting[: len(given)]
-        return [Subtree(tuple(node.trail()), node.cost + node.to_come) for node in reversed(given)]
+    def leftovers(self) -> list[Subtree]:
+        return [
+            Subtree(tuple(node.trail()), node.cost + node.to_come) for node in reversed(self._open_nodes())
+        ]
+
+    @property
+    def stack_size(self) -> int:
+        return len(self.path) + len(self.waiting)
 
     @property
     def stored(self) -> int:

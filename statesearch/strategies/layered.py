@@ -22,14 +22,13 @@ class Layered(GraphLoop):
 
     def run(self, until: int, capacity: int) -> bool:
         ledger, table, sign, beam = self.ledger, self.table, self.rules.sign, self.width is not None
-        while not (ledger.first and ledger.best.cost < INFINITY):
+        known_node, ending, observer = table.get, self.rules.ending, ledger.observer
+        improved = ledger.first and ledger.best.cost < INFINITY
+        while not (improved and ledger.first):
             if self.position == len(self.layer) and not self._turn_layer():
                 return True
             node = self.layer[self.position]
-            if beam and not node.closed and not less(node.cost + node.to_come, ledger.best.cost):
-                node.closed = True
-                self.cut(node, "pruned")
-            if node.closed:
+            if beam and (node.closed or self._is_outdone(node)):
                 self.position += 1
                 continue
             if ledger.expanded >= until:
@@ -38,25 +37,33 @@ class Layered(GraphLoop):
                 raise Stopped("memory_limit")
             node.closed = True
             self.position += 1
-            improved, depth = False, node.depth + 1
-            for index, (_, state, value) in enumerate(self.expand(node)):
+            improved, depth, index = False, node.depth + 1, 0
+            for _, state, value in self.expand(node):
                 if value != self.step:
                     self.equal_steps = self.step is None
                     self.step = value if self.step is None else -1
-                known = table.get(state)
+                known = known_node(state)
                 if known is None:
                     child = table[state] = Node(state, node.cost + sign * value, node, index, depth)
                     self.next_layer.append(child)
-                    improved |= self._assess(child)
+                    if beam or ending(state) < INFINITY:
+                        improved |= self._assess(child)
                 elif beam:
                     improved |= self._revisit(
                         Node(state, node.cost + sign * value, node, index, depth), known
                     )
-                elif ledger.observer:
-                    ledger.observer.cut(node, index, "duplicate", known)
+                elif observer:
+                    observer.cut(node, index, "duplicate", known)
+                index += 1  # noqa: SIM113 (cheaper than enumerate, in the engine's tightest loop)
             if improved and ledger.eager:
                 return False
         return True
+
+    def _is_outdone(self, node: Node) -> bool:
+        if not less(node.cost + node.to_come, self.ledger.best.cost):
+            node.closed = True
+            self.cut(node, "pruned")
+        return node.closed
 
     def _revisit(self, node: Node, known: Node) -> bool:
         admitted = self.readmit(node, known, same_layer_only=True)

@@ -15,8 +15,8 @@ from statesearch.core.values import INFINITY
 Cut = Literal["pruned", "dead_end", "duplicate", "cycle", "depth_limit", "over_limit", "discarded"]
 
 BATCH, BATCH_AFTER = 16, 5000
-"""A long `astar` or `dijkstra` takes up to BATCH nodes of equal outlook from its queue at once. Any order among
-those is as good, and the compiled engine can then wait for all their memory together."""
+"""A long `astar` or `dijkstra` takes up to BATCH nodes of equal outlook from its queue at once. Any order
+among those is as good, and the compiled engine can then wait for all their memory together."""
 
 
 class Stopped(Exception):
@@ -181,8 +181,12 @@ class SplittableLoop(DepthFirstLoop, Protocol):
     def start(self, trail: tuple[int, ...]) -> None:
         """Drop the current work and search only the subtree at the end of a trail."""
 
-    def split(self, everything: bool) -> list[Subtree]:
-        """Give away the waiting nodes nearest the root, or all of them, after which the loop is spent."""
+    def leftovers(self) -> list[Subtree]:
+        """All that is still to be searched, in order."""
+
+    @property
+    def stack_size(self) -> int:
+        """About how many moves another loop must make again to reach one of those subtrees."""
 
 
 class SweepLoop(Loop, Protocol):

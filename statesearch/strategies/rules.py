@@ -10,9 +10,10 @@ from statesearch.core.errors import InputError, RuleError, brief
 from statesearch.core.places import describe_exception
 from statesearch.core.problem import DEAD_END, Move, Problem, overrides
 from statesearch.core.record import Record, content_hash, freeze
-from statesearch.core.values import INFINITY
+from statesearch.core.values import INFINITY, MAX_FLOAT
 
 MAX_MOVES = 2_000_000
+_PLAIN = (Move, tuple)
 _CLOSELY_WATCHED = 200  # the first expansions pay for a copy of the parent, to catch rules that change it
 
 
@@ -47,6 +48,7 @@ class Rules:
         self.is_goal = problem.is_goal if overrides(problem, "is_goal") else None
         self.unbounded = 0 if self.sign > 0 else -INFINITY
         """What is known of the cost to come without a bound."""
+        self._transitions = problem.transitions
         self._watched = _CLOSELY_WATCHED
         try:
             self.initial = _sealed(problem.initial)
@@ -61,33 +63,49 @@ class Rules:
 
     def moves(self, state: Any) -> list[tuple[Any, Any, float]]:
         """The real moves from a state as `(action, state, value)`."""
-        found = []
-        lowest = 0 if self.sign > 0 else -INFINITY
         try:
-            unchanged = self._watch(state) if self._watched or self._mutable else None
-            transitions = self.problem.transitions(state)
-            if transitions is None:
-                raise RuleError("`transitions` returned None; it must yield its moves, or return a list")
-            for move in islice(transitions, MAX_MOVES):
-                if type(move) is not Move and (type(move) is not tuple or len(move) != 3):
-                    move = _as_move(move)
-                action, child, value = move
+            if self._watched or self._mutable:
+                return self._guarded_moves(state)
+            found: list[Any] = list(islice(self._transitions(state), MAX_MOVES))
+            lowest = self.unbounded
+            for move in found:
+                kind = type(move)
+                value = move.value if kind is Move else move[2] if kind is tuple and len(move) == 3 else None
                 if type(value) is not int or value < lowest:
-                    move = action, child, self._value(value, f"the value of the move {brief(action)}")
-                if unchanged or isinstance(child, Record):
-                    _sealed(child)
-                found.append(move)
-            if len(found) == MAX_MOVES:
-                raise RuleError(
-                    f"`transitions` yields {MAX_MOVES:,} moves or more from one state; does it ever end?"
-                )
-            if unchanged and not unchanged():
-                raise RuleError(
-                    "`transitions` changed the state it was given, which other branches share. "
-                    "Build each child from a copy, or use a Record or a tuple"
-                )
+                    return self._complete(list(map(self._checked, found)))
+            return found if len(found) < MAX_MOVES else self._complete(found)
         except Exception as error:
             raise _fault(error, state) from error
+
+    def _guarded_moves(self, state: Any) -> list[tuple[Any, Any, float]]:
+        """Each child is frozen before the rules go on, and the parent must come through unchanged."""
+        unchanged = self._watch(state)
+        transitions = self._transitions(state)
+        if transitions is None:
+            raise RuleError("`transitions` returned None; it must yield its moves, or return a list")
+        found = []
+        for move in map(self._checked, islice(transitions, MAX_MOVES)):
+            _sealed(move[1])
+            found.append(move)
+        if unchanged and not unchanged():
+            raise RuleError(
+                "`transitions` changed the state it was given, which other branches share. "
+                "Build each child from a copy, or use a Record or a tuple"
+            )
+        return self._complete(found)
+
+    def _checked(self, move: Any) -> tuple[Any, Any, float]:
+        action, child, value = move if type(move) in _PLAIN and len(move) == 3 else _as_move(move)
+        if type(value) not in (int, float) or not self.unbounded <= value or abs(value) > MAX_FLOAT:
+            value = self._value(value, f"the value of the move {brief(action)}")
+        return action, child, value
+
+    @staticmethod
+    def _complete(found: list[Any]) -> list[Any]:
+        if len(found) == MAX_MOVES:
+            raise RuleError(
+                f"`transitions` yields {MAX_MOVES:,} moves or more from one state; does it ever end?"
+            )
         return found
 
     def children(self, state: Any) -> list[tuple[Any, Any, float]]:
@@ -129,6 +147,8 @@ class Rules:
 
     def _value(self, value: Any, what: str) -> float:
         number = _number(value, what)
+        if isinstance(number, float) and abs(number) > MAX_FLOAT:
+            raise RuleError(f"{what} is {number}; a float beyond {MAX_FLOAT} could make a sum infinite")
         if number < 0 and self.sign > 0:
             raise RuleError(
                 f"{what} is {number}, but costs are never negative; "

@@ -24,6 +24,7 @@ from statesearch.compiled.abi import (
     PAUSED,
     REHASH,
     STATE,
+    SURVEY,
     TO_COME,
     TOP,
     TOTAL,
@@ -319,10 +320,22 @@ def _probe(s: State) -> int:
     return status
 
 
+@helper
+def _survey(s: State) -> int:
+    """The least outlook among the nodes that wait."""
+    s.survey = get(_on_path(s, s.depth) + OUTLOOK) if s.entered else NEVER
+    for depth in range(s.depth + 1):
+        for move in range(get(_frame(s, depth) + NEXT), get(_frame(s, depth) + END), MOVE_BYTES):
+            s.survey = min(s.survey, get(s.moves + move + OUTLOOK))
+    return DONE
+
+
 def kernel(address: int) -> int:
     s = state_at(address)
     if s.task == REHASH:
         return rehash(s)
+    if s.task == SURVEY:
+        return _survey(s)
     if s.relink:
         for depth in range(s.depth):
             _link(s, depth)

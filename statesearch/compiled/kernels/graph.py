@@ -125,7 +125,7 @@ def _enqueue(s: State, move: int, node: int) -> None:
 
 @helper
 def _absorb(s: State) -> int:
-    """Take in the children of `s.parent`, which have depth `s.depth`. After a fault it resumes where it was."""
+    """Take in the children of `s.parent`, which have depth `s.depth`. It can resume after a fault."""
     first, count = s.moves + s.first_move, s.move_count
     for index in range(s.cursor, count):
         s.cursor, move = index, first + index * MOVE_BYTES
@@ -186,7 +186,7 @@ def _enlist(s: State, node: int, tie: int) -> None:
 
 @helper
 def _prepare(s: State, member: int) -> int:
-    """Expand a member of the batch and start to fetch its children's slots. The search itself is unchanged."""
+    """Expand a member of the batch and start to fetch its children's slots. The search is unchanged."""
     node, first = get(member + _NODE), s.moves + s.free_move
     count = expand(s, node_at(s, node), cost_of(s, node), first, s.records + s.free_top)
     if count >= 0:

@@ -1,8 +1,8 @@
 """The priority queue: a heap of buckets, each a stack of the nodes with one priority and tie-breaker.
 
 A small table remembers recent buckets. With small whole values nearly every push finds its bucket there, and
-costs one 8-byte cell. With floats most pushes open a bucket, and this is a plain heap. Either way the newest of
-equal nodes comes out first.
+costs one 8-byte cell. With floats most pushes open a bucket, and this is a plain heap. Either way the
+newest of equal nodes comes out first.
 """
 
 from statesearch.compiled.abi import BUCKET_BYTES, RECENT_BUCKETS

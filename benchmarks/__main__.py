@@ -1,0 +1,53 @@
+"""The benchmark command."""
+
+import tempfile
+from pathlib import Path
+
+import click
+
+from benchmarks.measuring import HERE, Bench, Figure, Skipped
+from benchmarks.suite import SUITE, TIME, warm_up
+
+
+@click.command()
+@click.argument("names", nargs=-1, type=click.Choice(list(SUITE)))
+@click.option("--repeats", type=click.IntRange(1), default=5, show_default=True, help="Runs for each median.")
+@click.option(
+    "--data", type=Path, default=HERE.parents[1] / "shared/data/public", help="The folder of korf100.jsonl."
+)
+@click.option("--chart", type=Path, help="Draw the times against C++ to this file.")
+def main(names: tuple[str, ...], repeats: int, data: Path, chart: Path | None) -> None:
+    """Run the named benchmarks, or all (about 15 minutes and 6 GB). Answers that disagree are an error."""
+    figures: list[Figure] = []
+    with tempfile.TemporaryDirectory() as folder:
+        bench = Bench(Path(folder), data.resolve(), repeats, {"STATESEARCH_CACHE": f"{folder}/cache"})
+        warm_up(bench)
+        for name in names or SUITE:
+            print(f"{name}: {SUITE[name].__doc__}", flush=True)
+            try:
+                figures += SUITE[name](bench)
+            except Skipped as reason:
+                print(f"  skipped: {reason}")
+    print("\n| Benchmark | Result | Target |\n|---|---|---|")
+    for figure in figures:
+        print(f"| {figure.name} | {figure.value:.2f} {figure.unit} | {figure.verdict} |")
+    if chart:
+        draw([figure for figure in figures if figure.unit == f"{TIME} C++"], chart)
+
+
+def draw(figures: list[Figure], path: Path) -> None:
+    from matplotlib.figure import Figure as Canvas
+
+    figures = sorted(figures, key=lambda figure: -figure.value)
+    canvas = Canvas(figsize=(8, 1 + 0.36 * len(figures)), layout="constrained")
+    axes = canvas.subplots()
+    colours = ["#3f7fd9" if figure.value <= 1 else "#f5a94e" for figure in figures]
+    bars = axes.barh([figure.name for figure in figures], [figure.value for figure in figures], color=colours)
+    axes.bar_label(bars, fmt="%.2f", padding=3)
+    axes.axvline(1, color="#49525e", linewidth=0.8, linestyle=":", zorder=0)
+    axes.set_xlabel("time as a multiple of hand-written C++ (shorter is faster)")
+    axes.spines[["top", "right"]].set_visible(False)
+    canvas.savefig(path)
+
+
+main()

@@ -1,0 +1,183 @@
+"""The benchmarks. Each yields figures that are ratios to a baseline measured in the same run."""
+
+import json
+import sys
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from functools import partial
+from importlib.util import find_spec
+from math import factorial
+
+from benchmarks.measuring import HERE, Bench, Figure, Run, Skipped
+
+COMPILED = ("--engine", "compiled")
+TIME = "x the time of"
+
+
+def korf(bench: Bench) -> list[str]:
+    """Richard E. Korf's hundred 15-puzzles (1985), a line of 16 tiles each."""
+    path = bench.data / "korf100.jsonl"
+    if not path.exists():
+        raise Skipped("it needs korf100.jsonl, which is not part of this project; see --data")
+    return [json.loads(line)["input"] for line in path.read_text().splitlines()]
+
+
+def _tiles(bench: Bench, strategy: str, board: str, *flags: object) -> Callable[[], Run]:
+    return partial(
+        bench.statesearch, "run", "sliding_tiles", "--strategy", strategy, *COMPILED, *flags, stdin=board
+    )
+
+
+def _cpp_tiles(bench: Bench, mode: str, board: str, columns: int = 4) -> Callable[[], Run]:
+    return partial(bench.run, bench.baseline("tiles"), mode, columns, *board.split())
+
+
+def _ordered(rows: int, columns: int) -> str:
+    return "\n".join(
+        " ".join(str(row * columns + column) for column in range(columns)) for row in range(rows)
+    )
+
+
+def warm_up(bench: Bench) -> None:
+    """Fill the cache, so that only the benchmarks of a cold start pay for the kernels."""
+    for command in (("run", "young_shark"), ("run", "sliding_tiles"), ("count", "sliding_tiles")):
+        bench.statesearch(*command, *COMPILED)
+
+
+def shark(bench: Bench) -> Iterator[Figure]:
+    """The whole game tree of a 7x7 Young Shark."""
+    board = (HERE.parent / "tests" / "data" / "young_shark_7x7.txt").read_text()
+    ours = partial(bench.statesearch, "run", "young_shark", "--strategy", "dfs", *COMPILED)
+    cpp, one, two, cold = bench.race(
+        {
+            "C++": partial(bench.run, bench.baseline("shark", "-DCELLS=49"), stdin=board),
+            "statesearch": partial(ours, stdin=board),
+            "statesearch, 2 workers": partial(ours, "--workers", 2, stdin=board),
+            "statesearch, empty cache": lambda: ours(stdin=board, STATESEARCH_CACHE=bench.empty_cache()),
+        }
+    )
+    if not cpp.expanded == one.expanded == two.expanded:
+        raise RuntimeError("the game trees differ in size")
+    tiny, python = bench.race(
+        {
+            "the 4x4 sample, compiled": ours,
+            "the 4x4 sample, auto": partial(bench.statesearch, "run", "young_shark"),
+        }
+    )
+    yield Figure("shark dfs", one.seconds / cpp.seconds, f"{TIME} C++", 1.3)
+    yield Figure("shark dfs, 2 workers", two.seconds / cpp.seconds, f"{TIME} C++", 1)
+    yield Figure("shark dfs, 2 workers against 1", one.seconds / two.seconds, "x the speed", 1.7, True)
+    yield Figure("shark dfs, whole command, warm cache", one.wall / cpp.wall, f"{TIME} C++")
+    yield Figure("shark dfs, whole command, cold cache", cold.wall / cpp.wall, f"{TIME} C++")
+    yield Figure("shark dfs, memory", one.peak_bytes / tiny.peak_bytes, "x that of a tree of 6 nodes", 1.1)
+    yield Figure("start-up, Python engine", python.wall, "s")
+
+
+def astar(bench: Bench) -> Iterator[Figure]:
+    """A* with Manhattan distance on Korf's instance 2."""
+    board = korf(bench)[1]
+    in_yaml = HERE.parent / "examples" / "sliding_tiles.yaml", "--set", f"tiles=[{', '.join(board.split())}]"
+    cpp, ours, rules = bench.race(
+        {
+            "C++": _cpp_tiles(bench, "astar", board),
+            "statesearch": _tiles(bench, "astar", board),
+            "statesearch, YAML rules": partial(
+                bench.statesearch, "run", *in_yaml, "--set", "columns=4", *COMPILED
+            ),
+        }
+    )
+    idle = _tiles(bench, "astar", _ordered(4, 4))().peak_bytes
+    yield Figure("A*", ours.seconds / cpp.seconds, f"{TIME} C++", 0.9)
+    yield Figure("A*, memory", (ours.peak_bytes - idle) / ours.stored, "bytes a stored state", 40)
+    yield Figure("A*, rules in YAML", rules.seconds / ours.seconds, f"{TIME} the Python module", 1.3)
+
+
+def sweep(bench: Bench) -> Iterator[Figure]:
+    """Every state of the 2x5 puzzle."""
+    board = _ordered(2, 5)
+    count = partial(bench.statesearch, "count", "sliding_tiles", *COMPILED, stdin=board)
+    cpp, ours = bench.race({"C++": _cpp_tiles(bench, "sweep", board, 5), "statesearch": count})
+    if cpp.stored != ours.stored:
+        raise RuntimeError("the numbers of states differ")
+    yield Figure("2x5 sweep", ours.seconds / cpp.seconds, f"{TIME} C++", 0.9)
+
+
+def idastar(bench: Bench) -> Iterator[Figure]:
+    """IDA* with Manhattan distance on Korf's instance 1."""
+    board = korf(bench)[0]
+    cpp, one, two = bench.race(
+        {
+            "C++": _cpp_tiles(bench, "idastar", board),
+            "statesearch": _tiles(bench, "idastar", board),
+            "statesearch, 2 workers": _tiles(bench, "idastar", board, "--workers", 2),
+        }
+    )
+    yield Figure("IDA*", one.seconds / cpp.seconds, f"{TIME} C++", 2)
+    yield Figure("IDA*, 2 workers against 1", two.rate / one.rate, "x the expansions a second", 1.7, True)
+
+
+def python(bench: Bench) -> Iterator[Figure]:
+    """The Python engine on tuple states: BFS on the 8-puzzle, and A* on Korf's instance 9."""
+    for strategy, puzzle in (
+        ("bfs", lambda: "3 8 7 6 0 4 1 2 5 3"),
+        ("astar", lambda: f"4 {korf(bench)[8]}"),
+    ):
+        run = partial(bench.run, sys.executable, HERE / "python_loops.py")
+        ways = {"hand": "by hand", "tuples": "yielding 3-tuples", "moves": "yielding Move"}
+        hand, *engine = bench.race(
+            {
+                f"{strategy}, {way}": partial(run, who, strategy, *puzzle().split())
+                for who, way in ways.items()
+            }
+        )
+        for way, ours in zip(list(ways.values())[1:], engine, strict=True):
+            ratio = ours.seconds / hand.seconds
+            yield Figure(f"Python engine, {strategy}, {way}", ratio, f"{TIME} a hand-written loop", 2.5)
+
+
+def peers(bench: Bench) -> Iterator[Figure]:
+    """A* with Manhattan distance on Korf's instance 6, beside two general solvers."""
+    if not (find_spec("didppy") and find_spec("up_fast_downward")):
+        raise Skipped('it needs pip install ".[benchmark]"')
+    board = korf(bench)[5]
+    peer = partial(bench.run, sys.executable, HERE / "peers.py")
+    ours, downward, didppy = bench.race(
+        {
+            "statesearch": _tiles(bench, "astar", board),
+            "Fast Downward": partial(peer, "downward", *board.split()),
+            "didppy": partial(peer, "didppy", *board.split()),
+        }
+    )
+    yield Figure("A* against Fast Downward", ours.rate / downward.rate, "x the expansions a second", 4, True)
+    yield Figure("A* against didppy", ours.rate / didppy.rate, "x the expansions a second", 10, True)
+
+
+def korf100(bench: Bench) -> Iterator[Figure]:
+    """All of Korf's instances by IDA*: with pattern databases from an empty cache, and C++ with Manhattan."""
+    boards = korf(bench)
+
+    def in_cpp() -> Run:
+        runs = [_cpp_tiles(bench, "idastar", board)() for board in boards]
+        totals = {key: sum(getattr(run, key) for run in runs) for key in ("seconds", "wall", "expanded")}
+        return replace(runs[0], answer=[run.answer[0] for run in runs], **totals)
+
+    solve_all = _tiles(bench, "idastar", "\n".join(boards), "--set", "heuristic=pdb")
+    cold = partial(solve_all, STATESEARCH_CACHE=bench.empty_cache())
+    cpp, ours, warm = bench.race(
+        {"C++": in_cpp, "statesearch, empty cache": cold, "statesearch, again": cold}, 1
+    )
+    print(f"  the lengths sum to {sum(ours.answer)}")
+    yield Figure("Korf's 100, pattern databases, cold cache", ours.wall / cpp.wall, f"{TIME} C++", 0.25)
+    yield Figure("Korf's 100, pattern databases, warm cache", warm.wall / cpp.wall, f"{TIME} C++")
+
+
+def big_sweep(bench: Bench) -> Iterator[Figure]:
+    """Every state of the 3x4 puzzle."""
+    count = partial(bench.statesearch, "count", "sliding_tiles", *COMPILED, stdin=_ordered(3, 4))
+    (ours,) = bench.race({"statesearch": count}, 1)
+    if ours.stored != factorial(12) // 2:
+        raise RuntimeError(f"the sweep found {ours.stored:,} states")
+    yield Figure("3x4 sweep, memory", ours.peak_bytes / 1e9, "GB", 10)
+
+
+SUITE = {run.__name__: run for run in (shark, astar, sweep, idastar, python, peers, korf100, big_sweep)}
