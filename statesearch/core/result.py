@@ -4,13 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, Generic, Literal
-
-from statesearch.core.problem import Problem, S
+from typing import TYPE_CHECKING, Any, Generic, Literal, TypeVar
 
 if TYPE_CHECKING:
     import networkx as nx
 
+S = TypeVar("S")
 Status = Literal["optimal", "feasible", "infeasible", "unknown"]
 StopReason = Literal[
     "complete", "first", "time_limit", "node_limit", "memory_limit", "beam_width", "interrupted"
@@ -49,7 +48,8 @@ class Result(Generic[S]):
     """The running total at each state, before the final value."""
     peak_bytes: int = field(repr=False)
     """The most memory that the search held: counted when compiled, estimated in Python."""
-    problem: Problem[S] = field(repr=False, compare=False)
+    problem: Any = field(repr=False, compare=False)
+    """The `Problem` that was solved."""
     tree: nx.DiGraph[int] | None = field(default=None, repr=False, compare=False)
     all_optimal: list[list[str]] | None = field(default=None, repr=False)
     """Under the option `all_optimal`, the labels of each best solution, up to a cap."""

@@ -20,9 +20,10 @@ def compiled_engine(
     rules: Rules, options: Options, off_clock: Callable[[], AbstractContextManager[object]] = nullcontext
 ) -> Engine:
     require_record(rules)
-    from statesearch.compiled.engine import CompiledEngine
-    from statesearch.run.team import TeamEngine
+    if options.cores > 1:
+        from statesearch.run.team import TeamEngine
 
-    return (
-        TeamEngine(rules, off_clock, options.cores) if options.cores > 1 else CompiledEngine(rules, off_clock)
-    )
+        return TeamEngine(rules, off_clock, options.cores)
+    from statesearch.compiled.engine import CompiledEngine
+
+    return CompiledEngine(rules, off_clock)

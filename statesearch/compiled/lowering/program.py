@@ -39,6 +39,7 @@ from statesearch.compiled.lowering.storage import Number, Parameters
 from statesearch.core.errors import CompileError, brief
 from statesearch.core.places import Place, user_place
 from statesearch.core.problem import DEAD_END, Move
+from statesearch.core.values import MAX_FLOAT
 from statesearch.strategies.rules import Rules
 
 _MAX_PASSES = 40
@@ -221,7 +222,10 @@ class Entry(Lowerer):
     def _step(self, value: Value) -> Value:
         step = self._as_cost(value)
         if self.floats:
-            self.check(numbers.is_finite(self, step.word), "a value is not finite")
+            size = numbers.float_function(self, "fabs", step.word)
+            self.check(
+                self.code.op(f"fcmp ole double {size}, {float_operand(MAX_FLOAT)}"), "a value is too large"
+            )
         if self.rules.sign > 0:
             self.check(numbers.compare_numbers(self, ">=", step, integer(0)), "a cost is negative")
         return step
