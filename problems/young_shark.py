@@ -171,6 +171,7 @@ class YoungShark(Problem[Ocean]):
         width = max(map(len, rows))
         seen: set[int] = set()
         for row in rows:
+            row[0].integer("a fish's number", 0, MAX_FISH)  # stray text is not a short row
             if len(row) % 2:
                 raise row[-1].error(f"this row has {len(row)} values, so a fish lacks its direction")
             if len(row) < width:

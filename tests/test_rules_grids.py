@@ -166,3 +166,22 @@ def test_sokoban_in_two_patterns_finds_the_published_optima():
     for case in cases(public("microban.jsonl"))[:3]:
         problem = built(BOXES, input=Input(Source(case["input"]), case["name"]))
         assert solve(problem, strategy="bfs", engine="python").value == case["moves"]
+
+
+@pytest.mark.parametrize(
+    ("goal", "message"),
+    [
+        ('count("peg") == 0', "write peg without quotes"),
+        ('board[0][0] == "peg"', "write peg without quotes"),
+        ("find(peg) == [0, 2]", "never equals a list"),
+    ],
+)
+def test_a_test_of_the_board_that_can_never_hold_is_refused(goal, message, tmp_path):
+    grid = "grid: {legend: {o: peg, .: hole}, board: oo.}"
+    (tmp_path / "pegs.yaml").write_text(
+        f"rules:\n  {grid}\n  moves:\n    - pattern: oo. -> ..o\n  goal: {goal}\n"
+    )
+    result = run("run", tmp_path / "pegs.yaml")
+    assert result.exit_code == 2
+    assert "pegs.yaml:5:" in result.stderr
+    assert message in result.stderr

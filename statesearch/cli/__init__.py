@@ -19,7 +19,11 @@ class _Commands(click.Group):
         return list(COMMANDS)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        return import_module(f"{__name__}.{cmd_name}").command if cmd_name in COMMANDS else None
+        if cmd_name not in COMMANDS:
+            return None
+        command: click.Command = import_module(f"{__name__}.{cmd_name}").command
+        command.short_help = command.get_short_help_str(limit=200)  # Click would cut it to one line
+        return command
 
     def invoke(self, ctx: click.Context) -> Any:
         try:

@@ -1,6 +1,8 @@
 """`statesearch run`."""
 
 import json
+import os
+import stat
 import sys
 from pathlib import Path
 from typing import Any
@@ -34,6 +36,8 @@ def command(request: Request, search: dict[str, Any], tree: Path | None, answer:
     loader = Loader(request)
     entries = loader.entries()
     search = loader.spec.search | search
+    if request.input is None and loader.input and _stdin_is_a_file():
+        click.echo("Solving the problem's own instance. To read standard input, add: --input -", err=True)
     if tree:
         from statesearch.view.tree_files import tree_options
 
@@ -41,6 +45,9 @@ def command(request: Request, search: dict[str, Any], tree: Path | None, answer:
             raise InputError(
                 f"--tree draws one instance, and there are {len(entries)}; choose one with --pick"
             )
+        read = (request.target, loader.input.name if loader.input else "")
+        if os.path.realpath(tree) in map(os.path.realpath, read):
+            raise InputError("--tree would replace the file that is being solved", path=tree)
         search = tree_options(tree) | search
     reports = []
     with LiveProgress(len(entries)) as live:
@@ -56,6 +63,14 @@ def command(request: Request, search: dict[str, Any], tree: Path | None, answer:
         write_tree(reports[0].tree, tree)
         click.echo(f"Wrote the tree to {tree}", err=True)
     sys.exit(exit_code(reports, judge=answer))
+
+
+def _stdin_is_a_file() -> bool:
+    try:
+        status = os.fstat(sys.stdin.fileno())
+    except (AttributeError, OSError, ValueError):
+        return False
+    return stat.S_ISREG(status.st_mode) and status.st_size > 0
 
 
 def _print(report: Report, answer: bool, as_json: bool, alone: bool, notices: set[str]) -> None:

@@ -104,14 +104,11 @@ class DepthFirst(CompiledLoop):
 
     def give_away(self, most: int) -> list[Subtree]:
         """Part with the waiting nodes nearest the root, whose subtrees are likely to be the largest."""
-        given: list[Subtree] = []
         for depth, moves in enumerate(self._waiting()):
-            if len(given) == most:
-                break
-            if last := moves[len(given) - most :]:
-                given += self._subtrees(depth, last)
+            if last := moves[-most:]:
                 self.set_words("frames", {depth * FRAME_BYTES + abi.END: last.start})
-        return given
+                return self._subtrees(depth, last)
+        return []
 
     @property
     def stack_size(self) -> int:

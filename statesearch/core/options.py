@@ -55,7 +55,7 @@ def parse_size(text: str) -> int:
     """Bytes from text such as `512M` or `1.5GB`. Units are powers of 1024."""
     match = re.fullmatch(r"\s*(\d{1,18}(?:\.\d*)?)\s*(?:([kmgt])i?)?b?\s*", text.lower())
     size = int(float(match[1]) * 1024 ** " kmgt".index(match[2] or " ")) if match else 0
-    if not size:
+    if not size or (size < 1024 and text.strip().isdecimal()):  # a bare 2 hardly means two bytes
         raise InputError(f"memory_limit: {brief(text)} is not a size such as 512M or 2G")
     return size
 

@@ -241,6 +241,26 @@ class Resolver(ast.NodeTransformer):
             node.value = placed(key, spot_of(node.value))
         return self.generic_visit(node)
 
+    def _refuse_quoted_name(self, node: ast.expr) -> None:
+        """The board holds characters, so a legend's name as text would never be found on it."""
+        text = node.value if isinstance(node, ast.Constant) else None
+        if isinstance(text, str) and len(text) > 1 and text in self.known.characters:
+            raise refusal(node, f"'{text}' is a name from the legend; write {text} without quotes")
+
+    def visit_Compare(self, node: ast.Compare) -> ast.AST:
+        sides = [node.left, *node.comparators]
+        names = {part.id for part in ast.walk(node) if isinstance(part, ast.Name)}
+        for side in sides if self.known.grid and names & {"board", "at"} else ():
+            self._refuse_quoted_name(side)
+        finds = self.known.grid and "find" not in self.known.arities and "find" in map(called_name, sides)
+        if (
+            finds
+            and isinstance(node.ops[0], ast.Eq | ast.NotEq)
+            and any(isinstance(s, ast.List) for s in sides)
+        ):
+            raise refusal(node, "find gives a tuple, which never equals a list; write (row, column)")
+        return self.generic_visit(node)
+
     def visit_Call(self, node: ast.Call) -> ast.AST:
         name = called_name(node) or ""
         leading: list[ast.expr] = []
@@ -257,6 +277,8 @@ class Resolver(ast.NodeTransformer):
             leading = [ast.Name("_self", ast.Load()), ast.Name(self.state, ast.Load())]
         elif name in BOARD_FUNCTIONS and self.known.grid:
             fewest = most = BOARD_FUNCTIONS[name][1]
+            for argument in node.args:
+                self._refuse_quoted_name(argument)
             self.usage.names.append(("board", node))
             node.func = ast.Name(BOARD_PREFIX + name, ast.Load())
             leading = [ast.Attribute(ast.Name(self.state, ast.Load()), "board", ast.Load())]

@@ -23,7 +23,7 @@ from statesearch.strategies.rules import Fault, Rules
 
 PATIENCE = 0.25
 """Seconds of Python search after which `auto` restarts compiled."""
-_SLICE = 0.02
+_SLICE = 0.04
 T = TypeVar("T")
 
 

@@ -19,6 +19,7 @@ from statesearch.run.paths import explain, verified
 from statesearch.strategies.catalogue import SPLITTABLE, STRATEGIES, Steps, choose
 from statesearch.strategies.loops import Best, Stopped
 from statesearch.strategies.rules import Fault, Rules
+from statesearch.strategies.suspicions import missing_return, misspelt_members
 
 if TYPE_CHECKING:
     from statesearch.run.recorder import Recorder, SearchTree
@@ -70,6 +71,8 @@ class Solver(Generic[S]):
             options = with_options(options, workers=1, cluster=None)
         self.driver = Driver(self.rules, options, session, eager)
         self.driver.note(why)
+        for suspicion in misspelt_members(problem):
+            self.driver.note(suspicion, urgent=True)
         for option, user in (("weight", "weighted-astar"), ("beam_width", "beam")):
             if getattr(options, option) and self.chosen != user:
                 self.driver.note(f"{option} has no effect on {self.chosen}; it is for {user}.")
@@ -160,7 +163,8 @@ class Solver(Generic[S]):
 
             result = with_all_optimal(result, self.driver)
         try:
-            notes = [self.problem.remark(result), *self.driver.notes]
+            slip = missing_return(self.rules) if status == "infeasible" and result.expanded else ""
+            notes = [self.problem.remark(result), slip, *self.driver.notes]
         except Exception as error:
             raise RuleError(describe_exception(error)) from error
         tree = self._tree(result, best) if self.options.tree else None

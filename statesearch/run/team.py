@@ -1,7 +1,6 @@
 """One depth-first search on several threads, each with a compiled loop that runs without the GIL."""
 
 import threading
-from collections import deque
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
@@ -12,11 +11,15 @@ from statesearch.core.values import INFINITY, less
 from statesearch.strategies.loops import DepthFirstPlan, Ledger, PassReport, Subtree
 from statesearch.strategies.rules import Rules
 
-_RESERVE = 16  # subtrees queued for each worker: most are tiny, and a worker that runs dry has to wait
+_LONG_TASK = 1_000_000  # moves after which a subtree is split even though no worker is waiting
 
 
 class Team:
-    """Workers take subtrees from one queue, and refill it from the bottom of their own stacks."""
+    """Workers take subtrees from one queue, and refill it from the bottom of their own stacks.
+
+    They take the leftmost subtree first, and split any that proves long. So they stay near the order of one
+    worker, and meet its goal without first searching what lies beyond it.
+    """
 
     def __init__(self, engine: "TeamEngine", plan: DepthFirstPlan, ledger: Ledger) -> None:
         self.engine, self.plan, self.ledger = engine, plan, ledger
@@ -24,7 +27,7 @@ class Team:
         self.loops = [engine.alone(plan, replace(share)) for _ in range(engine.workers)]
         self.busy: set[DepthFirst] = set()
         self.earned = dict.fromkeys(self.loops, 0)
-        self.queue = deque([Subtree((), -INFINITY)])
+        self.queue = [Subtree((), -INFINITY)]  # the next one is last
         self.changed = threading.Condition()
         self.allowance = self.running = self.smallest_share = 0
         self.halted = False
@@ -78,8 +81,9 @@ class Team:
             if self.halted or self._is_over() or not (loop in self.busy or self.queue):
                 return None
             if loop not in self.busy:
-                loop.start(self.queue[0].trail)
-                self.queue.popleft()
+                loop.start(self.queue[-1].trail)
+                self.queue.pop()
+                self.earned[loop] = 0
                 self.busy.add(loop)
             # Shares shrink as the slice runs out, so that the workers end it together.
             share = self.allowance // (4 * len(self.loops)) if self.queue else 0
@@ -104,11 +108,9 @@ class Team:
         elif not failed:
             # Whoever takes a subtree must first walk down to it, so a loop gives only what it has earned.
             self.earned[loop] += own.generated
-            most = min(
-                _RESERVE * len(self.loops) - len(self.queue), self.earned[loop] // (2 * loop.stack_size)
-            )
-            if most > 0:
-                self.queue += loop.give_away(most)
+            most = min(64, self.earned[loop] // (2 * loop.stack_size))
+            if most and (len(self.queue) < len(self.loops) or self.earned[loop] > _LONG_TASK):
+                self.queue = sorted([*self.queue, *loop.give_away(most)], reverse=True)
                 self.earned[loop] = 0
 
     def frontier(self) -> float:

@@ -9,7 +9,7 @@ from typing import Any
 from yaml import ScalarNode
 
 from statesearch.core.errors import InputError, RuleError, StateSearchError, brief, suggest
-from statesearch.core.places import describe_exception
+from statesearch.core.places import describe_exception, place_of
 from statesearch.core.problem import Origin, Problem, overrides, set_origin
 from statesearch.core.source import Instance, Source
 from statesearch.spec.params import REQUIRED, signature_of
@@ -129,7 +129,10 @@ class Loader:
         except StateSearchError as error:
             raise (self._locate(error) if isinstance(error, InputError) else error) from None
         except ValueError as error:
-            raise self._locate(InputError(" ".join(str(error).splitlines()))) from error
+            located = self._locate(InputError(" ".join(str(error).splitlines())))
+            if located.path is None and (place := place_of(error)):
+                located = InputError(located.message, place.line, place.column, place.path)
+            raise located from error
         except Exception as error:
             raise RuleError(describe_exception(error)) from error
         set_origin(problem, Origin(name, self.spec.search))

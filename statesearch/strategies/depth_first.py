@@ -91,8 +91,8 @@ class DepthFirst(PythonLoop):
         return True
 
     def _descend(self, node: Node, capacity: int) -> None:
-        self.most_held = max(self.most_held, len(self.path) + len(self.waiting))
-        if len(self.path) + len(self.waiting) + len(self.seen) > capacity:
+        self.most_held = max(self.most_held, self.stack_size)
+        if self.stack_size + min(len(self.seen), capacity // 2) > capacity:
             raise Stopped("memory_limit")
         self.report.deepest = max(self.report.deepest, node.depth)
         children = [self._child(node, index, move) for index, move in enumerate(self.expand(node))]

@@ -40,15 +40,16 @@ class Probe:
 
     def last_expanded(self) -> Path:
         """Search, and give a path to the state that was expanded last."""
-        children = self.solver.rules.children
+        name = "children" if self.solver.rules.canonical else "moves"  # whichever the loops call
+        children = getattr(self.solver.rules, name)
 
         def watched(state: Any) -> list[tuple[Any, Any, float]]:
             self.last, moves = state, children(state)
             for index, move in enumerate(moves):
                 self.reached.setdefault(move[1], (state, index))
-            return moves
+            return list(moves)
 
-        self.solver.rules.children = watched  # type: ignore[method-assign]
+        setattr(self.solver.rules, name, watched)
         self.run()
         trail, state = [], self.last
         while step := self.reached.get(state):

@@ -9,6 +9,7 @@ from statesearch.core.problem import origin_of
 from statesearch.core.record import Record
 from statesearch.spec.loading import Entry
 from statesearch.strategies.rules import Rules
+from statesearch.strategies.suspicions import missing_return, misspelt_members
 from statesearch.tools.agreement import Probe, compare_engines, solution_trails, strategies_for
 from statesearch.tools.findings import Budget, CheckReport, Finding, Kind
 from statesearch.tools.reseeding import Recipe, Unavailable, build, compare_seeds
@@ -27,6 +28,7 @@ def check(recipe: Recipe, budget: Budget) -> CheckReport:
         report.name = report.name or origin_of(problem).name
         search = origin_of(problem).search
         rules = Rules(problem, search.get("max_depth") if budget.max_depth is None else budget.max_depth)
+        report.warnings += misspelt_members(problem)
         with suppress(Halt):
             _Checker(recipe, rules, budget, report).run(search.get("strategy", "auto"))
     except RuleError as error:
@@ -91,6 +93,8 @@ class _Checker:
             checks["bound"] = (
                 f"{_states(len(rests))}, against the best {'' if exact else 'known '}way to a goal"
             )
+        if self.report.complete and not rests and not self.report.faults:
+            self.report.warnings.append(f"no reachable state is a goal. {missing_return(rules)}".strip())
         untested = [name for name in ("bound", "canonical") if getattr(rules, name)]
         if untested and not (rests or self.report.complete or self.report.faults):
             checks |= dict.fromkeys(untested, "not checked against a goal, since none was reached")

@@ -70,14 +70,16 @@ class LiveProgress:
     def _new_display(self) -> "Display":
         from rich import progress as rich
         from rich.console import Console
+        from rich.table import Column
 
         bar = [rich.BarColumn(20), rich.MofNCompleteColumn()] if self._instances > 1 else []
-        text = rich.TextColumn("{task.description}", markup=False)
+        text = rich.TextColumn("{task.description}", markup=False, table_column=Column(ratio=1))
         columns = rich.SpinnerColumn(), *bar, rich.TimeElapsedColumn(), text
         display = rich.Progress(
             *columns,
             console=Console(stderr=True),
             transient=True,
+            expand=True,
             redirect_stdout=False,
             refresh_per_second=5,
         )

@@ -59,11 +59,11 @@ def census_in_full(census: Census, farthest: str, announced: Collection[str]) ->
 
 
 def _row(strategy: str, verdict: str, *figures: str) -> str:
-    return f"{strategy:<15} {verdict} " + " ".join(map(str.rjust, figures, (9, 9, 13, 11, 9, 8)))
+    return f"{strategy:<14} {verdict} " + " ".join(map(str.rjust, figures, (6, 6, 11, 7, 6)))
 
 
 def comparison_heading(result: Result[Any]) -> str:
-    names = _row("strategy", "verdict   ", "value", "bound", "expanded", "stored", "time", "memory")
+    names = _row("strategy", "verdict   ", "value", "bound", "expanded", "time", "memory")
     return f"{printable(result.name)}, on the {result.engine} engine\n\n{style(names, bold=True)}\n"
 
 
@@ -71,7 +71,7 @@ def comparison_row(result: Result[Any]) -> str:
     value, bound = (
         "-" if number is None else show(round(number, 4)) for number in (result.value, result.bound)
     )
-    effort = f"{result.expanded:,}", f"{result.stored:,}", duration(result.seconds), size(result.peak_bytes)
+    effort = f"{result.expanded:,}", duration(result.seconds), size(result.peak_bytes)
     limit = (
         f"  {result.stop_reason.replace('_', ' ')}" if result.stop_reason not in ("complete", "first") else ""
     )
