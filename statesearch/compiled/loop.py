@@ -1,6 +1,7 @@
 """What the compiled loops have in common: setting a kernel up, feeding it memory, and hearing its faults."""
 
 import ctypes
+import mmap
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import suppress
@@ -41,7 +42,8 @@ class CompiledLoop:
         rules, code = shop.rules, shop.code
         self.shop, self.rules, self.code, self.ledger = shop, rules, code, ledger
         self.regions = Regions(ledger.memory_limit)
-        s: Any = abi.LoopState()
+        # On a page of its own: it is written at every node, and must share no cache line with another worker.
+        s: Any = abi.LoopState.from_buffer(mmap.mmap(-1, ctypes.sizeof(abi.LoopState)))
         self.s = s
         size = code.layout.size
         self.columns = max(size, 1)
