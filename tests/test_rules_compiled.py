@@ -114,3 +114,25 @@ def test_what_cannot_compile_is_placed_in_the_yaml(tmp_path):
     assert solve(problem, engine="python").value == 1
     with pytest.raises(CompileError, match=r"puzzle\.yaml:10:17: the rules cannot be compiled"):
         solve(problem, engine="compiled")
+
+
+@pytest.mark.parametrize(
+    ("lines", "message"),
+    [
+        (["t = (n, n)", *["t = (t, t)"] * 40, "x = int(t == t)"], "more than 256 values"),
+        (
+            [*(f"{' ' * i}for a{i} in range(n):" for i in range(18)), " " * 18 + "x += 1"],
+            "nested more than 12",
+        ),
+        (
+            ["t = (1, 'a', 2.5, (1, 2))", f"x = sum(1 {' '.join(f'for a{i} in t' for i in range(10))})"],
+            "too large",
+        ),
+    ],
+)
+def test_rules_that_would_keep_the_compiler_busy_are_refused(lines, message, tmp_path):
+    body = "".join(f"        {line}\n" for line in lines)
+    text = f"params: {{n: 2}}\nrules:\n  state: {{x: 0}}\n  goal: x < 0\n  moves:\n    - do: |\n{body}"
+    (tmp_path / "busy.yaml").write_text(text)
+    with pytest.raises(CompileError, match=rf"busy\.yaml:\d+:\d+: .*{message}"):
+        solve(load(tmp_path / "busy.yaml"), engine="compiled", node_limit=1)

@@ -1,5 +1,6 @@
 """Slips that would otherwise pass in silence."""
 
+import pytest
 from support import run, run_process
 
 from statesearch import Problem, solve
@@ -20,7 +21,8 @@ class Slips(Problem):
 
 
 def test_a_missing_return_and_a_misspelt_member_are_pointed_out():
-    warnings = " ".join(check_problem(Slips(), hash_seeds=0).warnings)
+    with pytest.warns(UserWarning):
+        warnings = " ".join(check_problem(Slips(), hash_seeds=0)[0].warnings)
     for said in (solve(Slips()).note, warnings):
         assert "lack a `return`" in said
         assert "did you mean `final_value`" in said

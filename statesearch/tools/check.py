@@ -93,8 +93,8 @@ class _Checker:
             checks["bound"] = (
                 f"{_states(len(rests))}, against the best {'' if exact else 'known '}way to a goal"
             )
-        if self.report.complete and not rests and not self.report.faults:
-            self.report.warnings.append(f"no reachable state is a goal. {missing_return(rules)}".strip())
+        if not rests and not self.report.faults and (slip := missing_return(rules)):
+            self.report.warnings.append(slip)
         untested = [name for name in ("bound", "canonical") if getattr(rules, name)]
         if untested and not (rests or self.report.complete or self.report.faults):
             checks |= dict.fromkeys(untested, "not checked against a goal, since none was reached")

@@ -29,8 +29,8 @@ function fateOf(node) {
   if (status === "expanded") {
     const moves = children[node].length + nodes.omitted[node];
     const missing = nodes.omitted[node] ? `, ${thousands(nodes.omitted[node])} not recorded` : "";
-    const found = moves ? `${thousands(moves)} move${moves > 1 ? "s" : ""} from here${missing}` : "no moves";
-    return [`Expanded${view.onBest[node] ? ", on the best path" : ""}: ${found}.`];
+    const found = moves ? `${thousands(moves)} move${moves > 1 ? "s" : ""}${missing}` : "no moves";
+    return [`Expanded${view.onBest[node] ? ", on the best path" : ""}. From here: ${found}.`];
   }
   if (twin !== null) return [status === "cycle" ? "A cycle back to " : "A duplicate of ", linkTo(twin), "."];
   const heading = status === "pruned" ? "Pruned" : data.kinds[status] === "waiting" ? "Waiting" : "Cut off";
