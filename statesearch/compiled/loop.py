@@ -20,6 +20,7 @@ from statesearch.strategies.rules import Rules
 
 T = TypeVar("T")
 _GRACE = 0.2  # seconds for a slice to end by itself before the rules are cancelled in mid-expansion
+_STATE_AT = 3072  # late in its page, as the regions' busiest bytes come early and would alias it in the cache
 _SMALL_SLOT_BITS, _MAX_SLOT_BITS = 24, 31
 
 
@@ -43,7 +44,7 @@ class CompiledLoop:
         self.shop, self.rules, self.code, self.ledger = shop, rules, code, ledger
         self.regions = Regions(ledger.memory_limit)
         # On a page of its own: it is written at every node, and must share no cache line with another worker.
-        s: Any = abi.LoopState.from_buffer(mmap.mmap(-1, ctypes.sizeof(abi.LoopState)))
+        s: Any = abi.LoopState.from_buffer(mmap.mmap(-1, _STATE_AT + ctypes.sizeof(abi.LoopState)), _STATE_AT)
         self.s = s
         size = code.layout.size
         self.columns = max(size, 1)

@@ -24,6 +24,8 @@ _loaded: dict[str, Any] = {}  # the engines own the code, and so are kept for go
 def _host() -> tuple[str, str, str]:
     llvm.initialize_native_target()
     llvm.initialize_native_asmprinter()
+    # Branch targets on 32-byte boundaries refill the pipeline sooner, which gains idastar about a tenth.
+    llvm.set_option("statesearch", "-align-all-nofallthru-blocks=5")
     try:
         features = llvm.get_host_cpu_features().flatten()
     except RuntimeError:
