@@ -87,7 +87,8 @@ class DepthFirstKernel(RivalsKernel):
         """Compiled with the rules. It gives the number of moves, and a fault leaves all as it was."""
         above = node.parent
         start_records(above.records_end)
-        child, count, depth, before = above.children_end, 0, node.depth + 1, above.state
+        child, count, depth, beyond = above.children_end, 0, node.depth + 1, self.beyond
+        before = above.room if self.small_states else above.state
         for reached, cost, _ in children(state, node.cost):
             count += 1
             to_come, outlook = outlook_of(reached, cost, self.informed)
@@ -95,7 +96,7 @@ class DepthFirstKernel(RivalsKernel):
                 if is_same_state(reached, before) and depth > 1:
                     continue
                 if outlook > self.limit:
-                    self.beyond = min(self.beyond, outlook)
+                    beyond = min(beyond, outlook)
                     continue
             if child >= self.moves_end:
                 return CALLER_FULL
@@ -105,6 +106,8 @@ class DepthFirstKernel(RivalsKernel):
                 child.to_come = to_come
             child.depth, child.parent, child.next = depth, node, child + 1
             child += 1
+        if self.probing:
+            self.beyond = beyond
         node.children_end, node.records_end = child, take_bytes(0)
         return count
 
