@@ -74,12 +74,12 @@ class DepthFirst(PythonLoop):
                 self.cut(node, "cycle", twin)
                 return False
             node.careful = True
+        if plan.trusted_depth is not None and node.depth > 1 and self.path[-2].state == node.state:
+            self.cut(node, "cycle", self.path[-2])
+            return False
         if plan.limit is not None and outlook > plan.limit:
             report.beyond = min(report.beyond, outlook)
             self.cut(node, "over_limit" if outlook < INFINITY else "dead_end")
-            return False
-        if plan.trusted_depth is not None and node.depth > 1 and self.path[-2].state == node.state:
-            self.cut(node, "cycle", self.path[-2])
             return False
         if plan.prune and not less(outlook, self.ledger.best.cost):
             self.cut(node, "pruned")

@@ -1,6 +1,7 @@
 """Random graphs against brute force and networkx. No verdict may claim more than is true."""
 
 import math
+from unittest import mock
 
 import networkx as nx
 import pytest
@@ -9,6 +10,7 @@ from hypothesis import strategies as st
 from support import solve_on_both
 
 from statesearch import RuleError, count, solutions, solve
+from statesearch.search import strategies
 from statesearch_problems.graph import Graph
 
 MINIMIZING = ("dfs", "best-score", "bfs", "dijkstra", "astar", "weighted-astar", "greedy", "idastar", "beam")
@@ -89,6 +91,21 @@ def test_verdicts_agree_with_brute_force(sense, strategy, data, limits):
     problem, max_depth, values = data.draw(cases(sense))
     check(problem, values, True, strategy=strategy, max_depth=max_depth)
     check(problem, values, False, strategy=strategy, max_depth=max_depth, **limits)
+
+
+@settings(max_examples=100)
+@given(cases("minimize"))
+def test_the_large_passes_of_idastar_agree_with_brute_force(case):
+    problem, max_depth, values = case
+    with mock.patch.object(strategies, "_LARGE_PASS", 0):
+        check(problem, values, True, strategy="idastar", max_depth=max_depth)
+
+
+def test_a_move_back_sets_no_limit_for_the_next_pass(monkeypatch):
+    monkeypatch.setattr(strategies, "_LARGE_PASS", 0)
+    problem = Graph([(0, 1, 1), (1, 0, 1), (1, 2, 10)], 0, [2])
+    result = solve_on_both(problem, strategy="idastar")
+    assert (result.value, result.expanded) == (11, 1 + 2 + 2)
 
 
 @settings(max_examples=150)
