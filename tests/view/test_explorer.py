@@ -1,8 +1,8 @@
-"""The explorer and the notebook display, in a real headless browser."""
+"""The explorer and the notebook display, in real headless browsers."""
 # ruff: noqa: F811 (the fixtures are imported)
 
 import pytest
-from browsers import DESKTOP, DRAWN, PHONE, browser, press, tab, visit  # noqa: F401
+from browsers import DESKTOP, DRAWN, PHONE, browser, double_click, on_a_dark_system, press, tab, visit  # noqa: F401
 from support import run
 from tree_problems import AWKWARD, Awkward, Chain, Edges, Field, Mirror, Star, through
 
@@ -55,7 +55,7 @@ def test_the_best_path_is_open_at_first_and_the_mouse_folds_and_selects(visit):
     )
     expect(page.locator("#facts dd")).to_have_text(["25", "g 25 + h 111 = f 136", "2", "yes", "5"])
     expect(page.locator("#board td").first).to_have_text("S←")
-    page.mouse.dblclick(*spot(page, 0))
+    double_click(page, *spot(page, 0))
     expect(shown).to_have_text("1 of 6 nodes shown")
 
 
@@ -131,12 +131,11 @@ def test_every_step_of_a_cut_off_recording_can_be_shown(explore, strategy):
 def test_light_and_dark(explore):
     page = explore(Chain(1))
     assert pixel(page, 3, 3) == [255, 255, 255]
-    page.emulate_media(color_scheme="dark")
-    expect(page.locator("html")).to_have_attribute("data-theme", "dark")
-    assert max(pixel(page, 3, 3)) < 40
-    press(page, "t")
-    assert pixel(page, 3, 3) == [255, 255, 255]
-    page.emulate_media(color_scheme="light")
+    with on_a_dark_system(page) as page:
+        expect(page.locator("html")).to_have_attribute("data-theme", "dark")
+        assert max(pixel(page, 3, 3)) < 40
+        press(page, "t")
+        assert pixel(page, 3, 3) == [255, 255, 255]
 
 
 def test_hostile_labels_stay_text(explore):
@@ -262,7 +261,7 @@ def test_the_mouse_steps_along_the_solution_and_leaves_the_keys_their_meaning(ex
 
 def test_small_courtesies(explore):
     page = explore(Chain(3))
-    page.mouse.dblclick(*spot(page, 1, down=1))
+    double_click(page, *spot(page, 1, down=1))
     expect(page.locator("#shown")).to_have_text("2 of 4 nodes shown")
     page.fill("#find", "99")
     page.press("#find", "Enter")
@@ -291,6 +290,10 @@ def test_on_a_phone_fit_shows_all_and_the_panel_a_whole_board(explore):
     assert board["y"] + board["height"] <= panel["y"] + panel["height"]
     assert board["height"] > 150
     assert page.evaluate("document.documentElement.scrollWidth") == PHONE["width"]
+    speed = page.locator("#speed")
+    width = speed.bounding_box()["width"]
+    speed.evaluate("(menu) => menu.style.cssText = 'width: max-content; flex: none'")
+    assert speed.bounding_box()["width"] == width, "the speed is cut off"
     page = explore(Chain(3))
     press(page, "f")
     assert spot(page, 3, down=1)[1] < page.locator("#legend").bounding_box()["y"]

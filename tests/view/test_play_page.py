@@ -1,8 +1,8 @@
-"""The page of `play --html`, in a real headless browser."""
+"""The page of `play --html`, in real headless browsers."""
 # ruff: noqa: F811 (the fixtures are imported)
 
 import pytest
-from browsers import DRAWN, PHONE, browser, new_tab, press, tab, visit  # noqa: F401
+from browsers import DRAWN, PHONE, browser, is_firefox, new_tab, press, tab, visit  # noqa: F401
 from support import ROOT, run
 from tree_problems import AWKWARD, Awkward, Edges, Mirror
 
@@ -46,10 +46,27 @@ def test_a_level_by_keyboard(visit):
     expect(standing).to_have_text("Solved: cost 8 in 8 moves. That is the best.")
 
 
+def drag_a_finger(page, points):
+    session = page.context.new_cdp_session(page)
+    for at, (x, y) in enumerate(points):
+        touch = {"type": "touchMove" if at else "touchStart", "touchPoints": [{"x": x, "y": y}]}
+        session.send("Input.dispatchTouchEvent", touch)
+    session.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
+
+
+def drag_the_mouse(page, points):
+    page.mouse.move(*points[0])
+    page.mouse.down()
+    for point in points[1:]:
+        page.mouse.move(*point)
+    page.mouse.up()
+
+
 @pytest.fixture
 def phone(browser, tmp_path):
-    page = new_tab(browser, viewport=PHONE, has_touch=True, is_mobile=True)
-    session = page.context.new_cdp_session(page)
+    page, drag = new_tab(browser, viewport=PHONE, has_touch=True, is_mobile=True), drag_a_finger
+    if is_firefox(page):  # Playwright sends it no touches
+        page.tap, drag = page.click, drag_the_mouse
 
     def open_game(problem):
         writing(problem)(tmp_path / "game.html")
@@ -60,10 +77,7 @@ def phone(browser, tmp_path):
     def swipe(place, direction):
         box = page.locator(f"td[data-place='{place}']").bounding_box()
         (right, down), x, y = WAYS[direction], box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
-        for kind, far in (("touchStart", 0), ("touchMove", 20), ("touchMove", 45)):
-            points = [{"x": x + far * right, "y": y + far * down}]
-            session.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points})
-        session.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
+        drag(page, [(x + far * right, y + far * down) for far in (0, 20, 45)])
 
     page.swipe = swipe
     yield open_game
