@@ -1,16 +1,13 @@
 """One pass of a beam on several threads. Each owns the states that hash to it, and its share of the width."""
 
-import threading
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
-from time import perf_counter
 
+from statesearch.compiled.crew import Crew
 from statesearch.compiled.loops.beam import Beam, prepare_turn
 from statesearch.compiled.loops.beam_kernel import ABSORB, EXPAND, NARROW, REST, TURN
 from statesearch.compiled.loops.expanding_kernel import Child
-from statesearch.compiled.threads import Job
-from statesearch.core.values import less
 from statesearch.search.loops import BeamPlan, Ledger
 
 LEAST_WIDTH = 1024
@@ -19,7 +16,7 @@ MOST_THREADS = 64
 _ROUND_MOVES = 16_000
 
 
-class BeamTeam:
+class BeamTeam(Crew[Beam]):
     """In a *round* each expands part of its layer, and then each takes its own from the moves of all.
 
     Rounds do not depend on the slices, so a run with as many threads can be repeated.
@@ -28,11 +25,10 @@ class BeamTeam:
     def __init__(
         self, make: Callable[[BeamPlan, Ledger], Beam], plan: BeamPlan, ledger: Ledger, size: int
     ) -> None:
-        self.plan, self.ledger = plan, ledger
         share = replace(ledger, memory_limit=ledger.memory_limit // size, eager=False)
         widths = [(plan.width + seat) // size for seat in range(size)]
-        self.loops = loops = [make(replace(plan, width=width), replace(share)) for width in widths]
-        self.threads, self.witness = loops[0].threads, loops[0].witness
+        loops = [make(replace(plan, width=width), replace(share)) for width in widths]
+        super().__init__(loops, ledger)
         move_bytes = Child.size + 2 * loops[0].kernel.state_bytes + 16
         round_moves = max(16, min(_ROUND_MOVES, share.memory_limit // 16 // move_bytes))
         for seat, loop in enumerate(loops):
@@ -42,20 +38,9 @@ class BeamTeam:
         for loop in loops[1:]:
             loop.kernel.free_move = loop.kernel.moves  # one root is enough
         self.expanding: list[Beam] = []
-        self.halted = False
 
     def advance(self, until: int) -> bool:
-        started, work, self.halted = perf_counter(), partial(self._work, until), False
-        over = self.threads.watch(work, self._cancel, self.ledger.deadline, self.witness.compare)
-        seconds = perf_counter() - started
-        for loop in self.loops:
-            self.witness.watch(loop, seconds / len(self.loops))
-        return over
-
-    def _cancel(self) -> None:
-        self.halted = True
-        for loop in self.loops:
-            loop.cancel()
+        return self.run_slice(partial(self._work, until))
 
     def _work(self, until: int) -> bool:
         ledger, loops = self.ledger, self.loops
@@ -117,33 +102,16 @@ class BeamTeam:
         return loop.advance_here(0)
 
     def _together(self, work: Callable[[Beam], bool], loops: list[Beam]) -> list[bool]:
-        ledger, jobs = self.ledger, [Job(partial(work, loop)) for loop in loops]
+        ledger = self.ledger
         for loop in loops:
             own = loop.ledger
             own.best, own.expanded, own.generated = ledger.best, 0, 0
             own.memory_limit = ledger.memory_limit // len(self.loops)
-        for job in jobs[1:]:
-            self.threads.start(job)
-        jobs[0].run()
-        for job, loop in zip(jobs, loops, strict=True):
-            job.ends_within(threading.TIMEOUT_MAX)
-            ledger.expanded += loop.ledger.expanded
-            ledger.generated += loop.ledger.generated
-            if less(loop.ledger.best.cost, ledger.best.cost):
-                ledger.best = loop.ledger.best
-        return [job.result() for job in jobs]
+        try:
+            return self.at_once(work, loops)
+        finally:
+            for loop in loops:
+                self.collect(loop.ledger)
 
     def frontier(self) -> float:
         return min(loop.frontier() for loop in self.loops)
-
-    @property
-    def stored(self) -> int:
-        return sum(loop.stored for loop in self.loops)
-
-    @property
-    def bytes(self) -> int:
-        return sum(loop.bytes for loop in self.loops)
-
-    def close(self) -> None:
-        for loop in self.loops:
-            loop.close()

@@ -4,17 +4,16 @@ import threading
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
-from time import perf_counter
 
+from statesearch.compiled.crew import Crew
 from statesearch.compiled.loops.depth_first import DepthFirst
-from statesearch.compiled.threads import Job
-from statesearch.core.values import INFINITY, less
+from statesearch.core.values import INFINITY
 from statesearch.search.loops import DepthFirstPlan, Ledger, PassReport, Subtree
 
 _LONG_TASK = 1_000_000  # moves after which a subtree is split even though no worker is waiting
 
 
-class Team:
+class Team(Crew[DepthFirst]):
     """Workers take subtrees from one queue, and refill it from the bottom of their own stacks.
 
     They take the leftmost subtree first, and split any that proves long. So they stay near the order of one
@@ -24,42 +23,20 @@ class Team:
     def __init__(
         self, make: Callable[[Ledger], DepthFirst], plan: DepthFirstPlan, ledger: Ledger, size: int
     ) -> None:
-        self.plan, self.ledger = plan, ledger
         share = replace(ledger, memory_limit=ledger.memory_limit // size, expanded=0, generated=0)
-        self.loops = [make(replace(share)) for _ in range(size)]
-        self.threads, self.witness = self.loops[0].threads, self.loops[0].witness
+        super().__init__([make(replace(share)) for _ in range(size)], ledger)
+        self.plan = plan
         self.busy: set[DepthFirst] = set()
         self.earned = dict.fromkeys(self.loops, 0)
         self.queue = [Subtree((), -INFINITY)]  # the next one is last
         self.changed = threading.Condition()
         self.allowance = self.running = self.smallest_share = 0
-        self.halted = False
 
     def advance(self, until: int) -> bool:
-        self.allowance, self.halted = until - self.ledger.expanded, False
+        self.allowance = until - self.ledger.expanded
         self.smallest_share = self.allowance // (64 * len(self.loops)) + 1
-        started = perf_counter()
-        self.threads.watch(self._work_together, self._cancel, self.ledger.deadline, self.witness.compare)
-        seconds = perf_counter() - started
-        self.loops.append(self.loops.pop(0))  # the witness may be out of time before it comes to the last
-        for loop in self.loops:
-            self.witness.watch(loop, seconds / len(self.loops))
+        self.run_slice(partial(self.at_once, self._work, self.loops))
         return self._is_over()
-
-    def _work_together(self) -> None:
-        jobs = [Job(partial(self._work, loop)) for loop in self.loops]
-        for job in jobs[1:]:
-            self.threads.start(job)
-        jobs[0].run()
-        for job in jobs:
-            job.ends_within(threading.TIMEOUT_MAX)
-        for job in jobs:
-            job.result()
-
-    def _cancel(self) -> None:
-        self.halted = True
-        for loop in self.loops:
-            loop.cancel()
 
     def _is_over(self) -> bool:
         settled = self.plan.prune and self.ledger.meets_floor
@@ -103,14 +80,10 @@ class Team:
             return share
 
     def _hand_in(self, loop: DepthFirst, share: int, finished: bool, failed: bool) -> None:
-        ledger, own = self.ledger, loop.ledger
+        own = loop.ledger
         self.running -= 1
         self.allowance += share - own.expanded
-        ledger.expanded += own.expanded
-        ledger.generated += own.generated
-        if less(own.best.cost, ledger.best.cost):
-            ledger.best = own.best
-            self.halted |= ledger.eager
+        self.halted |= self.collect(own) and self.ledger.eager
         self.halted |= failed or not (share or finished)
         if finished:
             self.busy.discard(loop)
@@ -132,15 +105,3 @@ class Team:
         for loop in self.loops:
             report.absorb(loop.report)
         return report
-
-    @property
-    def stored(self) -> int:
-        return sum(loop.stored for loop in self.loops)
-
-    @property
-    def bytes(self) -> int:
-        return sum(loop.bytes for loop in self.loops)
-
-    def close(self) -> None:
-        for loop in self.loops:
-            loop.close()
