@@ -14,7 +14,7 @@ from statesearch.compiled.states.store import StoreHost, header_through
 from statesearch.compiled.states.store_kernel import NO_NODE
 from statesearch.compiled.witness import Sample
 from statesearch.compiler.machine import Bytes, Halves
-from statesearch.search.loops import BeamPlan, Best, Stopped
+from statesearch.search.loops import BeamPlan, Stopped
 from statesearch.search.rules import GainingCycle, Rules
 
 _ROUTINES = ("run", "trace", "survey", "mark", "renumber", "follow", "collect", "hash_root")
@@ -62,14 +62,6 @@ class Beam(ExpandingLoop[BeamKernel]):
         elif status == NEEDS_NODES:
             self.store.make_room(1)
             self.order.grow(4 * kernel.store.room)
-
-    def keep_best(self) -> None:
-        kernel = self.kernel
-        if kernel.best_parent == NO_NODE:
-            self.ledger.best = Best(self.cost(kernel.best), list)
-        else:
-            to_parent, index = self.trace(kernel.best_parent), kernel.best_index
-            self.ledger.best = Best(self.cost(kernel.best), lambda: [*to_parent(), index])
 
     def expanded_state(self) -> bytes:
         parent = self.kernel.expanding

@@ -63,9 +63,6 @@ class BeamKernel(ExpandingKernel):
     is_narrowed: bool
     discarded: int
     scale: int
-    improved: bool
-    best_parent: int
-    best_index: int
     nearest_state: Bytes
     team_size: int
     """In a team, the host starts each phase, and a kernel takes only the states that hash to its `seat`."""
@@ -180,9 +177,7 @@ class BeamKernel(ExpandingKernel):
     def _can_matter(self, move: Child, parent: Kept) -> bool:
         if self.is_nearest(move) and self.depth:
             move_bytes(self.nearest_state, parent.state, self.state_bytes)
-        if self.less(move.total, self.best):
-            self.best, self.best_parent, self.best_index = move.total, parent.link, move.index
-            self.improved = True
+        self.offer(move, parent.link)
         if not self.less(move.outlook, self.best) or self.depth >= self.max_depth:
             return False
         rank = self._rank(move.cost, move.outlook, move.guess if self.guided else move.to_come)

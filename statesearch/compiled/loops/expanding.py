@@ -11,9 +11,10 @@ from statesearch.compiled.loops.expanding_kernel import Child as ChildMove
 from statesearch.compiled.loops.expanding_kernel import ExpandingKernel, Member
 from statesearch.compiled.loops.host import CompiledLoop
 from statesearch.compiled.loops.kernel import NEEDS_BITS
+from statesearch.compiled.states.store_kernel import NO_NODE
 from statesearch.compiled.witness import Child, Sample
 from statesearch.compiler.machine import Words
-from statesearch.search.loops import Cancelled, Stopped
+from statesearch.search.loops import Best, Cancelled, Stopped
 
 K = TypeVar("K", bound=ExpandingKernel)
 ENTRIES = (("expand", "write_moves"), ("assess", "assess_move"))
@@ -57,6 +58,14 @@ class ExpandingLoop(CompiledLoop[K]):
             raise self.failure(steps)
         backwards = self.trail.start.read(8 * steps)
         return lambda: array("q", backwards).tolist()[::-1]
+
+    def keep_best(self) -> None:
+        kernel = self.kernel
+        if kernel.best_parent == NO_NODE:
+            self.ledger.best = Best(self.cost(kernel.best), list)
+        else:
+            to_parent, index = self.trace(kernel.best_parent), kernel.best_index
+            self.ledger.best = Best(self.cost(kernel.best), lambda: [*to_parent(), index])
 
     def expanded_state(self) -> bytes:
         parent = self.kernel.parent

@@ -54,6 +54,9 @@ class ExpandingKernel(RivalsKernel):
     step: int
     equal_steps: bool
     trail_room: int
+    improved: bool
+    best_parent: int
+    best_index: int
 
     def write_moves(self, state: Bytes, cost: int) -> int:
         """Compiled with the rules, as `expand`. It writes in the free space, and counts the moves."""
@@ -95,6 +98,11 @@ class ExpandingKernel(RivalsKernel):
             move += 1
         self.keyed = move
         return move == self.free_move
+
+    def offer(self, move: Child, parent: int) -> None:
+        """Keep it as the best solution, if it is."""
+        if self.less(move.total, self.best):
+            self.best, self.best_parent, self.best_index, self.improved = move.total, parent, move.index, True
 
     def note_step(self, step: int) -> None:
         if step != self.step:

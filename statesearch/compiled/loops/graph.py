@@ -15,7 +15,7 @@ from statesearch.compiled.program import Blueprint
 from statesearch.compiled.states.store import header_through
 from statesearch.compiled.states.store_kernel import NO_NODE
 from statesearch.core.values import INFINITY
-from statesearch.search.loops import BATCH, Best, BestFirstPlan, LayeredPlan
+from statesearch.search.loops import BATCH, BestFirstPlan, LayeredPlan
 from statesearch.search.novelty import next_capacity
 from statesearch.search.rules import GainingCycle, Rules
 
@@ -47,14 +47,6 @@ class GraphLoop(ExpandingLoop[K]):
             for queue in self.queues:
                 queue.make_room(kernel.wanted)
         super().handle(status)
-
-    def keep_best(self) -> None:
-        kernel = self.kernel
-        if kernel.best_parent == NO_NODE:
-            self.ledger.best = Best(self.cost(kernel.best), list)
-        else:
-            to_parent, index = self.trace(kernel.best_parent), kernel.best_index
-            self.ledger.best = Best(self.cost(kernel.best), lambda: [*to_parent(), index])
 
     def fault_trail(self) -> list[int] | None:
         return None if self.kernel.parent == NO_NODE else self.trace(self.kernel.parent)()

@@ -27,9 +27,6 @@ class GraphKernel(ExpandingKernel):
     cursor: Child
     """The children of `parent` from here to `cursor_end` are yet to be taken in. They have depth `depth`."""
     cursor_end: Child
-    improved: bool
-    best_parent: int
-    best_index: int
     let_go: int
     """The least outlook of a node that was not opened again."""
 
@@ -117,9 +114,7 @@ class GraphKernel(ExpandingKernel):
             self.distinct += node < 0
             node = store.add(move.key, move.cost, slot, move.hash)
         store.node(node).link = self.parent
-        if self.less(move.total, self.best):
-            self.best, self.best_parent, self.best_index = move.total, self.parent, move.index
-            self.improved = True
+        self.offer(move, self.parent)
         self.enlist(move, node)
         return GO_ON
 

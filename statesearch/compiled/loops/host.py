@@ -166,6 +166,7 @@ class CompiledLoop(Generic[K]):
 
     def keep_best(self) -> None:
         """Put the kernel's new best solution in the ledger."""
+        raise NotImplementedError
 
     def expanded_state(self) -> bytes:
         """The state whose moves were being made."""

@@ -54,6 +54,9 @@ class Sweep(ExpandingLoop[SweepKernel]):
             self.note_sizes()
         super().handle(status)
 
+    def keep_best(self) -> None:
+        """It counts the best paths, and keeps none."""
+
     def fault_trail(self) -> list[int]:
         if not self.kernel.has_parents:  # they are needed only to say how a faulty state is reached
             self.program.history.flags.add(_PARENTS)
