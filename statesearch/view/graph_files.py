@@ -2,30 +2,25 @@
 
 from __future__ import annotations
 
-import sys
 from html import escape
 from importlib.resources import files
 from pathlib import Path
 
 from statesearch.analysis.answers import Analysis
 from statesearch.core.errors import InputError, brief
-from statesearch.core.files import check_writable, save
+from statesearch.core.files import save
 from statesearch.view.boards import legible
+from statesearch.view.formats import PDF_INCHES, checked_format, notify, warn_of_missing_fonts
 from statesearch.view.pictures import graphviz
-from statesearch.view.tree_files import DEFAULT_NODES
 
 MOST_DOTS, MOST_LINES, MOST_AS_DATA = 2_000, 30_000, 100_000
 _DATA = (".json", ".graphml")
-_PDF_INCHES = 199
 _PNG_DPI, _PNG_INCHES = 110, 56
 
 
 def check_graph_file(path: Path) -> str:
     """Its extension. Raises now what would stop it being written."""
-    if (extension := path.suffix.lower()) not in DEFAULT_NODES:
-        what = f"unknown graph format {brief(path.suffix)}" if extension else "the name needs an extension"
-        raise InputError(f"{what}; use one of {', '.join(DEFAULT_NODES)}", path=path)
-    check_writable(path)
+    extension = checked_format(path, "graph")
     if extension not in (*_DATA, ".dot"):
         graphviz.command(otherwise=".dot")
     return extension
@@ -50,7 +45,7 @@ def _contents(analysis: Analysis, extension: str) -> bytes:
         graph = analysis.nearest_part(most)
     if len(graph) < analysis.states:
         more = "analyze() gives them all" if extension in _DATA else f".graphml holds {MOST_AS_DATA:,}"
-        _notify(f"The file holds {len(graph):,} of the {analysis.states:,} states; {more}.")
+        notify(f"The file holds {len(graph):,} of the {analysis.states:,} states; {more}.")
     if extension in _DATA:
         return (json_of if extension == ".json" else graphml_of)(plain_graph(graph))
     dot = to_dot(graph)
@@ -59,12 +54,9 @@ def _contents(analysis: Analysis, extension: str) -> bytes:
     if extension in (".svg", ".html"):
         svg = _render(dot, "svg")
         return svg if extension == ".svg" else _page(analysis.name, svg.decode())
-    if graphviz.lacks_any_font():
-        _notify("No font is installed, so all text will be drawn as boxes; .svg and .html keep it.")
-    if graphviz.lacks_korean_font(dot):
-        _notify("No Korean font is installed, so Hangul will be drawn as boxes; .svg and .html keep it.")
+    warn_of_missing_fonts(dot)
     if extension == ".pdf":
-        return _render(dot, "pdf", size=_PDF_INCHES)
+        return _render(dot, "pdf", size=PDF_INCHES)
     return _render(dot, "png", dpi=_PNG_DPI, size=_PNG_INCHES)
 
 
@@ -76,7 +68,3 @@ def _page(title: str, svg: str) -> bytes:
     page = files("statesearch.view.pages").joinpath("graph.html").read_text(encoding="utf-8")
     before, after = page.split("{{picture}}")
     return (before.replace("{{title}}", escape(legible(title))) + svg[svg.index("<svg") :] + after).encode()
-
-
-def _notify(text: str) -> None:
-    print(text, file=sys.stderr)

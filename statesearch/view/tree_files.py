@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-import sys
 from math import sqrt
 from pathlib import Path
 from typing import Any
 
-from statesearch.core.errors import InputError, brief
-from statesearch.core.files import check_writable, save
+from statesearch.core.errors import InputError
+from statesearch.core.files import save
 from statesearch.core.result import Tree
+from statesearch.view.formats import PDF_INCHES, checked_format, notify, warn_of_missing_fonts
 from statesearch.view.pictures import graphviz
 
 DEFAULT_NODES = {
@@ -23,23 +23,14 @@ DEFAULT_NODES = {
 }
 _LAID_OUT = (".svg", ".png", ".pdf")
 _MOST_LAID_OUT = 5_000
-_PDF_INCHES = 199  # readers refuse a page of over 200
 _PNG_SIDE, _PNG_PIXELS = 16_000, 40e6
 _SHORT_PATH = 20
 _SHARP_DPI, _READABLE_DPI = 144, 72
 
 
-def _checked_format(path: Path) -> str:
-    if (extension := path.suffix.lower()) not in DEFAULT_NODES:
-        what = f"unknown tree format {brief(path.suffix)}" if extension else "the name needs an extension"
-        raise InputError(f"{what}; use one of {', '.join(DEFAULT_NODES)}", path=path)
-    check_writable(path)
-    return extension
-
-
 def tree_options(path: Path) -> dict[str, Any]:
     """The search options that record a tree for this file. Raises now what would stop it being written."""
-    extension = _checked_format(path)
+    extension = checked_format(path, "tree")
     if extension in _LAID_OUT:
         graphviz.command()
     return {"tree": True, "tree_nodes": DEFAULT_NODES[extension]}
@@ -49,7 +40,7 @@ def write_tree(tree: Tree | None, path: str | Path) -> None:
     """Write a result's `tree` as .html, .svg, .png, .pdf, .dot, .graphml or .json."""
     if tree is None:
         raise InputError("this result has no tree; solve with tree=True")
-    save(Path(path), _contents(tree, _checked_format(Path(path))))
+    save(Path(path), _contents(tree, checked_format(Path(path), "tree")))
 
 
 def _contents(tree: Tree, extension: str) -> bytes:
@@ -62,16 +53,13 @@ def _contents(tree: Tree, extension: str) -> bytes:
 
         return to_json(tree) if extension == ".json" else to_graphml(tree)
     dot, settings = (
-        _fit_png(tree) if extension == ".png" else (_vector_dot(tree, extension), {"size": _PDF_INCHES})
+        _fit_png(tree) if extension == ".png" else (_vector_dot(tree, extension), {"size": PDF_INCHES})
     )
     if extension == ".dot":
         return dot.encode()
     if extension == ".svg":
         return graphviz.render(dot, "svg")
-    if graphviz.lacks_any_font():
-        _notify("No font is installed, so all text will be drawn as boxes; .svg and .html keep it.")
-    if graphviz.lacks_korean_font(dot):
-        _notify("No Korean font is installed, so Hangul will be drawn as boxes; .svg and .html keep it.")
+    warn_of_missing_fonts(dot)
     return graphviz.render(dot, extension[1:], **settings)
 
 
@@ -81,7 +69,7 @@ def _vector_dot(tree: Tree, extension: str) -> str:
     first = recorded = tree.graph["recorded"]
     if extension in _LAID_OUT and recorded > _MOST_LAID_OUT:
         first = _MOST_LAID_OUT
-        _notify(f"Graphviz can lay out {first:,} of these {recorded:,} nodes; .html holds them all.")
+        notify(f"Graphviz can lay out {first:,} of these {recorded:,} nodes; .html holds them all.")
     return to_dot(tree, first, boards_for(tree, first))
 
 
@@ -105,9 +93,5 @@ def _fit_png(tree: Tree) -> tuple[str, dict[str, int]]:
         else:
             first = max(1, int(first * share))
     if first < recorded:
-        _notify(f"A readable PNG holds {first:,} of these {recorded:,} nodes; .svg and .html hold more.")
+        notify(f"A readable PNG holds {first:,} of these {recorded:,} nodes; .svg and .html hold more.")
     return dot, {"dpi": max(1, int(dpi))}
-
-
-def _notify(text: str) -> None:
-    print(text, file=sys.stderr)
