@@ -17,7 +17,7 @@ class Type:
     @property
     def words(self) -> tuple[str, ...]:
         """The LLVM type of each part."""
-        return ()
+        return tuple(word for kind in self.held for word in kind.words)
 
     @property
     def held(self) -> tuple[Type, ...]:
@@ -140,10 +140,6 @@ class Transient(Type):
     items: tuple[Type, ...]
 
     @property
-    def words(self) -> tuple[str, ...]:
-        return tuple(word for item in self.items for word in item.words)
-
-    @property
     def held(self) -> tuple[Type, ...]:
         return self.items
 
@@ -179,7 +175,7 @@ class Either(Type):
 
     @property
     def words(self) -> tuple[str, ...]:
-        return ("i64", *(word for option in self.options for word in option.words))
+        return ("i64", *super().words)
 
     @property
     def held(self) -> tuple[Type, ...]:
@@ -203,10 +199,6 @@ class Group(Type):
     @cached_property
     def size(self) -> int:
         return sum(item.size + 1 if isinstance(item, Group) else 1 for item in self.items)
-
-    @property
-    def words(self) -> tuple[str, ...]:
-        return tuple(word for item in self.items for word in item.words)
 
     @property
     def held(self) -> tuple[Type, ...]:
