@@ -246,8 +246,8 @@ def fit_item(cx: Context, items: Items, item: Value) -> Value:
     """A value as an item of these lists, whose item type is widened to hold it."""
     if is_transient(item.type):
         raise Unsupported(
-            "a function or iterator that the rules make is kept for later; "
-            "define the function at the top of the file, or make a list of the iterator"
+            "a function or iterator that the rules make is kept for later, outside the `if` or loop that "
+            "made it; define the function at the top of the file, or make a list of the iterator"
         )
     if holds_new_record(item.type):
         cx.facts.learn(LASTING)
