@@ -1,6 +1,8 @@
+import compileall
 import os
 import signal
 import tempfile
+from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -16,6 +18,13 @@ signal.signal(signal.SIGINT, signal.default_int_handler)
 if "STATESEARCH_CACHE" not in os.environ:  # test workers and subprocesses inherit the one folder
     _cache = tempfile.TemporaryDirectory(prefix="statesearch-tests-")
     os.environ["STATESEARCH_CACHE"] = _cache.name
+
+
+def pytest_configure(config):
+    """Under PYTHONDONTWRITEBYTECODE, each command that a test starts would compile our source again."""
+    if not hasattr(config, "workerinput"):
+        for package in ("statesearch", "problems"):
+            compileall.compile_dir(Path(__file__).parent.parent / package, quiet=2)
 
 
 @pytest.fixture
