@@ -198,5 +198,6 @@ def test_a_word_grows_and_shrinks(tmp_path):
 def test_moves_from_a_set_of_names_pass_check(tmp_path):
     text = with_set("set('abcd')", "seen -= {k}", "      for: {k: seen}")
     loaded(tmp_path, text)
-    (report,) = check_problem(tmp_path / "puzzle.yaml", hash_seeds=2, compiled=False)
+    with pytest.warns(UserWarning, match="no reachable state is a goal"):
+        (report,) = check_problem(tmp_path / "puzzle.yaml", hash_seeds=2, compiled=False)
     assert report.checks["move_order"] == "16 states; 16 under 2 hash seeds"
