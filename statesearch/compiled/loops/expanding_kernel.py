@@ -94,9 +94,11 @@ class ExpandingKernel(RivalsKernel):
         store, move = self.store, self.keyed
         while move < self.free_move and store.make_key(move.state, move.key):
             move.hash = store.hash(move.key)
-            store.expect(move.hash)
             move += 1
-        self.keyed = move
+        fetched, self.keyed = self.keyed, move
+        while fetched < move:  # back to back, so that their misses in the TLB overlap too
+            store.expect(fetched.hash)
+            fetched += 1
         return move == self.free_move
 
     def offer(self, move: Child, parent: int) -> None:

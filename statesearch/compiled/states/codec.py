@@ -37,6 +37,15 @@ def same_words(a: Words, b: Words, last: int, last_mask: int = -1) -> bool:
     return (a[last] ^ b[last]) & last_mask == 0
 
 
+def _down(value: int, stages: Words, stage: int) -> int:
+    moving = value & stages[stage]
+    return value ^ moving | shift_down(0, moving, 1 << stage)
+
+
+def _up(bits: int, stages: Words, stage: int) -> int:
+    return bits & ~stages[stage] | bits << (1 << stage) & stages[stage]
+
+
 class Segment(Struct):
     """What becomes of one word of a state."""
 
@@ -87,18 +96,16 @@ class Codec(Struct):
     def _squeeze(self, value: int, segment: Segment) -> int:
         if self.has_pext:
             return gather_bits(value, segment.mask)
-        for stage in range(STAGES):
-            moving = value & segment.stages[stage]
-            value = value ^ moving | shift_down(0, moving, 1 << stage)
-        return value
+        table = segment.stages  # LLVM would leave a loop rolled, which is much slower
+        value = _down(_down(_down(value, table, 0), table, 1), table, 2)
+        return _down(_down(_down(value, table, 3), table, 4), table, 5)
 
     def _spread(self, bits: int, segment: Segment) -> int:
         if self.has_pext:
             return scatter_bits(bits, segment.mask)
-        for stage in range(STAGES - 1, -1, -1):
-            moving = segment.stages[stage]
-            bits = bits & ~moving | bits << (1 << stage) & moving
-        return bits & segment.mask
+        table = segment.stages
+        bits = _up(_up(_up(bits, table, 5), table, 4), table, 3)
+        return _up(_up(_up(bits, table, 2), table, 1), table, 0) & segment.mask
 
     def pack(self, state: Bytes, key: Words) -> bool:
         """False if the state is outside the ranges. The key needs room for a word more than the state."""
