@@ -113,7 +113,7 @@ def history_of(_: object) -> History:
 
 
 @cache
-def _own_source() -> str:
+def own_source() -> str:
     """A kernel's code depends on nothing else, so a warm start need not translate it."""
     package = Path(__file__).parent.parent
     files = [*package.glob("compile[dr]/**/*.py"), package / "core/values.py", *package.glob("search/*.py")]
@@ -214,7 +214,9 @@ class Program:
             return False
         return self.parameters.quirks <= known.quirks and self.parameters.text_bits == known.text_bits
 
-    def _kernel(self, cls: type, names: tuple[str, ...], fixed: dict[Field, Any]) -> list[Definition]:
+    def translate_kernel(
+        self, cls: type, names: tuple[str, ...], fixed: dict[Field, Any]
+    ) -> list[Definition]:
         unit = self._unit(None, Layout([Record()], Parameters({}), self.blueprint.fused), fixed)
         definitions = translate(unit, [Export(cls, name) for name in names])
         assert not unit.sites, unit.sites
@@ -241,8 +243,10 @@ class Program:
             settings = repr((cls.__name__, names, [(key.name, value) for key, value in fixed.items()]))
             return native.Module(
                 "rules" if fused else "kernel",
-                key_of(_own_source(), settings, text if fused else ""),
-                lambda: module_text(self._kernel(cls, names, fixed) + (entry_points if fused else [])),
+                key_of(own_source(), settings, text if fused else ""),
+                lambda: module_text(
+                    self.translate_kernel(cls, names, fixed) + (entry_points if fused else [])
+                ),
                 vectorize=fused,
             )
 

@@ -44,6 +44,10 @@ def gathers_bits_quickly() -> bool:
     return triple.startswith("x86_64") and "+bmi2" in features and cpu not in ("bdver4", "znver1", "znver2")
 
 
+def is_busy() -> bool:
+    return _lock.locked()
+
+
 def _machine() -> Any:
     triple, cpu, features = _host()
     target = llvm.Target.from_triple(triple)

@@ -1,12 +1,14 @@
 """Stored states lose nothing, take only the bits that they use, and widen without a restart."""
 
+import math
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from support import from_text, solve_on_both
 
 from statesearch import Move, Problem, Record, count, solve
-from statesearch.compiled.states import store
+from statesearch.compiled.states import store, tailoring
 from statesearch.compiler import native
 from statesearch.run.driver import Driver
 from statesearch_problems.sliding_tiles import SlidingTiles
@@ -73,6 +75,37 @@ def test_states_of_any_range_are_told_apart_and_read_back(any_processor):
         solve_on_both(problem, strategy="dijkstra")
 
     check()
+
+
+@pytest.fixture
+def tailored(monkeypatch):
+    """The size of the store each time that its codec was tailored."""
+    sizes, tailor = [], store.tailor
+
+    def note(codec, program):
+        was_tailored = bool(codec.packer)
+        tailor(codec, program)
+        sizes.extend([codec.count] * (bool(codec.packer) and not was_tailored))
+
+    monkeypatch.setattr(native, "gathers_bits_quickly", lambda: False)
+    monkeypatch.setattr(native, "is_busy", lambda: False)
+    monkeypatch.setattr(store, "tailor", note)
+    return sizes
+
+
+def test_a_tailored_codec_follows_every_change_of_range(tailored, monkeypatch):
+    monkeypatch.setattr(store, "_TAILORED_FROM", 0)
+    monkeypatch.setattr(tailoring, "_MOST_WORDS", 100)
+    problem = Parade([row(5, 3), row(-1, 200, "z"), row(1 << 31, -129, ratio=-2.5), row(-(1 << 63), 7)])
+    python, compiled = (count(problem, engine=engine) for engine in ("python", "compiled"))
+    assert (compiled.per_depth, compiled.farthest) == (python.per_depth, python.farthest)
+    assert len(set(tailored)) > 3
+
+
+def test_a_large_store_is_tailored_once_and_finds_its_earlier_states(tailored):
+    census = count(from_text(SlidingTiles, "0 1 2 3 4\n5 6 7 8 9"), engine="compiled")
+    assert (census.states, len(census.per_depth) - 1) == (math.factorial(10) // 2, 55)
+    assert len(tailored) == 1 and tailored[0] < census.states / 4
 
 
 class Drift(Record):

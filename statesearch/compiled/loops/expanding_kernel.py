@@ -93,10 +93,10 @@ class ExpandingKernel(RivalsKernel):
         """False if a state needs wider keys."""
         store, move = self.store, self.keyed
         while move < self.free_move and store.make_key(move.state, move.key):
-            move.hash = store.hash(move.key)
             move += 1
         fetched, self.keyed = self.keyed, move
         while fetched < move:  # back to back, so that their misses in the TLB overlap too
+            fetched.hash = store.hash(fetched.key)
             store.expect(fetched.hash)
             fetched += 1
         return move == self.free_move

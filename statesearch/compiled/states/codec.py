@@ -9,6 +9,7 @@ from __future__ import annotations
 from statesearch.compiled.costs import NEVER
 from statesearch.compiler.machine import (
     Bytes,
+    Routine,
     Struct,
     Words,
     gather_bits,
@@ -19,7 +20,6 @@ from statesearch.compiler.machine import (
     shift_up,
 )
 
-STAGES = 6
 _SEED = 0x243F6A8885A308D3
 
 
@@ -37,20 +37,19 @@ def same_words(a: Words, b: Words, last: int, last_mask: int = -1) -> bool:
     return (a[last] ^ b[last]) & last_mask == 0
 
 
-def _down(value: int, stages: Words, stage: int) -> int:
-    moving = value & stages[stage]
-    return value ^ moving | shift_down(0, moving, 1 << stage)
+def _down(value: int, moving: int, places: int) -> int:
+    return value & ~moving | shift_down(0, value & moving, places)
 
 
-def _up(bits: int, stages: Words, stage: int) -> int:
-    return bits & ~stages[stage] | bits << (1 << stage) & stages[stage]
+def _up(bits: int, moving: int, places: int) -> int:
+    return bits & ~moving | bits << places & moving
 
 
 class Segment(Struct):
     """What becomes of one word of a state."""
 
     signs: int
-    """Flipping these bits makes its numbers unsigned, in the same order."""
+    """Flipping these bits makes its numbers that may be negative unsigned, in the same order."""
     low: int
     """Then this is subtracted, which leaves nothing outside `mask`."""
     mask: int
@@ -58,8 +57,13 @@ class Segment(Struct):
     """Where those bits go in the key."""
     shift: int
     fills_word: bool
-    stages: Words
-    """Without PEXT: the bits that move by 1, 2, 4, 8, 16 and 32 places."""
+    by_1: int
+    """Without PEXT: the bits that move by this many places."""
+    by_2: int
+    by_4: int
+    by_8: int
+    by_16: int
+    by_32: int
 
 
 class Amount(Struct):
@@ -92,23 +96,36 @@ class Codec(Struct):
     last_word: int
     """Of a key. Only the bits of `last_mask` belong to it there."""
     last_mask: int
+    packer: Routine
+    """If there is one: `pack_by_table`, compiled with this table as constants."""
+    unpacker: Routine
 
     def _squeeze(self, value: int, segment: Segment) -> int:
         if self.has_pext:
             return gather_bits(value, segment.mask)
-        table = segment.stages  # LLVM would leave a loop rolled, which is much slower
-        value = _down(_down(_down(value, table, 0), table, 1), table, 2)
-        return _down(_down(_down(value, table, 3), table, 4), table, 5)
+        value = _down(_down(_down(value, segment.by_1, 1), segment.by_2, 2), segment.by_4, 4)
+        return _down(_down(_down(value, segment.by_8, 8), segment.by_16, 16), segment.by_32, 32)
 
     def _spread(self, bits: int, segment: Segment) -> int:
         if self.has_pext:
             return scatter_bits(bits, segment.mask)
-        table = segment.stages
-        bits = _up(_up(_up(bits, table, 5), table, 4), table, 3)
-        return _up(_up(_up(bits, table, 2), table, 1), table, 0) & segment.mask
+        bits = _up(_up(_up(bits, segment.by_32, 32), segment.by_16, 16), segment.by_8, 8)
+        return _up(_up(_up(bits, segment.by_4, 4), segment.by_2, 2), segment.by_1, 1) & segment.mask
 
     def pack(self, state: Bytes, key: Words) -> bool:
         """False if the state is outside the ranges. The key needs room for a word more than the state."""
+        if not self.has_pext and self.packer:
+            return self.packer(self, state, key) == 0
+        return self.pack_by_table(state, key) == 0
+
+    def unpack(self, key: Words, state: Bytes) -> None:
+        if not self.has_pext and self.unpacker:
+            self.unpacker(self, key, state)
+        else:
+            self.unpack_by_table(key, state)
+
+    def pack_by_table(self, state: Bytes, key: Words) -> int:
+        """It gives the bits that are outside the ranges."""
         borrow = stray = held = 0
         for position in range(self.state_words):
             segment = self.segments + position
@@ -122,9 +139,9 @@ class Codec(Struct):
                 key[0] = held
                 key, held = key + 1, shift_up(0, bits, segment.shift)
         key[0] = held
-        return stray == 0
+        return stray
 
-    def unpack(self, key: Words, state: Bytes) -> None:
+    def unpack_by_table(self, key: Words, state: Bytes) -> int:
         carry = 0
         for position in range(self.state_words):
             segment = self.segments + position
@@ -132,6 +149,7 @@ class Codec(Struct):
             partial = self._spread(bits, segment) + segment.low
             Words.at(state)[position] = (partial + carry) ^ segment.signs
             carry = is_below(partial, segment.low) | is_below(partial + carry, carry)
+        return 0
 
     def hash(self, key: Words) -> int:
         if not self.dominates:

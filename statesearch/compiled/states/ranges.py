@@ -1,13 +1,12 @@
 """The range of values that each part of a state has needed so far, and the codec's table for those."""
 
-import struct
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, field
 from functools import lru_cache
 
-from statesearch.compiled.states.codec import STAGES, Codec, Segment
+from statesearch.compiled.states.codec import Codec, Segment
 from statesearch.compiler.layout import Layout
-from statesearch.compiler.machine import Bytes, Words
+from statesearch.compiler.machine import Routine
 from statesearch.compiler.storage import Array, Mask, Number, Optional, Storage, Struct, Variant, Varying
 
 
@@ -65,13 +64,13 @@ def _places(storage: Storage, path: Hashable, offset: int) -> Iterator[tuple[Has
 
 
 @lru_cache(maxsize=1024)
-def _stages(mask: int) -> bytes:
-    stages = [0] * STAGES
+def _stages(mask: int) -> tuple[int, ...]:
+    stages = [0] * 6
     for rank, place in enumerate(place for place in range(64) if mask >> place & 1):
-        for stage in range(STAGES):
+        for stage in range(6):
             distance = place - rank
             stages[stage] |= (distance >> stage & 1) << place - distance % (1 << stage)
-    return struct.pack(f"{STAGES}Q", *stages)
+    return tuple(stages)
 
 
 class Ranges:
@@ -96,14 +95,15 @@ class Ranges:
         """Returns the bits of a state that go into its key."""
         signs, lows, masks = tables = [bytearray(self.state_bytes) for _ in range(3)]
         for numbers in self._ranges.values():
-            sign = 1 << 8 * numbers.size - 1
+            sign = 1 << 8 * numbers.size - 1 if numbers.low < 0 else 0
             for table, value in zip(tables, (sign, numbers.low + sign, (1 << numbers.bits) - 1), strict=True):
                 data = value.to_bytes(numbers.size, "little")
                 for offset in numbers.offsets:
                     table[offset : offset + numbers.size] = data
         codec.state_words, used = self.state_bytes // 8, 0
-        codec.segments = first = Segment.new(2 * codec.state_words)  # the second half holds the stages
+        codec.segments = first = Segment.new(codec.state_words)
         vars(codec)["table"] = first
+        codec.packer = codec.unpacker = Routine()
         for position, words in enumerate(
             zip(*(memoryview(t).cast("Q") for t in (signs, lows, masks)), strict=True)
         ):
@@ -112,9 +112,9 @@ class Ranges:
             segment.word, segment.shift = divmod(used, 64)
             used += words[2].bit_count()
             segment.fills_word = used // 64 > segment.word
-            stages = Bytes.at(first + codec.state_words + position)
-            stages.write(_stages(words[2]))
-            segment.stages = Words.at(stages)
+            segment.by_1, segment.by_2, segment.by_4, segment.by_8, segment.by_16, segment.by_32 = _stages(
+                words[2]
+            )
         codec.last_word = (self.key_bytes - 1) // 8
         codec.last_mask = (1 << 8 * (self.key_bytes - 8 * codec.last_word)) - 1
         return bytes(masks)
