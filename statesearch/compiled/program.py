@@ -2,7 +2,7 @@
 
 import sys
 import threading
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field
 from functools import cache, lru_cache
 from pathlib import Path
@@ -120,6 +120,25 @@ def own_source() -> str:
     return key_of(sys.version, *(file.read_bytes() for file in sorted(files)))
 
 
+def _unit(subject: object, layout: Layout, fixed: dict[Field, Any], on_work: Callable[[], None]) -> Unit:
+    reader = Reader(subject, layout.parameters)
+    return Unit(reader, layout, Facts(), f"{__package__}.", fixed, INTRINSICS, on_work, Move)
+
+
+def kernel_text(
+    cls: type,
+    names: tuple[str, ...],
+    fixed: dict[Field, Any],
+    fused_with: Sequence[Definition] = (),
+    on_work: Callable[[], None] = lambda: None,
+) -> str:
+    """Methods of one of our own structs as LLVM IR, with some of its fields as constants."""
+    unit = _unit(None, Layout([Record()], Parameters({}), bool(fused_with)), fixed, on_work)
+    definitions = translate(unit, [Export(cls, name) for name in names])
+    assert not unit.sites, unit.sites
+    return module_text([*with_prologue(definitions, unit.parameters.prologue(baked=True)), *fused_with])
+
+
 class Program:
     """Making one holds the GIL. `load` then runs LLVM, which does not."""
 
@@ -170,12 +189,8 @@ class Program:
         except Unsupported:
             return Layout(self.samples.needed, *settings)
 
-    def _unit(self, subject: object, layout: Layout, fixed: dict[Field, Any]) -> Unit:
-        reader = Reader(subject, layout.parameters)
-        return Unit(reader, layout, Facts(), f"{__package__}.", fixed, INTRINSICS, self._on_work, Move)
-
     def _translate(self, flags: frozenset[Hashable]) -> _Translation:
-        unit = self._unit(self._subject, self._layout(Parameters(self.history.bits)), self._fixed)
+        unit = _unit(self._subject, self._layout(Parameters(self.history.bits)), self._fixed, self._on_work)
         unit.facts.flags |= flags
         definitions = translate(
             unit,
@@ -214,14 +229,6 @@ class Program:
             return False
         return self.parameters.quirks <= known.quirks and self.parameters.text_bits == known.text_bits
 
-    def translate_kernel(
-        self, cls: type, names: tuple[str, ...], fixed: dict[Field, Any]
-    ) -> list[Definition]:
-        unit = self._unit(None, Layout([Record()], Parameters({}), self.blueprint.fused), fixed)
-        definitions = translate(unit, [Export(cls, name) for name in names])
-        assert not unit.sites, unit.sites
-        return with_prologue(definitions, unit.parameters.prologue(baked=True))
-
     def entry_points(self) -> list[Definition]:
         """The first instance of a class gets its numbers built in, which is the fastest."""
         known = self.translation
@@ -244,9 +251,7 @@ class Program:
             return native.Module(
                 "rules" if fused else "kernel",
                 key_of(own_source(), settings, text if fused else ""),
-                lambda: module_text(
-                    self.translate_kernel(cls, names, fixed) + (entry_points if fused else [])
-                ),
+                lambda: kernel_text(cls, names, fixed, entry_points if fused else [], self._on_work),
                 vectorize=fused,
             )
 

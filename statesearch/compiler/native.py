@@ -75,11 +75,19 @@ def _setting() -> str:
     return disk.key_of(Path(__file__).read_bytes(), llvmlite.__version__, *_host())
 
 
+def _file_name(kind: str, identity: str) -> str:
+    return f"{kind}-{disk.key_of(identity, _setting())}.o"
+
+
+def is_cached(kind: str, identity: str) -> bool:
+    return (name := _file_name(kind, identity)) in _loaded or disk.read(name) is not None
+
+
 class Module:
     """Machine code, known by an `identity` that must cover all that its text depends on."""
 
     def __init__(self, kind: str, identity: str, write: Callable[[], str], vectorize: bool) -> None:
-        self.name, self.vectorize = f"{kind}-{disk.key_of(identity, _setting())}.o", vectorize
+        self.name, self.vectorize = _file_name(kind, identity), vectorize
         self._code = None if self.name in _loaded else disk.read(self.name)
         self._text = None if self.name in _loaded or self._code else write()
 

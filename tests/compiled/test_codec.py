@@ -82,10 +82,10 @@ def tailored(monkeypatch):
     """The size of the store each time that its codec was tailored."""
     sizes, tailor = [], store.tailor
 
-    def note(codec, program):
+    def note(codec, nodes):
         was_tailored = bool(codec.packer)
-        tailor(codec, program)
-        sizes.extend([codec.count] * (bool(codec.packer) and not was_tailored))
+        tailor(codec, nodes)
+        sizes.extend([nodes] * (bool(codec.packer) and not was_tailored))
 
     monkeypatch.setattr(native, "gathers_bits_quickly", lambda: False)
     monkeypatch.setattr(native, "is_busy", lambda: False)
@@ -94,18 +94,21 @@ def tailored(monkeypatch):
 
 
 def test_a_tailored_codec_follows_every_change_of_range(tailored, monkeypatch):
-    monkeypatch.setattr(store, "_TAILORED_FROM", 0)
-    monkeypatch.setattr(tailoring, "_MOST_WORDS", 100)
+    for name, value in (("_WORTH_LOADING", 0), ("_WORTH_COMPILING", 0), ("_MOST_WORDS", 100)):
+        monkeypatch.setattr(tailoring, name, value)
     problem = Parade([row(5, 3), row(-1, 200, "z"), row(1 << 31, -129, ratio=-2.5), row(-(1 << 63), 7)])
     python, compiled = (count(problem, engine=engine) for engine in ("python", "compiled"))
     assert (compiled.per_depth, compiled.farthest) == (python.per_depth, python.farthest)
     assert len(set(tailored)) > 3
 
 
-def test_a_large_store_is_tailored_once_and_finds_its_earlier_states(tailored):
-    census = count(from_text(SlidingTiles, "0 1 2 3 4\n5 6 7 8 9"), engine="compiled")
-    assert (census.states, len(census.per_depth) - 1) == (math.factorial(10) // 2, 55)
-    assert len(tailored) == 1 and tailored[0] < census.states / 4
+def test_a_large_store_is_tailored_once_and_the_next_one_sooner(tailored, monkeypatch, tmp_path):
+    board = from_text(SlidingTiles, "0 1 2 3 4\n5 6 7 8 9")
+    monkeypatch.setattr(tailoring, "own_source", lambda: str(tmp_path))  # so that no cache has its code
+    for _ in range(2):
+        census = count(board, engine="compiled")
+        assert (census.states, len(census.per_depth) - 1) == (math.factorial(10) // 2, 55)
+    assert tailored[0] >= tailoring._WORTH_COMPILING > tailored[1] and len(tailored) == 2
 
 
 class Drift(Record):

@@ -11,7 +11,6 @@ from statesearch.search.loops import Cancelled, Stopped
 
 _SMALL_SLOT_BITS, _MAX_SLOT_BITS = 24, 31
 _LARGE = 100_000  # nodes from which repacking takes long enough to be made rare
-_TAILORED_FROM = 150_000  # nodes, by which the search has taken about as long as that compilation will
 
 
 def header_through(field: str | None) -> int:
@@ -32,7 +31,7 @@ class StoreHost:
     ) -> None:
         """It grows while all memory stays within `share` of the limit. Unless it `packs`, keys are states."""
         self.routines, self.owner, self.memory, self.share = program.routines, owner, memory, share
-        self.packs, self.amounts, self.program = packs, program.amounts, program
+        self.packs, self.amounts = packs, program.amounts
         self.ranges = Ranges(program.layout, program.root)
         self.cost_bytes = (8 if program.floats or not packs else 1) if has_costs else 0
         self.late_widenings = 0
@@ -66,8 +65,8 @@ class StoreHost:
     def _set_room(self, in_32: int = 24) -> None:
         store = self.store
         store.room = min(self.nodes.size // store.stride, in_32 << store.slot_bits - 5)
-        if self.packs and store.count >= _TAILORED_FROM:
-            tailor(store, self.program)
+        if self.packs:
+            tailor(store, store.count)
 
     def _rehash(self, bits: int) -> None:
         self.slots.close()
