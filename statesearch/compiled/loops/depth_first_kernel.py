@@ -87,8 +87,8 @@ class DepthFirstKernel(RivalsKernel):
         """Compiled with the rules. It gives the number of moves, and a fault leaves all as it was."""
         above = node.parent
         start_records(above.records_end)
-        child, count, depth, beyond = above.children_end, 0, node.depth + 1, self.beyond
-        before = above.room if self.small_states else above.state
+        child, count, depth, before = above.children_end, 0, node.depth + 1, above.state
+        beyond = self.beyond
         for reached, cost, _ in children(state, node.cost):
             count += 1
             to_come, outlook = outlook_of(reached, cost, self.informed)
