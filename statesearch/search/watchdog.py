@@ -51,8 +51,12 @@ class _Watchdog:
                 if idle_rounds > 40:
                     self.thread = None
                     return
-                for look in list(self.watches):
-                    look()
+                self._look()
+
+    def _look(self) -> None:
+        """In a frame of its own, so that the thread keeps no finished search alive."""
+        for look in list(self.watches):
+            look()
 
 
 _watchdog = _Watchdog()
