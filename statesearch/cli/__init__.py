@@ -35,6 +35,7 @@ def main() -> None:
         if usual is signal.default_int_handler:
             signal.signal(signal.SIGINT, _quit)
         from statesearch.cli.group import cli, load_command
+        from statesearch.cli.leaving import leaving_quickly
         from statesearch.cli.streams import guarded_streams
         from statesearch.cli.termination import ending_in_good_order
 
@@ -42,13 +43,7 @@ def main() -> None:
             load_command(name)
         sys.set_int_max_str_digits(0)  # an exact count of paths may have any number of digits
         signal.signal(signal.SIGINT, usual)
-        with ending_in_good_order(), guarded_streams():
+        with leaving_quickly(), ending_in_good_order(), guarded_streams():
             cli(prog_name="statesearch")
     except KeyboardInterrupt:
         _quit()
-    except SystemExit as end:
-        if getattr(sys.modules.get("statesearch.run.compilation"), "running", None) and isinstance(
-            end.code, int
-        ):
-            os._exit(end.code)  # Python won the race, and an ordinary exit would wait for LLVM
-        raise

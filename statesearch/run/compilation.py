@@ -79,7 +79,7 @@ def _wait_for_compilers() -> None:
 
 
 @atexit.register
-def _let_llvm_finish() -> None:
+def let_llvm_finish() -> None:
     """The process must not tear LLVM down under a thread that is inside it."""
     for compilation in list(running):
         compilation.abandoned = True
