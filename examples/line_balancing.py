@@ -5,6 +5,7 @@ statesearch run examples/line_balancing.py --input tasks.alb
 """
 
 from collections.abc import Iterator, Sequence
+from copy import copy
 from typing import NamedTuple
 
 from statesearch import Dominance, InputError, Instance, Move, Problem, Source, Word
@@ -30,6 +31,7 @@ SAMPLE = Tasks(
 class LineBalancing(Problem[Line]):
     acyclic = True
     dominance = Dominance(more=["idle"])
+    pruning = True
 
     def __init__(self, tasks: Tasks = SAMPLE, /) -> None:
         self.cycle, self.times = cycle, times = tasks.cycle, tasks.times
@@ -49,8 +51,13 @@ class LineBalancing(Problem[Line]):
             if self.times[task] <= line.idle and line.todo.isdisjoint(self.before[task]):
                 is_full = False
                 yield Move(task, Line(line.todo - {task}, line.idle - self.times[task]), 0)
-        if is_full and line.idle < self.cycle:
+        if (is_full or not self.pruning) and line.idle < self.cycle:
             yield Move(-1, Line(line.todo, self.cycle), 1)
+
+    def unpruned(self) -> Problem[Line]:
+        game = copy(self)
+        game.pruning = False
+        return game
 
     def is_goal(self, line: Line) -> bool:
         return not line.todo

@@ -5,6 +5,7 @@ statesearch run examples/talent_scheduling.py --input film.txt
 """
 
 from collections.abc import Iterator, Sequence
+from copy import copy
 from typing import NamedTuple
 
 from statesearch import InputError, Instance, Move, Problem, Source
@@ -31,6 +32,7 @@ class TalentScheduling(Problem[Scenes]):
     """A state is the scenes that are still to be shot."""
 
     acyclic = True
+    pruning = True
 
     def __init__(self, film: Film = SAMPLE, /) -> None:
         self.roles, self.wages, self.days = film
@@ -49,11 +51,17 @@ class TalentScheduling(Problem[Scenes]):
             needed, arrived = (needed | cast, arrived) if scene in todo else (needed, arrived | cast)
         present = needed & arrived
         for scene, cast in enumerate(self.cast):
-            if cast == present and scene in todo:  # no one waits and no one comes, so now is its best time
+            # If no one waits and no one comes, now is the scene's best time.
+            if cast == present and scene in todo and self.pruning:
                 yield Move(scene, todo - {scene}, self.least[scene])
                 return
         for scene in todo:
             yield Move(scene, todo - {scene}, self.days[scene] * self.payroll(present | self.cast[scene]))
+
+    def unpruned(self) -> Problem[Scenes]:
+        game = copy(self)
+        game.pruning = False
+        return game
 
     def is_goal(self, todo: Scenes) -> bool:
         return not todo

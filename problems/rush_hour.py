@@ -92,7 +92,7 @@ class RushHour(Problem[Traffic]):
     def is_goal(self, traffic: Traffic) -> bool:
         return traffic.offsets[0] + self.lengths[0] == len(self.lanes[0])
 
-    def bound(self, traffic: Traffic) -> object:
+    def bound(self, traffic: Traffic) -> float:
         """The red car must move, and so must each piece in its way."""
         cells, moves = self.occupants(traffic), 0 if self.is_goal(traffic) else 1
         for along in range(traffic.offsets[0] + self.lengths[0], len(self.lanes[0])):

@@ -66,7 +66,7 @@ class SlidingTiles(Problem[Tiles]):
             self.initial = KeyedTiles(
                 tiles, self.initial.blank, self.initial.distance, self.patterns.keys(tiles)
             )
-            self.bound = self.looked_up
+            self.bound = self.looked_up  # type: ignore[assignment]
 
     def transitions(self, board: Tiles) -> Iterator[Move[Tiles]]:
         blank = board.blank
@@ -89,7 +89,7 @@ class SlidingTiles(Problem[Tiles]):
         assert self.patterns
         return self.patterns.bound(board.keys)
 
-    def hopeless(self, board: Tiles) -> object:
+    def hopeless(self, board: Tiles) -> float:
         return DEAD_END
 
     def apart(self, a: int, b: int) -> int:

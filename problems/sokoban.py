@@ -6,6 +6,7 @@ A move of the search is one push, with the walk that leads up to it. `sokoban_le
 """
 
 from collections.abc import Iterator
+from copy import copy
 from functools import cached_property
 from typing import Literal
 
@@ -14,7 +15,15 @@ from statesearch.grid import DIRECTION_NAMES, CharMap
 from statesearch_problems.sokoban_floor import FAR, Floor
 from statesearch_problems.sokoban_levels import read_levels
 from statesearch_problems.sokoban_packing import Packing, count_areas, plan_packing, progress
-from statesearch_problems.sokoban_pruning import BOX, area, fewest_pushes, is_fatal, survey, urgent_boxes
+from statesearch_problems.sokoban_pruning import (
+    BOX,
+    UNSEEN,
+    area,
+    fewest_pushes,
+    is_fatal,
+    survey,
+    urgent_boxes,
+)
 
 Push = tuple[int, int]
 """A box's square, and the side towards which it goes."""
@@ -57,10 +66,25 @@ class Sokoban(Problem[Warehouse]):
                 if walk < 0 or view[ahead] == BOX or not floor.live[ahead]:
                     continue
                 if not is_fatal(floor, view, house.boxes, box, ahead):
-                    after = house.copy()
-                    after.player = box
-                    settle(after.boxes, index, ahead)
-                    yield Move((box, side), after, walk + 1 if self.walking_counts else 1)
+                    yield self.push(house, index, side, walk)
+
+    def every_push(self, house: Warehouse) -> Iterator[Move[Warehouse]]:
+        view, around = survey(self.floor, house.boxes, house.player), self.floor.next
+        for index, box in enumerate(house.boxes):
+            for side in range(4):
+                if (walk := view[around[box][side ^ 2]]) >= 0 and view[around[box][side]] >= UNSEEN:
+                    yield self.push(house, index, side, walk)
+
+    def push(self, house: Warehouse, index: int, side: int, walk: int) -> Move[Warehouse]:
+        after, box = house.copy(), house.boxes[index]
+        after.player = box
+        settle(after.boxes, index, self.floor.next[box][side])
+        return Move((box, side), after, walk + 1 if self.walking_counts else 1)
+
+    def unpruned(self) -> Problem[Warehouse]:
+        game = copy(self)
+        game.transitions = self.every_push  # type: ignore[method-assign]
+        return game
 
     def is_goal(self, house: Warehouse) -> bool:
         return not self.floor.stranded and all(self.floor.is_goal[box] for box in house.boxes)

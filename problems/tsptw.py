@@ -1,6 +1,7 @@
 """The travelling salesperson with time windows: visit each customer in time, and travel the least."""
 
 from collections.abc import Iterator
+from copy import copy
 from typing import NamedTuple
 
 from statesearch import Dominance, Instance, Move, Problem, Result, Source
@@ -22,6 +23,7 @@ class TSPTW(Problem[Tour]):
 
     acyclic = True
     dominance = Dominance(less=["time"])  # whoever is early can wait
+    pruning = True
 
     def __init__(self, timetable: Timetable, /) -> None:
         self.travel, self.opens, closes = timetable
@@ -41,10 +43,16 @@ class TSPTW(Problem[Tour]):
         deadline = min(closes[customer] for customer in tour.todo)
         for customer in tour.todo:
             time = max(tour.time + travel[customer], self.opens[customer])
-            if time <= deadline:
+            if time <= (deadline if self.pruning else closes[customer]):
                 rest, quickest = tour.todo - {customer}, self.quickest[customer]
-                if all(time + quickest[other] <= closes[other] for other in rest):
+                if not self.pruning or all(time + quickest[other] <= closes[other] for other in rest):
                     yield Move(customer, Tour(rest, customer, time), travel[customer])
+
+    def unpruned(self) -> Problem[Tour]:
+        """With the visits, too, that leave some other customer out of reach."""
+        game = copy(self)
+        game.pruning = False
+        return game
 
     def is_goal(self, tour: Tour) -> bool:
         return tour.at == DEPOT and not tour.todo

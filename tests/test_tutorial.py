@@ -32,7 +32,7 @@ def type_in(command, shown):
     else:
         done = run(*arguments)
         code, output = done.exit_code, done.output
-    assert code == ("1 fault" in shown), output
+    assert code == ("1 fault" in shown or shown.startswith("error")), output
     for line in shown.splitlines():
         assert line in output
 

@@ -21,7 +21,7 @@ from statesearch.analysis.routes import gaining_cycle, path_through, path_to
 from statesearch.core.errors import InputError
 from statesearch.core.options import Options
 from statesearch.core.places import users_code
-from statesearch.core.problem import Problem, origin_of
+from statesearch.core.problem import Problem, game_of, origin_of
 from statesearch.core.result import StopReason
 from statesearch.core.values import INFINITY
 from statesearch.interpreted.graph_sweep import GraphSweep
@@ -32,7 +32,7 @@ from statesearch.run.solver import options_for
 from statesearch.search.loops import GraphSweepLoop, GraphSweepPlan, Ledger
 from statesearch.search.rules import Fault, Rules
 from statesearch.search.state_graph import NOWHERE, StateGraph
-from statesearch.search.suspicions import missing_return, misspelt_members
+from statesearch.search.suspicions import missing_return, require_equality, require_goal_like_states
 
 T = TypeVar("T")
 MOST_EXPANDED_AGAIN, MOST_ESTIMATED = 50_000, 500_000
@@ -50,7 +50,7 @@ def analyze(problem: Problem[Any], **limits: Any) -> Analysis:
 
 def analyze_with(problem: Problem[Any], options: Options, session: Session) -> Analysis:
     options = Options(**{name: getattr(options, name) for name in COUNT_OPTIONS})
-    return _Analyst(Driver(Rules(problem, options.max_depth), options, session)).analysis()
+    return _Analyst(Driver(Rules(game_of(problem), options.max_depth), options, session)).analysis()
 
 
 def _scattered(count: int, most: int) -> Iterator[int]:
@@ -64,6 +64,7 @@ class _Analyst:
         self.driver, self.rules = driver, driver.rules
         self.graph: StateGraph = GraphSweep(self.rules, Ledger(0))  # in case a limit leaves no room to start
         plan = GraphSweepPlan()
+        require_equality(self.rules)
 
         def make() -> GraphSweepLoop:
             self.graph = GraphSweep(self.rules, Ledger(0))  # what an earlier engine found makes room
@@ -76,6 +77,8 @@ class _Analyst:
         if driver.engine.name == "python" and not isinstance(self.graph, GraphSweep):
             self.graph = GraphSweep(self.rules, Ledger(0))  # the witness objected after Ctrl-C
         self.is_swept = self.reason == "complete"
+        if self.is_swept:
+            driver.conclude_spot_checks()
         self.started = perf_counter() - driver.seconds
         limit = driver.options.time_limit
         self.deadline = INFINITY if limit is None else self.started + limit
@@ -192,10 +195,11 @@ class _Analyst:
                 graph.state(prospects.hardest),
             )
         miss = None if graph.goals else self._nearest_miss()
-        with users_code():
-            slips = [*misspelt_members(rules.problem), "" if graph.goals else missing_return(rules)]
-        for slip in slips:
-            driver.note(slip)
+        if not graph.goals:
+            with users_code():
+                driver.note(missing_return(rules))
+            if self.is_swept:
+                require_goal_like_states(rules)
         if rules.canonical:
             driver.note("The problem has `canonical`, so these are classes of states, not single states.")
         return Analysis(

@@ -6,7 +6,7 @@ from typing import Any
 from statesearch.analysis.optimal_paths import with_all_optimal
 from statesearch.core.errors import InputError
 from statesearch.core.options import Options
-from statesearch.core.problem import Problem, origin_of
+from statesearch.core.problem import Problem, game_of, origin_of
 from statesearch.core.result import StopReason
 from statesearch.run.driver import Driver
 from statesearch.run.session import Session
@@ -14,6 +14,7 @@ from statesearch.run.single_loop import run_loop
 from statesearch.run.solver import Solver, options_for
 from statesearch.search.loops import SweepLoop, SweepPlan, Tally
 from statesearch.search.rules import Rules
+from statesearch.search.suspicions import require_equality, require_goal_like_states
 
 COUNT_OPTIONS = ("engine", "max_depth", "time_limit", "node_limit", "memory_limit")
 
@@ -55,7 +56,8 @@ def count(problem: Problem[Any], paths: bool = False, **options: Any) -> Census:
 
 def count_with(problem: Problem[Any], options: Options, session: Session, paths: bool) -> Census:
     options = Options(**{name: getattr(options, name) for name in COUNT_OPTIONS})
-    rules = Rules(problem, options.max_depth)
+    rules = Rules(game_of(problem), options.max_depth)
+    require_equality(rules)
     driver = Driver(rules, options, session)
     tally = Tally([1], 0, 0, rules.root)
 
@@ -65,6 +67,10 @@ def count_with(problem: Problem[Any], options: Options, session: Session, paths:
 
     plan = SweepPlan(paths)
     reason = run_loop(driver, "counting", lambda: driver.engine.sweep(plan, driver.ledger), keep_tally)
+    if reason == "complete":
+        driver.conclude_spot_checks()
+        if not tally.goals:
+            require_goal_like_states(rules)
     complete, optimal_paths, seconds = reason == "complete", tally.optimal_paths, driver.seconds
     if paths and complete and optimal_paths is None:
         solver = Solver[Any](rules, options.after(seconds), session)

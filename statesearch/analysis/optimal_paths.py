@@ -10,15 +10,16 @@ from dataclasses import replace
 from itertools import islice
 from typing import Any
 
+from statesearch.core.options import Options
 from statesearch.core.problem import S
-from statesearch.core.result import Result
-from statesearch.core.values import INFINITY, exceeds, less
+from statesearch.core.result import Result, StopReason
+from statesearch.core.values import INFINITY, exceeds, path_error
 from statesearch.interpreted.base import PythonLoop
 from statesearch.run.driver import Driver
 from statesearch.run.paths import Path
 from statesearch.run.single_loop import run_loop
 from statesearch.search.loops import Ledger, Node, Stopped
-from statesearch.search.rules import GainingCycle, Rules
+from statesearch.search.rules import Rules
 
 MAX_LISTED = 1000
 Key = tuple[Any, int]
@@ -30,13 +31,16 @@ Visit = tuple[Key, frozenset[Hashable]]
 class OptimalPaths(PythonLoop):
     def __init__(self, rules: Rules, ledger: Ledger, optimum: float) -> None:
         super().__init__(rules, ledger)
-        self.optimum, self.scale = optimum, abs(optimum)
+        self.optimum, self.deepest = optimum, 0
+        self.least, self.most = sorted((rules.root_cost, optimum))
+        """The range of the sums so far."""
         self.deeper = int(rules.max_depth is not None)
         self.start: Key = rules.root, 0
         self.nodes = {self.start: self.root}
         self.shallowest = {rules.root: self.root}
         self.exits: dict[Key, list[tuple[Key, float]]] = {}
         self.queue = deque([self.start])
+        self.has_free_cycle = False
         self.counts: dict[Visit, int] = {}
         self.stack: list[Visit] | None = None
 
@@ -58,8 +62,8 @@ class OptimalPaths(PythonLoop):
         return True
 
     def _less(self, a: float, b: float) -> bool:
-        """Scores of both signs can cancel, so rounding is judged by the largest sum, not by these two."""
-        return less(a, b) and (b - a > 0.5 or exceeds(b, a, self.scale))
+        """By more than the rounding of two whole paths. Whole numbers compare exactly."""
+        return a < b and (b - a > 0.5 or b - a > path_error(self.least, self.most, self.deepest + 2))
 
     def _equal(self, a: float, b: float) -> bool:
         return not self._less(a, b) and not self._less(b, a)
@@ -68,14 +72,15 @@ class OptimalPaths(PythonLoop):
         rules, node = self.rules, self.nodes[key]
         if node.closed or node.depth >= self.max_depth:
             return
-        node.closed = True
+        node.closed, self.deepest = True, max(self.deepest, node.depth)
         self.exits[key] = []
         for index, (_, state, value) in enumerate(self.expand(node)):
             if state == node.state and rules.sign * value >= 0:
+                self.has_free_cycle |= value == 0
                 continue
             child = Node(state, node.cost + rules.sign * value, node, index, node.depth + 1)
             if rules.sign < 0:
-                self.scale = max(self.scale, abs(child.cost))
+                self.least, self.most = min(self.least, child.cost), max(self.most, child.cost)
             target = state, key[1] + self.deeper
             self.exits[key].append((target, rules.sign * value))
             known, earliest = self.nodes.get(target), self.shallowest.setdefault(state, child)
@@ -83,7 +88,8 @@ class OptimalPaths(PythonLoop):
                 continue
             if child.depth >= len(self.shallowest):  # the path repeats a state
                 if not self.deeper:
-                    raise GainingCycle(child.trail())
+                    self.refuse_cycle(child)
+                    continue
                 if rules.sign > 0:
                     continue
             outdone = earliest.depth <= child.depth and self._less(earliest.cost, child.cost)
@@ -94,7 +100,7 @@ class OptimalPaths(PythonLoop):
     def _is_hopeless(self, node: Node) -> bool:
         """A float bound can round a large int up by more than one, so the tolerance has no cap here."""
         outlook = node.cost + self.rules.estimate(node.state)
-        return exceeds(outlook, self.optimum, max(self.scale, abs(self.optimum)))
+        return exceeds(outlook, self.optimum, max(abs(self.least), abs(self.most)))
 
     def _ends(self, key: Key) -> bool:
         return self._equal(self.nodes[key].cost + self.rules.ending(key[0]), self.optimum)
@@ -126,6 +132,7 @@ class OptimalPaths(PythonLoop):
                 places.add_edge(self._place(key), self._place(target))
         groups = nx.strongly_connected_components(places)
         self.component = {place: number for number, group in enumerate(groups) for place in group}
+        self.has_free_cycle |= len(set(self.component.values())) < len(self.component)
 
     def _visit(self, key: Key, before: Visit | None) -> Visit:
         place = self._place(key)
@@ -188,10 +195,18 @@ def with_all_optimal(result: Result[S], solved: Driver, listed: int = MAX_LISTED
     options = (
         solved.options.after(solved.seconds).serial().replace(engine="python", node_limit=None, first=False)
     )
-    optimum = solved.rules.sign * result.value
-    driver, loops = Driver(solved.rules, options, solved.session), list[OptimalPaths]()
-    doing = "counting the best solutions"
-    reason = run_loop(driver, doing, lambda: OptimalPaths(driver.rules, driver.ledger, optimum), loops.append)
+    optimum = solved.best.cost
+    loops: list[OptimalPaths] = []
+
+    def count_by(rules: Rules, options: Options) -> tuple[StopReason, float]:
+        driver, doing = Driver(rules, options, solved.session), "counting the best solutions"
+        reason = run_loop(driver, doing, lambda: OptimalPaths(rules, driver.ledger, optimum), loops.append)
+        return reason, driver.seconds
+
+    reason, seconds = count_by(solved.rules, options)
+    if reason == "complete" and solved.rules.canonical and loops[-1].has_free_cycle:
+        # A path may come back to a class of states, and yet to no state.
+        reason, _ = count_by(solved.rules.without("canonical"), options.after(seconds))
     if reason != "complete":
         solved.note(f"The best solutions were not counted: {reason.replace('_', ' ')}.")
         return replace(result, stop_reason=reason)

@@ -8,8 +8,8 @@ from collections.abc import Generator
 from itertools import pairwise
 from typing import Literal, NamedTuple, Protocol
 
-from statesearch.core.values import INFINITY, less
-from statesearch.interpreted.backward import SLICE, entrances_of, is_real_gain
+from statesearch.core.values import INFINITY, clearly_less, exceeds, is_real_gain
+from statesearch.interpreted.backward import SLICE, entrances_of
 from statesearch.search.state_graph import NOWHERE, StateGraph, ToGo
 
 Verdict = Literal["best", "winnable", "lost"]
@@ -42,6 +42,18 @@ class _Way(NamedTuple):
     cost: float
     next: int
     peak: float
+    """The largest sum along it."""
+    onward: "_Way | None" = None
+
+    def gains_by_rounding(self, source: int, known: float) -> bool:
+        """Does it beat the known cost from its own node only by the rounding of a cycle through that node?"""
+        if exceeds(known, self.cost, self.peak):
+            return False
+        costs, way = [self.cost], self
+        while way.next != source and way.onward:
+            way = way.onward
+            costs.append(way.cost)
+        return way.next == source and not is_real_gain(known - self.cost, min(costs), max(costs), len(costs))
 
 
 _NO_WAY = _Way(0, INFINITY, NOWHERE, 0)
@@ -73,8 +85,8 @@ class DepthLimited:
                 for source, step in entrances[node]:
                     known, cost = fresh.get(source, ways[source][-1]).cost, step + onward.cost
                     if cost < known and depths[source] + onward.moves < self._max_depth:
-                        way = _Way(onward.moves + 1, cost, node, max(onward.peak, abs(cost)))
-                        if is_real_gain(known, cost, way.peak):
+                        way = _Way(onward.moves + 1, cost, node, max(onward.peak, abs(cost)), onward)
+                        if not way.gains_by_rounding(source, known):
                             fresh[source] = way
                 if count % SLICE == 0:
                     yield
@@ -111,7 +123,8 @@ def verdict_on(best: float, step: float, rest: float) -> Verdict:
     """On a move that costs `step` and leaves `rest` to come, where `best` could be had."""
     if rest == INFINITY:
         return "lost"
-    is_worse = less(best, step + rest) and is_real_gain(step + rest, best, max(abs(step), abs(rest)))
+    cost, scale = step + rest, max(abs(step), abs(rest))
+    is_worse = clearly_less(best, cost) and (cost - best > 0.5 or exceeds(cost, best, scale))
     return "winnable" if is_worse else "best"
 
 

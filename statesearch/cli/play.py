@@ -12,6 +12,7 @@ from statesearch.cli.outputs import require_own_file
 from statesearch.cli.streams import STDIN
 from statesearch.core.errors import InputError, brief
 from statesearch.core.files import check_writable, save
+from statesearch.core.problem import game_of
 from statesearch.run.solver import options_for
 from statesearch.search.rules import Rules
 from statesearch.spec.loading import Loader, Request, only_entry
@@ -40,7 +41,7 @@ def command(request: Request, search: dict[str, Any], html: Path | None) -> None
         require_own_file("--html", html, Loader(request), 1)
         check_writable(html)
     entry = only_entry(request)
-    problem = entry.build()
+    problem = game_of(entry.build())
     options = options_for(problem, search)
     rules = Rules(problem, options.max_depth)
     if html:

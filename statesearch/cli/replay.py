@@ -11,7 +11,7 @@ from statesearch.cli.arguments import SEARCH, problem_arguments, search_flags
 from statesearch.cli.notices import announce
 from statesearch.core.errors import InputError
 from statesearch.core.files import check_writable, read_text, save
-from statesearch.core.problem import overrides
+from statesearch.core.problem import game_of, overrides
 from statesearch.run.report import exit_code_of
 from statesearch.run.solver import options_for
 from statesearch.search.rules import Rules
@@ -53,7 +53,7 @@ def command(
             raise InputError("--svg writes SVG, so the name must end in .svg", path=svg)
         check_writable(svg)
     entry = only_entry(request)
-    problem = entry.build()
+    problem = entry.build() if moves is None else game_of(entry.build())
     options = options_for(problem, search)
     walk = Walk(Rules(problem, options.max_depth), detail)
     if detail and not (overrides(problem, "detail") or overrides(problem, "opening")):

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, Protocol
 
 from statesearch.compiled.signals import Disagreement, MissedError, SlowerThanPython
 from statesearch.core.errors import brief
-from statesearch.core.values import INFINITY, TOLERANCE, show
+from statesearch.core.values import INFINITY, NOISE, show
 from statesearch.search.loops import Cancelled
 from statesearch.search.rules import Fault, Rules
 from statesearch.search.watchdog import until_overdue
@@ -249,7 +249,7 @@ class Witness:
 def is_close(a: float, b: float) -> bool:
     """Ints must be equal. Floats may differ by rounding, as a library's function does between versions."""
     exact = (isinstance(a, int) and isinstance(b, int)) or INFINITY in (abs(a), abs(b))
-    return a == b or (not exact and abs(a - b) <= min(0.5, TOLERANCE * max(abs(a), abs(b))))
+    return a == b or (not exact and abs(a - b) <= min(0.5, NOISE * max(abs(a), abs(b))))
 
 
 def _missed(fault: Fault, state: Any) -> MissedError:

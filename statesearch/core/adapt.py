@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
+from copy import copy
 from typing import Any, Literal
 
 from statesearch.core.errors import InputError, brief
@@ -38,6 +39,12 @@ class Adapted(Wrapper[Any]):
                 return text
         return plain_picture(state)
 
+    def merely_guided(self) -> Problem[Any]:
+        """The same problem, whose heuristic proves nothing."""
+        guided = copy(self)
+        vars(guided).update(bound=None, guide=self.bound)
+        return guided
+
     def _unit_cost(self, state: Any, action: Any, after: Any) -> float:
         return 1
 
@@ -62,8 +69,8 @@ class Adapted(Wrapper[Any]):
 def adapt(problem: object, heuristic: Literal["bound", "guide"] | None = "bound") -> Problem[Any]:
     """A problem with the interface of AIMA's 3rd or 4th edition, or of simpleai, as a `Problem`.
 
-    Its heuristic becomes the `bound`, so it must never overestimate. One that may is for
-    `heuristic="guide"`, and `None` leaves it out.
+    Its heuristic serves as the `bound` until it is seen to overestimate, and then as the `guide`.
+    `heuristic="guide"` makes it that from the start, and `None` leaves it out.
     """
     if heuristic not in ("bound", "guide", None):
         raise InputError(

@@ -137,7 +137,6 @@ def _home_of(function: Any) -> str:
 def _checked(members: dict[str, Any]) -> dict[str, Any]:
     """The members to set. None leaves one at its default."""
     known = [name for name in vars(Problem) if not name.startswith("_") and name != "read"]
-    known += ["dominance", "guide", "goal_states", "predecessors", "reversible"]
     for name, given in members.items():
         if name == "read":
             raise InputError("define makes one instance, so it takes no `read`; put that function beside it")

@@ -13,6 +13,7 @@ FaultKind = Literal[
     "canonical",
     "dominance",
     "backward",
+    "pruning",
     "guide",
     "compile",
     "engines",

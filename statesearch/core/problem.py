@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Callable, Hashable, Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, Final, Generic, Literal, NamedTuple, Protocol, TypeVar
+from typing import TYPE_CHECKING, Any, Final, Generic, Literal, NamedTuple, Protocol, TypeVar, cast
 
-from statesearch.core.errors import InputError, RuleError
+from statesearch.core.dominance import Dominance
+from statesearch.core.errors import InputError, RuleError, brief
+from statesearch.core.places import users_code
 from statesearch.core.plain_picture import plain_picture
 from statesearch.core.values import Sentinel, show
 
@@ -43,20 +45,12 @@ class Move(NamedTuple, Generic[S_co]):
     value: float = 1
 
 
-DEAD_END: Final[Any] = Sentinel("DEAD_END", __name__)
+DEAD_END: Final = cast(float, Sentinel("DEAD_END", __name__))
 """What `bound` returns when no goal can be reached from a state."""
 
 
 class Problem(Generic[S]):
-    """A puzzle's rules. Subclass it and give `initial`, `transitions` and, to minimize, `is_goal`.
-
-    Five more members are optional. They are not declared here, so a subclass may use their names otherwise:
-
-    - `dominance`, a `Dominance`.
-    - `guide(state)`: a number, lower for states that look better. It promises nothing.
-    - `goal_states()`: all the goals. With `predecessors(state)`, which yields a `Move` back to each state
-      that leads here, or with `reversible = True`, it allows a search from both ends.
-    """
+    """A puzzle's rules. Subclass it and give `initial`, `transitions` and, to minimize, `is_goal`."""
 
     initial: S
     sense: Literal["minimize", "maximize"] = "minimize"
@@ -64,11 +58,21 @@ class Problem(Generic[S]):
     max_depth: int | None = None
     acyclic: bool = False
 
-    bound: Any = None
-    """Optional method `bound(state)`: what is still to come is no better than this; or `DEAD_END`."""
+    dominance: Dominance | None = None
+    reversible: bool = False
+    """Each move can be undone at the same value. With `goal_states`, it allows a search from both ends."""
 
-    canonical: Any = None
-    """Optional method `canonical(state)`: one representative for states with equal futures."""
+    # These are optional methods.
+    bound: Callable[[S], float] | None = None
+    """What is still to come from a state is no better than this; or `DEAD_END`."""
+    canonical: Callable[[S], S] | None = None
+    """One representative for states with equal futures."""
+    guide: Callable[[S], float] | None = None
+    """A number, lower for states that look better. It promises nothing."""
+    goal_states: Callable[[], Iterable[S]] | None = None
+    """All the goals."""
+    predecessors: Callable[[S], Iterable[Transition[S] | tuple[Any, S, float]]] | None = None
+    """A move back to each state that leads to this one. It serves in place of `reversible`."""
 
     def transitions(self, state: S, /) -> Iterable[Transition[S] | tuple[Any, S, float]]:
         """Yield the moves from a state, always in the same order."""
@@ -82,14 +86,17 @@ class Problem(Generic[S]):
         """What is added to a path that stops here."""
         return 0
 
+    def unpruned(self) -> Problem[Any]:
+        """The same puzzle with every legal move, if `transitions` leaves out some that cannot help."""
+        return self
+
     def label(self, state: S, action: Any, /) -> str:
         """A move in words, given the state before it."""
         return str(action)
 
     def picture(self, state: S, /) -> Picture | str:
         """A state as text or as a grid of styled cells."""
-        drawn = plain_picture(state)
-        return str(drawn) if overrides(self, "picture") else drawn  # `super().picture(state)` is text
+        return plain_picture(state)
 
     def opening(self) -> Iterable[tuple[str, S]]:
         """The steps that set up `initial`, for `replay --detail`: each in words, with the state after it."""
@@ -136,3 +143,15 @@ def origin_of(problem: Problem[Any]) -> Origin:
 
 def set_origin(problem: Problem[Any], origin: Origin) -> None:
     object.__setattr__(problem, "_statesearch_origin", origin)  # the problem may be a frozen dataclass
+
+
+def game_of(problem: Problem[Any]) -> Problem[Any]:
+    """The problem with every legal move, for whatever is about the game and not about one best solution."""
+    if not isinstance(problem, Problem) or not overrides(problem, "unpruned"):
+        return problem
+    with users_code():
+        game = problem.unpruned()
+    if not isinstance(game, Problem):
+        raise RuleError(f"`unpruned` must return a problem, not {brief(game)}")
+    set_origin(game, origin_of(problem))
+    return game

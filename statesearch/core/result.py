@@ -25,7 +25,7 @@ StopReason = Literal[
 
 _JSON_KEYS = (
     *("name", "status", "stop_reason", "value", "bound", "labels", "note", "strategy", "engine"),
-    *("expanded", "generated", "stored", "seconds", "compile_seconds"),
+    *("expanded", "generated", "stored", "seconds", "compile_seconds", "assumes"),
 )
 
 notebook_hooks: dict[str, Callable[[Any], str]] = {}
@@ -59,6 +59,8 @@ class Result(Generic[S]):
     """The most memory that the search held: counted when compiled, estimated in Python."""
     problem: Any = field(repr=False, compare=False)
     """The `Problem` that was solved."""
+    assumes: list[str] = field(default_factory=list)
+    """The problem's promises on which an `optimal` or `infeasible` still rests."""
     tree: Tree | None = field(default=None, repr=False, compare=False)
     all_optimal: list[list[str]] | None = field(default=None, repr=False)
     """Under the option `all_optimal`, the labels of each best solution, up to a cap."""

@@ -8,7 +8,7 @@ from collections import deque
 from collections.abc import Generator, Iterator
 from heapq import heapify, heappop, heappush
 
-from statesearch.core.values import INFINITY, exceeds
+from statesearch.core.values import INFINITY, exceeds, is_real_gain
 from statesearch.search.state_graph import NOWHERE, Backward, StateGraph, ToGo
 
 SLICE = 4096
@@ -24,11 +24,6 @@ def entrances_of(graph: StateGraph, free: bool = False) -> Generator[None, None,
         if node % SLICE == SLICE - 1:
             yield
     return entrances
-
-
-def is_real_gain(before: float, after: float, scale: float) -> bool:
-    """Scores of both signs can cancel, so rounding is judged by the largest sum on the way."""
-    return before == INFINITY or before - after > 0.5 or exceeds(before, after, scale)
 
 
 def backward(graph: StateGraph, exact: bool) -> Backward:
@@ -60,22 +55,31 @@ def backward(graph: StateGraph, exact: bool) -> Backward:
 
 def _in_turn(entrances: Entrances, costs: list[float], following: list[int], gains: bool) -> Iterator[None]:
     """The deepest goals go first, which settles a graph of layers in one round."""
-    is_waiting, peaks = [cost < INFINITY for cost in costs], [abs(cost) for cost in costs]
+    is_waiting, peak = [cost < INFINITY for cost in costs], 0.0
     queue = deque(node for node in reversed(range(len(costs))) if is_waiting[node])
     while queue:
         node = queue.popleft()
-        is_waiting[node], here, peak_here = False, costs[node], peaks[node]
+        is_waiting[node], here = False, costs[node]
+        peak = max(peak, abs(here))
         for source, step in entrances[node]:
             if (cost := step + here) < costs[source]:
-                if gains:
-                    if not is_real_gain(costs[source], cost, peak := max(peak_here, abs(cost))):
-                        continue
-                    peaks[source] = peak
+                is_slight = gains and not exceeds(costs[source], cost, peak)
+                if is_slight and _gains_by_rounding(costs, following, source, cost, node):
+                    continue
                 costs[source], following[source] = cost, node
                 if not is_waiting[source]:
                     is_waiting[source] = True
                     queue.append(source)
         yield
+
+
+def _gains_by_rounding(costs: list[float], following: list[int], source: int, cost: float, node: int) -> bool:
+    """Would a link from `source` to `node` close a cycle whose gain is no more than rounding?"""
+    way = [cost]
+    while node not in (NOWHERE, source) and len(way) <= len(costs):
+        way.append(costs[node])
+        node = following[node]
+    return node == source and not is_real_gain(costs[source] - cost, min(way), max(way), len(way))
 
 
 def _cheapest_first(entrances: Entrances, costs: list[float], following: list[int]) -> Iterator[None]:

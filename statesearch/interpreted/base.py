@@ -3,10 +3,11 @@
 import sys
 from typing import Any
 
-from statesearch.core.values import INFINITY, exceeds, less
-from statesearch.search.loops import Best, Cancelled, Cut, Ledger, Node, Outgrown
+from statesearch.core.values import INFINITY, clearly_less, is_real_gain, less
+from statesearch.search.contents import equal_only_to_itself
+from statesearch.search.loops import THOROUGH, Best, Cancelled, Cut, Ledger, Node, Outgrown
 from statesearch.search.rules import Fault, GainingCycle, Rules
-from statesearch.search.sealing import equal_only_to_itself, unhashable
+from statesearch.search.sealing import unhashable
 from statesearch.search.watchdog import until_overdue
 
 _LARGE_STATE = 1 << 15
@@ -30,7 +31,7 @@ def size_of(state: Any, depth: int = 4) -> int:
 class PythonLoop:
     def __init__(self, rules: Rules, ledger: Ledger, plan: object = None) -> None:
         self.rules = rules
-        self.ledger = ledger
+        self.ledger, self.lost = ledger, rules.lost
         self.max_depth = INFINITY if rules.max_depth is None else rules.max_depth
         self.root = self.current = Node(rules.root, rules.root_cost, None, 0, 0)
         self.children = rules.children if rules.canonical else rules.moves  # one call less
@@ -74,7 +75,7 @@ class PythonLoop:
         if ledger.is_finding and node.depth % 4 == 3 and size_of(node.state) > self.largest:
             raise Outgrown
         ledger.expanded += 1
-        moves = self.children(node.state)
+        moves = [] if self.lost and node.state in self.lost else self.children(node.state)
         ledger.generated += len(moves)
         if ledger.observer:
             ledger.observer.expand(node, moves)
@@ -106,11 +107,28 @@ class PythonLoop:
         """Does the cycle from `ancestor` to `node` gain score? That is an error without a depth limit."""
         if node.cost >= ancestor.cost:
             return False
-        scale, step = abs(ancestor.cost), node
+        costs, step = [ancestor.cost], node
         while step is not ancestor and step.parent is not None:
-            scale, step = max(scale, abs(step.cost)), step.parent
-        if not exceeds(ancestor.cost, node.cost, scale):
+            costs.append(step.cost)
+            step = step.parent
+        if not is_real_gain(ancestor.cost - node.cost, min(costs), max(costs), len(costs) - 1):
             return False
         if self.rules.max_depth is None:
+            self.refuse_cycle(node)
+        return self.rules.max_depth is not None
+
+    def refuse_cycle(self, node: Node) -> None:
+        """A cycle that gains score leaves no score best, unless no goal lies beyond it."""
+        if not self.rules.is_lost(node.state):
             raise GainingCycle(node.trail())
-        return True
+
+    def hold_to_parent(self, parent: Node, outlook: float, to_come: float) -> None:
+        """A child's outlook is below its parent's. By more than rounding, the bound is inconsistent there."""
+        if clearly_less(outlook, parent.cost + parent.to_come):
+            self.ledger.suspects.add(parent.state, self.rules.sign * to_come)
+
+    def hold_covered(self, node: Node) -> None:
+        """The same test for a child that is dropped unassessed. It costs a call of the bound."""
+        if node.parent and self.rules.bound and self.ledger.expanded <= THOROUGH:
+            to_come = self.rules.estimate(node.state)
+            self.hold_to_parent(node.parent, node.cost + to_come, to_come)

@@ -1,10 +1,10 @@
 """The beam loop. It holds one layer and the candidates for the next, and forgets what is long past."""
 
-from statesearch.core.values import INFINITY, exceeds, less
+from statesearch.core.values import INFINITY, is_real_gain, less
 from statesearch.interpreted.base import PythonLoop
 from statesearch.interpreted.rivals import Claim, Rivals
 from statesearch.search.loops import BeamPlan, Ledger, Node, Stopped
-from statesearch.search.rules import GainingCycle, Rules
+from statesearch.search.rules import Rules
 
 Rank = tuple[float, float]
 
@@ -23,7 +23,7 @@ class Beam(PythonLoop):
         self.past_room = plan.past_room
         self.threshold: Rank | None = None  # of the last candidate that is still in the beam
         self.discarded = INFINITY
-        self.may_gain, self.scale = rules.sign < 0 and rules.max_depth is None, abs(rules.root_cost)
+        self.least_cost = self.most_cost = rules.root_cost
         self.most_stored = self.most_held = 0
         self._admit(self.root)
 
@@ -58,10 +58,13 @@ class Beam(PythonLoop):
         coverer = (self.past and self.past.coverer(claim)) or self.rivals.coverer(claim)
         if coverer or (coverer := self._cycle_start(claim)):
             self.cut_covered(node, coverer.node)
+            self.hold_covered(node)
             return False
         improved = self.offer(node)
         node.to_come = rules.estimate(node.state)
         outlook = node.cost + node.to_come
+        if (parent := node.parent) and outlook < parent.cost + parent.to_come:
+            self.hold_to_parent(parent, outlook, node.to_come)
         rank = (outlook if rules.bound else node.cost), rules.sign * node.to_come
         if self.plan.guided:
             rank = rules.guess(node.state), rank[0]
@@ -80,19 +83,21 @@ class Beam(PythonLoop):
 
     def _cycle_start(self, claim: Claim) -> Claim | None:
         """An ancestor in the same state, and dearer by mere rounding. A real gain is an error."""
-        if not (self.may_gain and self.past):
+        node, is_limited = claim.node, self.rules.max_depth is not None
+        if self.rules.sign > 0 or not self.past:
             return None
-        node = claim.node
-        self.scale = max(self.scale, abs(node.cost))
+        self.least_cost, self.most_cost = min(self.least_cost, node.cost), max(self.most_cost, node.cost)
         for twin in self.past.of(claim):
-            ancestor = (
-                node.parent if twin.amounts == claim.amounts and less(node.cost, twin.node.cost) else None
-            )
+            gain, moves = twin.node.cost - node.cost, node.depth - twin.node.depth
+            is_real = is_real_gain(gain, self.least_cost, self.most_cost, moves)
+            if gain <= 0 or twin.amounts != claim.amounts or (is_real and is_limited):
+                continue
+            ancestor = node.parent
             while ancestor is not None and ancestor.depth > twin.node.depth:
                 ancestor = ancestor.parent
             if ancestor is twin.node:
-                if exceeds(twin.node.cost, node.cost, self.scale):
-                    raise GainingCycle(node.trail())
+                if is_real:
+                    self.refuse_cycle(node)
                 return twin
         return None
 

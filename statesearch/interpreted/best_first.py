@@ -28,11 +28,12 @@ class BestFirst(GraphLoop):
         self.novelty: Novelty | None = None
         self.novel: list[Entry] = []  # these are in `queue` too
         self.parent_atoms: set[int] = set()
+        self.outlook = -INFINITY  # of the node that is being expanded
         self.improved = self._enqueue(self.root)
 
     def run(self, until: int, capacity: int) -> bool:
         plan, ledger, queue, table, sign = self.plan, self.ledger, self.queue, self.table, self.rules.sign
-        rivals, batch = self.rivals, self.batch
+        rivals, batch, is_bounded = self.rivals, self.batch, plan.informed and self.rules.bound is not None
         while batch or queue:
             if not batch:
                 if self.novel and self._is_novel_turn():
@@ -64,16 +65,23 @@ class BestFirst(GraphLoop):
             batch.popleft()
             node.closed = True
             improved, depth = False, node.depth + 1
+            outlook = self.outlook = node.cost + node.to_come if is_bounded else -INFINITY
             for index, move in enumerate(self.expand(node)):
                 state, cost = move[1], node.cost + sign * move[2]
                 if rivals:
                     child = Node(state, cost, node, index, depth)
-                    improved |= self.contend(child, rivals) and self._enqueue(child)
+                    if self.contend(child, rivals):
+                        improved |= self._enqueue(child)
+                    elif is_bounded:
+                        self.hold_covered(child)
                 elif (known := table.get(state)) is None:
                     child = table[state] = Node(state, cost, node, index, depth)
                     improved |= self._enqueue(child)
-                elif cost < known.cost or ledger.observer:
-                    improved |= self._requeue(Node(state, cost, node, index, depth), known)
+                else:
+                    if is_bounded and cost + known.to_come < outlook:
+                        self.hold_to_parent(node, cost + known.to_come, known.to_come)
+                    if cost < known.cost or ledger.observer:
+                        improved |= self._requeue(Node(state, cost, node, index, depth), known)
             self.improved = improved
             if improved and ledger.eager:
                 return False
@@ -106,7 +114,7 @@ class BestFirst(GraphLoop):
 
     def _requeue(self, node: Node, known: Node) -> bool:
         if known.closed and not self.reopens:
-            if less(node.cost, known.cost):
+            if node.cost < known.cost:
                 self.not_reopened = min(self.not_reopened, node.cost + known.to_come)
             self.cut(node, "duplicate", known)
             return False
@@ -119,6 +127,8 @@ class BestFirst(GraphLoop):
         improved = self.offer(node)
         to_come = node.to_come = rules.estimate(node.state) if self.plan.informed else 0
         guess = rules.guess(node.state) if self.plan.guided else to_come
+        if node.cost + to_come < self.outlook and node.parent:
+            self.hold_to_parent(node.parent, node.cost + to_come, to_come)
         best = self.ledger.best.cost
         if to_come == INFINITY or (best < INFINITY and not less(node.cost + to_come, best)):
             self.cut(node, "pruned")

@@ -68,7 +68,7 @@ class Bidirectional(PythonLoop):
     def _reach(self, side: _Side, node: Node) -> bool:
         """True if the two sides meet there, in a better solution."""
         is_forward, known = side is self.forward, side.table.get(node.state)
-        if known is not None and (known.closed or not less(node.cost, known.cost)):
+        if known is not None and (known.closed or node.cost >= known.cost):
             if is_forward:
                 self.cut(node, "duplicate", known)
             return False

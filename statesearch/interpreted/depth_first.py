@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from statesearch.core.values import INFINITY, less
+from statesearch.core.values import INFINITY, clearly_less, less
 from statesearch.interpreted.base import PythonLoop
 from statesearch.interpreted.rivals import Rivals
 from statesearch.search.loops import DepthFirstPlan, Ledger, Node, PassReport, Repeats, Stopped, Subtree
@@ -26,12 +26,12 @@ class DepthFirst(PythonLoop):
         self.path: list[Node] = []
         self.entered: Node | None = None  # accepted, and about to be expanded
         node = self.root
+        node.to_come = self.rules.estimate(node.state) if self.plan.prune else self.rules.unbounded
         for index in trail:
             self._push(node)
             node = self._child(node, index, self.rules.children(node.state)[index])
         if node.parent:
             node.parent.careful = careful
-        node.to_come = self.rules.estimate(node.state) if self.plan.prune else self.rules.unbounded
         self.waiting = [node]
 
     def run(self, until: int, capacity: int) -> bool:
@@ -68,7 +68,7 @@ class DepthFirst(PythonLoop):
         outlook = node.cost + node.to_come if node.to_come != INFINITY else INFINITY
         twin = self.on_path.get(node.state) if self.tracks_path else None
         if twin is not None and (plan.skips is Repeats.ANY or not self.gains(node, twin)):
-            is_tie = plan.skips is Repeats.ANY or not less(twin.cost, node.cost)
+            is_tie = plan.skips is Repeats.ANY or not clearly_less(twin.cost, node.cost)
             if not (self.rivals and is_tie) or twin.careful:
                 report.long_cycles += twin.depth != node.depth - 2
                 self.cut(node, "cycle", twin)
@@ -98,7 +98,7 @@ class DepthFirst(PythonLoop):
     def _is_news(self, node: Node, capacity: int) -> bool:
         twin = self.seen.get(node.state)
         if twin is not None:
-            cheaper = self.plan.skips is Repeats.NO_BETTER and less(node.cost, twin.cost)
+            cheaper = self.plan.skips is Repeats.NO_BETTER and node.cost < twin.cost
             if not cheaper and (self.rules.max_depth is None or twin.depth <= node.depth):
                 self.cut(node, "duplicate", twin)
                 return False
@@ -126,6 +126,8 @@ class DepthFirst(PythonLoop):
         rules = self.rules
         child = Node(move[1], parent.cost + rules.sign * move[2], parent, index, parent.depth + 1)
         child.to_come = rules.estimate(child.state) if self.plan.prune else rules.unbounded
+        if child.cost + child.to_come < parent.cost + parent.to_come and rules.bound:
+            self.hold_to_parent(parent, child.cost + child.to_come, child.to_come)
         return child
 
     def _push(self, node: Node) -> None:

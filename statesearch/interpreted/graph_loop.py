@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from statesearch.core.values import less
 from statesearch.interpreted.base import PythonLoop
 from statesearch.interpreted.rivals import Rivals
 from statesearch.search.loops import Ledger, Node
@@ -15,13 +14,13 @@ class GraphLoop(PythonLoop):
         super().__init__(rules, ledger)
         self.table: dict[Any, Node] = {} if keeps_rivals else {rules.root: self.root}
         self.rivals = Rivals(rules) if keeps_rivals else None
-        self.may_gain = rules.sign < 0 and not rules.acyclic and rules.max_depth is None
+        self.may_gain = rules.sign < 0 and not rules.acyclic
         if self.rivals:
             self.rivals.add(self.rivals.claim(self.root))
 
     def readmit(self, node: Node, known: Node) -> Node | None:
         """The node to search for a state in `table`; None if the earlier way was no worse."""
-        if not less(node.cost, known.cost):
+        if node.cost >= known.cost:
             self.cut(node, "duplicate", known)
             return None
         if known.closed:
@@ -50,10 +49,11 @@ class GraphLoop(PythonLoop):
 
     def _closes_cycle(self, node: Node) -> bool:
         """Is it cheaper than its own ancestor by mere rounding? A real gain is an error."""
-        ancestor = node.parent if self.may_gain else None
+        is_worth_a_look = self.may_gain and (self.rules.max_depth is None or isinstance(node.cost, float))
+        ancestor = node.parent if is_worth_a_look else None
         while ancestor is not None and ancestor.state != node.state:
             ancestor = ancestor.parent
-        if ancestor is None or self.gains(node, ancestor) or not less(node.cost, ancestor.cost):
+        if ancestor is None or self.gains(node, ancestor) or node.cost >= ancestor.cost:
             return False
         self.cut(node, "cycle", ancestor)
         return True

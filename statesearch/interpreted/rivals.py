@@ -10,7 +10,7 @@ Every chain of yielding then ends, at a node that is searched.
 from collections.abc import Hashable, Sequence
 from typing import NamedTuple
 
-from statesearch.core.values import less
+from statesearch.core.values import clearly_less
 from statesearch.search.loops import Node
 from statesearch.search.resources import Amounts, no_worse
 from statesearch.search.rules import Rules
@@ -70,17 +70,17 @@ class Rivals:
     def _is_free(self, node: Node) -> bool:
         """Could the move to it be part of a cycle that costs nothing?"""
         parent = node.parent
-        return self.ignores_cost or self.rules.sign < 0 or parent is None or not less(parent.cost, node.cost)
+        return self.ignores_cost or self.rules.sign < 0 or parent is None or parent.cost >= node.cost
 
     def _covers(self, ours: Claim, theirs: Claim, is_free: bool) -> bool:
         a, b = ours.node, theirs.node
-        if (not self.ignores_cost and less(b.cost, a.cost)) or (self.depth_matters and a.depth > b.depth):
+        if (not self.ignores_cost and b.cost < a.cost) or (self.depth_matters and a.depth > b.depth):
             return False
         if not self.dominates:
             return True
         if not no_worse(ours.amounts, theirs.amounts):
             return False
-        if not is_free or (not self.ignores_cost and less(a.cost, b.cost)):
+        if not is_free or (not self.ignores_cost and clearly_less(a.cost, b.cost)):
             return True
         if b.careful:
             return a.careful and ours.amounts == theirs.amounts

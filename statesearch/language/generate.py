@@ -34,6 +34,8 @@ def problem_class(rules: RuleSet, path: Path, source: Sequence[str]) -> type[Rul
 
     def __init__(self: Any, /, *board: Any, **params: Any) -> None:
         base.__init__(self, *board, **params)
+        if analysis.known.prunes:
+            self._arguments = board, params
 
     argument = inspect.Parameter
     leading = [

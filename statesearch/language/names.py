@@ -18,7 +18,6 @@ from statesearch.language.syntax import (
     CHANGING_METHODS,
     FUNCTIONS,
     LOOP_AT_ONCE,
-    UNRESERVED,
     WORDS,
     called_name,
     is_lazy,
@@ -28,7 +27,6 @@ from statesearch.language.syntax import (
 CONSTANT_PREFIX = "the_"
 HELPER_PREFIX = "_call_"
 BOARD_PREFIX = "_board_"
-_NOT_FOR_HELPERS = {*FUNCTIONS, "extend"} - UNRESERVED.keys()
 
 
 @dataclass
@@ -41,12 +39,14 @@ class Globals:
     characters: dict[str, str] = field(default_factory=dict)
     """The legend's names."""
     grid: bool = False
+    prunes: bool = False
+    """Some rule reads `pruning`."""
 
     def declare(self, name: str, kind: str, spot: Spot) -> None:
         fault = name_fault(name)
         if name in self.kinds:
             fault = f"'{name}' is already the name of a {self.kinds[name]}"
-        elif (kind == "field" and name == "copy") or (kind == "helper" and name in _NOT_FOR_HELPERS):
+        elif kind == "field" and name == "copy":
             fault = f"a {kind} cannot be called '{name}'"
         if fault:
             raise InputError(fault, *spot)
@@ -118,6 +118,9 @@ class Resolver(ast.NodeTransformer):
             return ast.Constant(self.known.characters[name])
         elif name == "DEAD_END" and self.dead_end:
             return ast.Name("_DEAD_END", node.ctx)
+        elif name == "pruning" and kind is None:
+            self.known.prunes = True
+            return ast.Attribute(ast.Name("_self", ast.Load()), name, node.ctx)
         elif kind is None or kind == "helper":
             raise refusal(node, self._unknown(name))
         self.usage.names.append((name, node))
@@ -171,10 +174,14 @@ class Resolver(ast.NodeTransformer):
             self._changes(node.value)
         return self.generic_visit(node)
 
+    def _is_lazy(self, node: ast.expr) -> bool:
+        return is_lazy(node) and called_name(node) not in self.known.arities
+
     def visit_Assign(self, node: ast.Assign) -> ast.AST:
-        if is_lazy(node.value):  # as a list, it is measured like any other
-            node.value = placed(ast.Call(ast.Name("list", ast.Load()), [node.value], []), spot_of(node.value))
+        must_list, spot = self._is_lazy(node.value), spot_of(node.value)
         node.value = self.visit(node.value)
+        if must_list:  # as a list, it is measured like any other
+            node.value = placed(ast.Call(ast.Name("list", ast.Load()), [node.value], []), spot)
         node.targets = [self.visit(target) for target in node.targets]
         return node
 
@@ -291,7 +298,7 @@ class Resolver(ast.NodeTransformer):
             node.func.value = self.visit(node.func.value)
         elif name in self.known.arities:
             fewest = most = self.known.arities[name]
-            for argument in filter(is_lazy, node.args):  # `syntax` took this for our own `set` or `join`
+            for argument in filter(self._is_lazy, node.args):  # `syntax` took a helper for the built-in
                 raise refusal(argument, LOOP_AT_ONCE)
             self.usage.names.append((name, node))
             node.func = ast.Name(HELPER_PREFIX + name, ast.Load())

@@ -60,6 +60,8 @@ class GeneratedCode(NamedTuple):
 
 class RulesProblem(Problem[Record]):
     code: ClassVar[GeneratedCode]
+    pruning = True
+    _arguments: tuple[tuple[Any, ...], dict[str, Any]]
 
     def __init__(self, /, **params: Any) -> None:
         self._set_up(params, SimpleNamespace(), Meter(MAX_SETUP_STEPS))
@@ -132,6 +134,14 @@ class RulesProblem(Problem[Record]):
                     self.max_depth = value
                 elif not checked_condition(value):
                     raise RuleError("the initial state breaks `always`")
+
+    def unpruned(self) -> Problem[Record]:
+        if not (self.pruning and self.code.analysis.known.prunes):
+            return self
+        game = object.__new__(type(self))
+        game.pruning = game.acyclic = False  # pruning is what often rules cycles out
+        game.__init__(*self._arguments[0], **self._arguments[1])  # type: ignore[misc]
+        return game
 
     def picture(self, state: Record, /) -> Picture | str:
         body: list[ast.stmt] | None = self.code.analysis.rules.bodies.get("picture")

@@ -22,15 +22,11 @@ class Function(NamedTuple):
 
 
 _MANY = 100
-UNRESERVED = {
+FUNCTIONS = {
     "chr": Function(character),
     "frozenset": Function(frozenset, 0),
     "set": Function(frozenset, 0),
     "str": Function(str),
-}
-"""The functions whose names a file may give to its own helpers, which then take their place."""
-FUNCTIONS = {
-    **UNRESERVED,
     **{f.__name__: Function(f) for f in (abs, all, any, bool, float, int, len, list, ord, reversed, tuple)},
     **{f.__name__: Function(f) for f in (math.ceil, math.floor, math.isqrt, math.sqrt)},
     "divmod": Function(divmod, 2, 2),

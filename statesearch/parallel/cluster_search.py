@@ -74,6 +74,8 @@ class ClusterSearch:
         self.stored, self.bytes = max(self.stored, result.stored), max(self.bytes, result.bytes)
         if result.best and less(result.best[0], ledger.best.cost):
             ledger.best = Best(result.best[0], partial(Numbering(self.engine.rules).trail, result.best[1]))
+        if result.is_inconsistent:
+            ledger.suspects.add(self.engine.rules.root, 0)
         if result.engine == "compiled":
             self.engine.name = result.engine
         for note in result.notes:

@@ -37,6 +37,8 @@ class TaskResult:
     generated: int = 0
     stored: int = 0
     bytes: int = 0
+    is_inconsistent: bool = False
+    """Whether the bound proved so."""
     engine: str = ""
     notes: list[str] = field(default_factory=list)
 
@@ -121,4 +123,5 @@ def _search(packed: PackedProblem, task: Task) -> TaskResult:
     result.expanded, result.generated = driver.ledger.expanded, driver.ledger.generated
     result.stored, result.bytes = driver.stored, driver.peak_bytes
     result.engine, result.notes = driver.engine.name, driver.notes
+    result.is_inconsistent = bool(driver.suspects.states)
     return result

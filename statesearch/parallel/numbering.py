@@ -4,17 +4,20 @@ Rules that loop over a set make their moves in an order that depends on the proc
 *ranks*: the places of its moves when each state's moves are sorted by where they lead.
 """
 
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from dataclasses import fields, is_dataclass
 from enum import Enum
 from typing import Any
 
 from statesearch.core.record import Record
+from statesearch.search.contents import attributes
 from statesearch.search.rules import Fault, Rules
 
 
-def _sort_key(value: Any) -> tuple[int, Any]:
-    """Equal values have equal keys. Objects that cannot be looked into all tie, and so keep their order."""
+def _sort_key(value: Any, depth: int = 24) -> tuple[int, Any]:
+    """By contents, which are the same in every process. A cached hash is not."""
+    if value is None or not depth or callable(value):
+        return 4, value is None
     if isinstance(value, int | float | complex):
         return 0, (value.real, value.imag)
     if isinstance(value, str | bytes | Enum):
@@ -23,9 +26,13 @@ def _sort_key(value: Any) -> tuple[int, Any]:
         value = [getattr(value, name) for name in value._fields]
     elif is_dataclass(value):
         value = [getattr(value, field.name) for field in fields(value) if field.compare]
-    if isinstance(value, frozenset):
-        return 2, sorted(map(_sort_key, value))
-    return (3, list(map(_sort_key, value))) if isinstance(value, tuple | list) else (4, value is None)
+    elif not isinstance(value, tuple | list | frozenset | set | dict):
+        value = {name: held for name, held in attributes(value).items() if "hash" not in name}
+        depth = min(depth, 8)  # it may link to its history, or to the whole problem
+    if isinstance(value, dict):
+        value = value.items()
+    keys = [_sort_key(item, depth - 1) for item in value]
+    return (2, sorted(keys)) if isinstance(value, Set) else (3, keys)
 
 
 class _Node:

@@ -17,7 +17,19 @@ from statesearch.run.compilation import Compilation, running
 from statesearch.run.memory import default_limit
 from statesearch.run.paths import explain, follow
 from statesearch.run.session import Progress, Session
-from statesearch.search.loops import Best, Cancelled, Engine, Ledger, Loop, Observer, Outgrown, Plan, Stopped
+from statesearch.run.spot_checks import SpotChecks
+from statesearch.search.loops import (
+    Best,
+    Cancelled,
+    Engine,
+    Ledger,
+    Loop,
+    Observer,
+    Outgrown,
+    Plan,
+    Stopped,
+    Suspects,
+)
 from statesearch.search.rules import Fault, GainingCycle, Rules
 from statesearch.search.strategies import Run, Steps
 
@@ -59,6 +71,7 @@ class Driver:
         self.doing = "searching"
         self.notes: list[str] = []
         self.observe: Callable[[], Observer] | None = None
+        self.spot_checks, self.suspects = SpotChecks(rules, session), Suspects()
         self.ledger = Ledger(0)
         self.kept = self.ledger.best  # the best of the runs that were restarted
         self._trusted = self.kept  # the part of that which was found before anything was compiled
@@ -76,6 +89,12 @@ class Driver:
     def use(self, engine: Engine) -> None:
         """Run on this engine and no other."""
         self.engine, self.may_compile = engine, False
+
+    def change_rules(self, rules: Rules) -> None:
+        """For the next run. They must make the same moves, so that the best solution stands."""
+        self.rules, self.engine, self.suspects = rules, PythonEngine(rules), Suspects()
+        self.options, self.may_compile = self.options.serial(), self.options.engine == "auto"
+        self._plan = self._compilation = None
 
     def note(self, text: str, urgent: bool = False) -> None:
         """Add to the result's note; an urgent one is also announced now."""
@@ -122,6 +141,7 @@ class Driver:
         limit = self.options.memory_bytes or int(default_limit() * self.session.memory_share)
         cutoff = INFINITY if self.options.cutoff is None else self.rules.sign * self.options.cutoff
         self.ledger, self._memory_limit = Ledger(limit, self.options.first, self.eager, cutoff), limit
+        self.ledger.suspects = self.suspects
         if self.may_compile or self.options.time_limit is not None:
             self.ledger.is_overdue = self._is_overdue
         if self.observe and self.engine.name == "python":
@@ -141,6 +161,8 @@ class Driver:
             if isinstance(fault, GainingCycle):
                 fault.trail = self.engine.in_python_order(fault.trail or [])
             self.cross_examine(fault.trail or [])
+            if isinstance(fault, GainingCycle) and self.engine.name == "compiled":
+                self._leave_if_lost(fault)
             raise explain(self.rules, fault) from (fault.__cause__ or fault)
         try:
             self.engine.confirm()
@@ -149,6 +171,16 @@ class Driver:
                 raise
             self.give_up_compiling(error)  # after Ctrl-C the search does not start again
         return reason
+
+    def _leave_if_lost(self, cycle: GainingCycle) -> None:
+        """Only the Python loops know how to go round a cycle from which no goal can be reached."""
+        if self.rules.is_lost(follow(self.rules, cycle.trail or [])[1]):
+            self.note("Searching in Python: a cycle gains score, but leads to no goal.", urgent=True)
+            self.use(self.engine.in_python())
+            raise _Restart from None
+
+    def conclude_spot_checks(self) -> None:
+        self.spot_checks.conclude(self.seconds, self.ledger.generated, self.engine.name == "compiled")
 
     def cross_examine(self, trail: Sequence[int]) -> None:
         """Before the rules are blamed for a trail that compiled code made, make sure that it is right."""
@@ -277,7 +309,7 @@ class Driver:
             self.session.distrusted[type(self.rules.problem)] = error
             lead = "Discarding the compiled work and searching in Python"
             if discard:
-                self.kept, self.ledger = self._trusted, Ledger(0)
+                self.kept, self.ledger, self.suspects = self._trusted, Ledger(0), Suspects()
         self.note(f"{lead}: {error}", urgent=True)
         self.engine = self.engine.in_python()
 
@@ -344,6 +376,8 @@ class Driver:
                     floor = proved()
                     next_survey = self.seconds + max(0.1, 30 * self._tick())  # the frontier may be large
                     self._show(floor)
+                    self.spot_checks.keep_up(self.seconds)
+                    self._tick()
                 yield
                 self._resume()
         except CompiledFault as fault:

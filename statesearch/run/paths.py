@@ -1,18 +1,21 @@
 """Replaying a trail through the plain Python rules: to check a solution, or to explain a fault."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from itertools import islice
+from dataclasses import dataclass, field
+from itertools import accumulate, islice
+from math import fsum
 from typing import Any
 
 from statesearch.core.errors import RuleError, brief
 from statesearch.core.picture import Picture, as_picture
 from statesearch.core.places import users_code
 from statesearch.core.problem import Problem
-from statesearch.core.values import INFINITY, exceeds, show
+from statesearch.core.values import INFINITY, differ, exceeds, path_error, show
 from statesearch.search.rules import Fault, GainingCycle, Rules
 
 MOVES_SHOWN = 30
+BOUND_SLACK = 1e-9
+"""By this share a float bound may overestimate before it is blamed, as one with a rounded constant does."""
 _FALSE_GOAL = "`canonical` merges a goal with a non-goal"
 _UNSTEADY = (
     "the rules gave different moves or values when the path was replayed. `transitions` must depend on the "
@@ -38,6 +41,8 @@ class Path:
     states: list[Any]
     actions: list[Any]
     totals: list[float]
+    values: list[float] = field(default_factory=list)
+    """Of each move."""
 
     @classmethod
     def start(cls, rules: Rules) -> "Path":
@@ -46,10 +51,20 @@ class Path:
     def extend(self, move: tuple[Any, Any, float]) -> None:
         self.actions.append(move[0])
         self.states.append(move[1])
+        self.values.append(move[2])
         self.totals.append(self.totals[-1] + move[2])
 
+    def exact_total(self) -> float:
+        """The last total, without the rounding that the additions pile up."""
+        terms = [self.totals[0], *self.values]
+        return fsum(terms) if isinstance(self.totals[-1], float) else self.totals[-1]
+
+    def exact_cost(self) -> float:
+        """Of the solution that stops at the last state."""
+        return self.rules.sign * self.exact_total() + self.rules.ending(self.states[-1])
+
     def shorten(self, moves: int) -> None:
-        del self.actions[moves:], self.states[moves + 1 :], self.totals[moves + 1 :]
+        del self.actions[moves:], self.states[moves + 1 :], self.totals[moves + 1 :], self.values[moves:]
 
     def labels(self) -> list[str]:
         return [label_of(self.rules.problem, *step) for step in zip(self.states, self.actions, strict=False)]
@@ -67,7 +82,7 @@ class Path:
         last = len(self.actions) if last is None else last
         first = max(0, last - MOVES_SHOWN)
         state = state_lines(*shown_state(self.rules.problem, self.states[last]))
-        return "\n".join(state + move_lines(self.safe_labels(first, last), first))
+        return "\n".join(state + move_lines(self.safe_labels(first, last), first, self.rules.from_initial))
 
     def error(self, fault: Fault | RuleError, last: int | None = None) -> RuleError:
         return RuleError(f"{fault}\n{self.describe(last)}", kind=fault.kind)
@@ -86,8 +101,10 @@ def state_lines(text: str, picture: str | None) -> list[str]:
     return [f"in the state {text}", *(f"    {line}" for line in (picture or "").splitlines()[:60])]
 
 
-def move_lines(labels: list[str], earlier: int, where: str = "") -> list[str]:
+def move_lines(labels: list[str], earlier: int, from_initial: bool = True, where: str = "") -> list[str]:
     """The last moves to a state. `where` tells of the earlier ones."""
+    if not from_initial:
+        return []
     lines = ["after these moves:" if labels else "which is the initial state"]
     lines += [f"    ({earlier} earlier moves{where})"] if earlier else []
     return lines + [f"    {number}. {label}" for number, label in enumerate(labels, earlier + 1)]
@@ -129,7 +146,6 @@ def verified(
 ) -> tuple[Path, float]:
     """A solution's path and value, recomputed from the rules and held against the problem's promises."""
     path, _ = follow(rules, trail, on_move)
-    at = len(path.actions)
     try:
         ending = rules.ending(path.states[-1])
         if ending == INFINITY:
@@ -138,24 +154,52 @@ def verified(
         scale = max(abs(value), *map(abs, path.totals))
         if exceeds(rules.sign * value, cost, scale) or exceeds(cost, rules.sign * value, scale):
             raise Fault(_UNSTEADY)
-        for at in range(len(path.states) if rules.bound else 0):
-            promised, rest = rules.estimate(path.states[at]), value - path.totals[at]
-            if promised == INFINITY or exceeds(promised, rules.sign * rest, scale):
-                raise Fault(_broken_promise(rules, promised, rest), kind="bound")
     except Fault as fault:
-        raise path.error(fault, at) from fault
+        raise path.error(fault) from fault
+    if differ(exact := path.exact_total(), path.totals[-1]):  # large values have cancelled
+        path.totals[-1], value = exact, exact + rules.sign * ending
+    hold_bound(rules, path, ending)
     return path, value
 
 
-def _broken_promise(rules: Rules, promised: float, rest: float) -> str:
+def hold_bound(rules: Rules, path: Path, ending: float, slack: float = BOUND_SLACK) -> None:
+    """Raise an error if the bound promises more at some state than the rest of this path to a goal keeps."""
+    if rules.bound is None:
+        return
+    rests = list(accumulate((rules.sign * value for value in reversed(path.values)), initial=ending))
+    scale = max(map(abs, rests))
+    rounding = path_error(min(path.totals), max(path.totals), len(rests)) if slack else 0
+    for at, (state, rest) in enumerate(zip(path.states, reversed(rests), strict=True)):
+        try:
+            promised = rules.estimate(state)
+        except Fault as fault:
+            raise path.error(fault, at) from fault
+        is_whole = isinstance(promised, int) and isinstance(rest, int)
+        if promised > rest and (is_whole or promised - rest > slack * scale + rounding):
+            claim = false_bound(rules, promised, rest, path.safe_labels(at))
+            hint = (
+                ""
+                if promised == INFINITY
+                else "\nAn estimate that can err this way belongs in `guide`. This one errs"
+            )
+            raise path.error(Fault(f"the bound is wrong: it {claim}{hint}", kind="bound"), at)
+
+
+def false_bound(rules: Rules, promised: float, rest: float, labels: list[str]) -> str:
+    """What the bound says, and the moves that refute it. Both numbers are costs."""
+    moves = in_words(labels) or "stop here"
     if promised == INFINITY:
-        return "the bound is wrong: it says DEAD_END, but a goal can be reached"
-    claim, fact = ("cost at least", "costs") if rules.sign > 0 else ("score at most", "scores")
+        return f"says DEAD_END, but a goal can be reached: {moves}"
+    verb, side = ("cost", "least") if rules.sign > 0 else ("score", "most")
     return (
-        f"the bound is wrong: it promises that the rest of a path will {claim} "
-        f"{show(rules.sign * promised)}, but the rest of the path that was found {fact} {show(rest)}. "
-        "An estimate that can err this way belongs in `guide`"
+        f"promises that the rest of a path will {verb} at {side} {show(rules.sign * promised)}, "
+        f"but this one {verb}s {show(rules.sign * rest)}: {moves}"
     )
+
+
+def in_words(labels: list[str]) -> str:
+    more = len(labels) - MOVES_SHOWN
+    return "; ".join(labels[:MOVES_SHOWN]) + (f"; and {more:,} more" if more > 0 else "")
 
 
 def explain(rules: Rules, fault: Fault) -> RuleError:

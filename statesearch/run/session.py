@@ -30,6 +30,12 @@ class Session:
     """False for a caller that compares the engines itself."""
     shares_trails: bool = False
     """Other searches go on from this one's trails, so compiled code must number its moves as Python does."""
+    audits: bool = True
+    """False for a caller that tests the problem's promises itself."""
+    confirms: bool = False
+    """There is a moment to spare for reaching a verdict again without any promise."""
+    audit_share: float = 1
+    """Of the least effort that tests of promises get. It falls through a batch, which shares its rules."""
     python_seconds: float = 0
     compile_seconds: float = 0
     distrusted: dict[type, CompileError] = field(default_factory=dict)

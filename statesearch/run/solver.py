@@ -8,12 +8,14 @@ from time import perf_counter
 from typing import TYPE_CHECKING, Any, Generic
 
 from statesearch.compiled.signals import Disagreement
+from statesearch.core.adapt import Adapted
 from statesearch.core.errors import RuleError
 from statesearch.core.options import Options, make_options
 from statesearch.core.places import users_code
 from statesearch.core.problem import Problem, S, origin_of
 from statesearch.core.result import Result, Status, StopReason
 from statesearch.core.values import INFINITY, less, show
+from statesearch.run.audit import Audit
 from statesearch.run.driver import Driver, finish
 from statesearch.run.paths import Path, explain, verified
 from statesearch.run.session import Progress, Session
@@ -21,7 +23,7 @@ from statesearch.search.anytime import Portfolio
 from statesearch.search.loops import Best
 from statesearch.search.rules import Fault, Rules
 from statesearch.search.strategies import STRATEGIES, Steps, Strategy, choose
-from statesearch.search.suspicions import missing_return, misspelt_members
+from statesearch.search.suspicions import missing_return, require_equality, require_goal_like_states
 
 if TYPE_CHECKING:
     from statesearch.run.recorder import Recorder, SearchTree
@@ -58,29 +60,46 @@ class Solver(Generic[S]):
         amend: Callable[[Result[S], Driver], Result[S]] | None = None,
     ) -> None:
         """`amend` adds to the verdict, before the problem remarks on it."""
-        self.chosen, rules, why = choose(rules, options)
-        self.rules, self.problem, self.options, self.amend = rules, rules.problem, options, amend
-        self.strategy = self.shown = self.chosen
-        self.is_anytime = options.strategy == "auto" and self.chosen.exact
-        self.account = ""
+        self.problem, self.options, self.amend = rules.problem, options, amend
+        why = self._choose(rules)
+        rules = self.rules
         why_serial = _why_serial(self.chosen, options) if options.workers != 1 or options.cluster else ""
         helps_beam = self.is_anytime and not (options.cluster or options.first)
         self.driver = Driver(
             rules, options.serial() if why_serial and not helps_beam else options, session, eager
         )
         self.driver.note(why)
-        for suspicion in misspelt_members(self.problem):
-            self.driver.note(suspicion, urgent=True)
         for user in STRATEGIES.values():
             if user.option and user is not self.chosen and getattr(options, user.option):
                 self.driver.note(f"{user.option} has no effect on {self.chosen.name}; it is for {user.name}.")
         self.driver.note(why_serial, urgent=True)
-        if (self.is_anytime or self.chosen.guided) and not rules.guide:
-            self.driver.note(rules.guide_objection)
         self._yielded = INFINITY
+        self.path: Path | None = None  # of the latest result
         self.recorder: Recorder | None = None
         if options.tree:
             self.driver.observe = self._new_recorder
+
+    def _choose(self, rules: Rules) -> str:
+        self.chosen, self.rules, why = choose(rules, self.options)
+        self.strategy = self.shown = self.chosen
+        self.is_anytime = self.options.strategy == "auto" and self.chosen.exact
+        self.account, self.root_floor = "", -INFINITY
+        return why
+
+    def _recover(self, error: Disagreement | RuleError) -> None:
+        """Make ready to search again, or raise the error."""
+        if isinstance(error, Disagreement):
+            return self.driver.give_up_compiling(error)
+        problem = self.rules.problem
+        if error.kind != "bound" or not isinstance(problem, Adapted) or not self.rules.bound:
+            raise error
+        why = self._choose(self.rules.applied_to(problem.merely_guided()))
+        self.driver.change_rules(self.rules)
+        self.driver.notes[:] = [note for note in self.driver.notes if not note.startswith("auto chose")]
+        self.driver.note(
+            "The heuristic overestimates, so the search began again with it as a guide.", urgent=True
+        )
+        return self.driver.note(why)
 
     def _new_recorder(self) -> Recorder:
         from statesearch.run.recorder import DEFAULT_TREE_NODES, Recorder
@@ -92,13 +111,16 @@ class Solver(Generic[S]):
         while True:
             try:
                 return self.verdict(finish(self.driver.run(self.search)))
-            except Disagreement as error:
-                self.driver.give_up_compiling(error)
+            except (Disagreement, RuleError) as error:
+                self._recover(error)
 
     def search(self, driver: Driver) -> Steps:
         rules, ledger = self.rules, driver.ledger
         self.strategy, driver.doing = self.chosen, self.chosen.name
+        if rules.goal_states or self.options.all_optimal:
+            require_equality(rules)
         to_come = rules.estimate(rules.root)
+        self.root_floor = rules.root_cost + to_come
         if to_come == INFINITY:
             if (ending := rules.ending(rules.root)) < INFINITY:
                 verified(rules, [], rules.root_cost + ending)  # reports the broken promise
@@ -107,7 +129,9 @@ class Solver(Generic[S]):
                 ledger.observer.cut(None, 0, "dead_end")
             ledger.floor = INFINITY
             return "complete"
-        ledger.floor = rules.root_cost + to_come
+        ledger.floor = self.root_floor
+        if rules.guide and (self.is_anytime or self.chosen.guided):
+            rules.guess(rules.root)  # a fault shows now, and not only in a long search
         if not self.is_anytime:
             return (yield from self.chosen.run(driver))
         portfolio = Portfolio(driver, self.chosen)
@@ -121,8 +145,8 @@ class Solver(Generic[S]):
         while True:
             try:
                 return (yield from self._improvements())
-            except Disagreement as error:
-                self.driver.give_up_compiling(error)
+            except (Disagreement, RuleError) as error:
+                self._recover(error)
 
     def _improvements(self) -> Generator[Result[S], None, Result[S]]:
         driver = self.driver
@@ -157,6 +181,9 @@ class Solver(Generic[S]):
     def verdict(self, reason: StopReason) -> Result[S]:
         best, floor = self.driver.best, self.driver.ledger.floor
         cut_short = reason not in ("complete", "first", "beam_width")
+        strategy, ran_to_end = self.strategy, reason == "first" and not self.options.first
+        proves_alone = ran_to_end and (strategy.exact or strategy.exhaustive)
+        uses_bound = strategy.informed or not (proves_alone or less(self.root_floor, best.cost))
         status: Status
         if best.cost == INFINITY:
             status = "unknown" if less(floor, self.driver.ledger.cutoff) else "infeasible"
@@ -171,12 +198,21 @@ class Solver(Generic[S]):
         if status == "feasible" and reason == "first" and not self.options.first:
             self.driver.note(self.strategy.why_unproved)
         self.driver.note(self.account)
+        result = self._result(best, status, reason)
+        if status == "optimal" and self.path and not less(self.path.exact_cost(), self.driver.ledger.cutoff):
+            # Only the rounding of a long sum took it past the cutoff.
+            status, best = "infeasible", Best(INFINITY, list)
+            result = self._result(best, status, "complete")
         if status == "infeasible" and self.options.cutoff is not None:
             self.driver.note(f"No solution is better than the cutoff, {show(self.options.cutoff)}.")
-        result = self._result(best, status, reason)
         if not result.replayed:
             note = "Interrupted while the path was replayed, so Python has not checked this value."
             return replace(result, stop_reason="interrupted", note="\n".join([*self.driver.notes, note]))
+        if status == "infeasible" and result.expanded and self.options.cutoff is None:
+            require_equality(self.rules)
+            require_goal_like_states(self.rules)
+        if status in ("optimal", "infeasible"):
+            result = Audit(self.driver, self.path).examine(result, uses_bound)
         if self.amend:
             result = self.amend(result, self.driver)
         with users_code():
@@ -196,7 +232,7 @@ class Solver(Generic[S]):
         except KeyboardInterrupt:
             if driver.eager:
                 raise
-        floor = min(ledger.floor, best.cost)
+        self.path, floor = path, min(ledger.floor, best.cost)
         bound = None if abs(floor) == INFINITY or status == "infeasible" else self.rules.sign * floor
         return Result(
             name=origin_of(self.problem).name,
@@ -252,7 +288,7 @@ class Solver(Generic[S]):
     def _record_again(self, expanded: int) -> Recorder:
         """Both engines visit the same nodes in the same order, so Python can retrace the first of them."""
         options = self.options.serial().replace(engine="python", time_limit=None, memory_limit=None)
-        again = Solver[S](self.rules, options.replace(node_limit=expanded), Session())
+        again = Solver[S](self.rules, options.replace(node_limit=expanded), Session(audits=False))
         for _ in again.driver.run(again.search):
             if again.recorder and again.recorder.full:
                 break

@@ -20,6 +20,8 @@ Cut = Literal[
 BATCH, BATCH_AFTER = 16, 5000
 """A long `astar` or `dijkstra` takes up to BATCH nodes of equal outlook from its queue at once. Any order
 among those is as good, and the compiled engine can then wait for all their memory together."""
+THOROUGH = 1000
+"""For so many expansions the bound is asked even about children that are dropped, to test its consistency."""
 
 
 class Stopped(Exception):
@@ -78,6 +80,19 @@ class Best(NamedTuple):
     trail: Callable[[], list[int]]  # lazy, since a long path may improve at every step
 
 
+class Suspects:
+    """States at which the bound is inconsistent: it falls by more than the value of a move."""
+
+    def __init__(self) -> None:
+        self.states: list[Any] = []
+        """Each is nearer to a goal than the one before, by the bound."""
+        self._distance = INFINITY
+
+    def add(self, state: Any, distance: float) -> None:
+        if distance < self._distance or not self.states:
+            self.states, self._distance = [*self.states[-15:], state], distance
+
+
 @dataclass
 class Ledger:
     """What the loops of one search share."""
@@ -97,6 +112,7 @@ class Ledger:
     passes: int = 0
     """How many a strategy that works in passes has begun."""
     observer: Observer | None = None
+    suspects: Suspects = field(default_factory=Suspects)
     is_finding: bool = False
     """It is the turn of a finder, which the search can do without."""
     may_widen: bool = True

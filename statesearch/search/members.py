@@ -1,36 +1,31 @@
-"""Reading a problem's members.
+"""Checking a problem's members: their types, and names that were plainly meant as ours."""
 
-`Problem` leaves some undeclared, since a subclass may use their names for its own ends. Each of those counts
-only if it has the expected type.
-"""
-
-from collections.abc import Callable
+import dis
+import inspect
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from difflib import get_close_matches
+from functools import lru_cache
+from types import CodeType
 from typing import Any
 
 from statesearch.core.annotations import read_signature
 from statesearch.core.define import Defined
+from statesearch.core.dominance import Dominance
 from statesearch.core.errors import RuleError, brief
 from statesearch.core.problem import Problem, overrides
 
-
-def member(problem: Problem[Any], name: str) -> Any:
-    with suppress(Exception):  # a property, or `__getattr__`, can raise anything
-        return getattr(problem, name, None)
-    return None
-
-
-def method(problem: Problem[Any], name: str, arguments: int) -> Callable[..., Any] | None:
-    found = member(problem, name)
-    if not callable(found) or isinstance(found, type):
-        return None
-    try:
-        read_signature(found).bind(*[None] * arguments)
-    except TypeError:
-        return None
-    except ValueError:  # many built-in functions have no signature
-        pass
-    return found  # type: ignore[no-any-return]
+_METHODS = dict.fromkeys(("bound", "canonical", "final_value", "guide", "is_goal", "predecessors"), 1)
+_METHODS |= {"goal_states": 0, "unpruned": 0}
+"""With the number of their arguments."""
+_VALUES = ("acyclic", "dominance", "initial_value", "max_depth", "reversible", "sense")
+_READS = ("LOAD_ATTR", "LOAD_METHOD", "LOAD_SUPER_ATTR", "LOAD_GLOBAL", "LOAD_CONST")
+_SPELLINGS = {name.replace("_", ""): name for name in (*_METHODS, *_VALUES)} | {
+    **dict.fromkeys(("goal", "goaltest", "isgoalstate", "issolved", "issolution"), "is_goal"),
+    **dict.fromkeys(("maximize", "maximise", "maximizing"), "sense"),
+    **dict.fromkeys(("heuristic", "lowerbound", "upperbound"), "bound"),
+    "depthlimit": "max_depth",
+}
 
 
 def check_members(problem: Problem[Any], needs_goal: bool) -> None:
@@ -39,6 +34,7 @@ def check_members(problem: Problem[Any], needs_goal: bool) -> None:
         raise RuleError(f"{name} needs `initial`, the start state")
     if not overrides(problem, "transitions"):
         raise RuleError(f"{name} needs a method `transitions(self, state)` that yields the moves")
+    _check_spelling(problem)
     if problem.sense not in ("minimize", "maximize"):
         raise RuleError(f'{name}.sense must be "minimize" or "maximize", not {brief(problem.sense)}')
     if needs_goal and problem.sense == "minimize" and not overrides(problem, "is_goal"):
@@ -48,6 +44,97 @@ def check_members(problem: Problem[Any], needs_goal: bool) -> None:
         raise RuleError(f"{name}.max_depth must be a whole number from 0, or None, not {brief(depth)}")
     if callable(getattr(type(problem), "initial", None)) and "initial" not in vars(problem):
         raise RuleError(f"{name}.initial must be the start state itself, not a method")
-    for rule in ("bound", "canonical", "final_value", "is_goal"):
-        if getattr(problem, rule) is not None and not callable(getattr(problem, rule)):
-            raise RuleError(f"{name}.{rule} must be a method that takes a state, or None")
+    for rule, arguments in _METHODS.items():
+        if overrides(problem, rule) and not _takes(found := getattr(problem, rule), arguments):
+            wanted = "a state" if arguments else "no argument"
+            raise RuleError(
+                f"{name}.{rule} must be a method that takes {wanted}, or None, not {_shown(found)}"
+            )
+    for flag in ("acyclic", "reversible"):
+        if (found := getattr(problem, flag)) not in (True, False, None):
+            raise RuleError(f"{name}.{flag} must be True or False, not {_shown(found)}")
+    if not isinstance(problem.dominance, Dominance | None):
+        wanted = 'a Dominance, such as Dominance(less=["time"])'
+        raise RuleError(f"{name}.dominance must be {wanted}, not {_shown(problem.dominance)}")
+
+
+def _shown(member: Any) -> str:
+    if inspect.ismethod(member) or inspect.isfunction(member):
+        return f"one that takes ({', '.join(read_signature(member).parameters)})"
+    return brief(member)
+
+
+def _takes(function: Any, arguments: int) -> bool:
+    try:
+        read_signature(function, follow_wrapped=False).bind(*[None] * arguments)
+    except TypeError:
+        return False
+    except ValueError:  # many built-in functions have no signature
+        pass
+    return True
+
+
+def _is_ours(thing: object) -> bool:
+    return str(getattr(thing, "__module__", "")).partition(".")[0] in ("statesearch", "builtins", "typing")
+
+
+@lru_cache(maxsize=4096)
+def _meant_by(name: str) -> str | None:
+    if name.startswith("_") or name in vars(Problem):
+        return None
+    nearest = get_close_matches(name.replace("_", "").lower(), _SPELLINGS, n=1, cutoff=0.9)
+    return _SPELLINGS[nearest[0]] if nearest else None
+
+
+def _check_spelling(problem: Problem[Any]) -> None:
+    """A member that nothing reads, and that is nearly one of ours, would change a verdict in silence."""
+    held = getattr(problem, "__dict__", {})
+    classes = [cls for cls in type(problem).__mro__ if not _is_ours(cls)]
+    names = dict.fromkeys(name for place in (held, *map(vars, classes)) for name in place)
+    for name in names:
+        if not (meant := _meant_by(name)) or meant in names:
+            continue
+        found = getattr(problem, name, None)
+        if meant in _METHODS:
+            fits = _takes(found, _METHODS[meant]) or (name == "goal" and name not in held)
+        else:
+            fits = bool(found) if isinstance(found, int | float | str | Dominance) else False
+        if fits and name not in _names_read([*classes, *held.values()]):
+            cure = 'sense = "maximize"' if meant == "sense" else meant
+            raise RuleError(
+                f"{type(problem).__name__}.{name} has no effect on the search; did you mean `{cure}`? "
+                f"If not, rename it or call it _{name}"
+            )
+
+
+def _names_read(roots: Iterable[object]) -> set[str]:
+    """The attributes that these functions and classes may read, and those that they refer to."""
+    names: set[str] = set()
+    waiting, seen = list(roots), dict[int, object]()
+    while waiting and len(seen) < 100_000:
+        if id(thing := waiting.pop()) in seen:
+            continue
+        seen[id(thing)] = thing
+        if inspect.isfunction(thing):
+            if thing.__code__.co_filename != "<string>":  # as a dataclass's `__repr__`, which reads all
+                names.update(found := set(_names_in(thing.__code__)))
+                waiting += [thing.__globals__.get(name) for name in found]
+                with suppress(ValueError):  # a cell may still be empty
+                    waiting += [cell.cell_contents for cell in thing.__closure__ or ()]
+        elif isinstance(thing, type):
+            waiting += () if _is_ours(thing) else [*vars(thing).values(), *thing.__bases__]
+        elif inspect.ismodule(thing):
+            waiting += [vars(thing).get(name) for name in names]
+        else:  # a method, a property or a decorator leads to its function
+            wrapped = ("__func__", "__wrapped__", "func", "fget")
+            with suppress(Exception):  # `__getattr__` can raise anything
+                waiting += [type(thing), *(getattr(thing, name, None) for name in wrapped)]
+    return names
+
+
+def _names_in(code: CodeType) -> Iterator[str]:
+    for instruction in dis.get_instructions(code):
+        if isinstance(instruction.argval, CodeType):
+            yield from _names_in(instruction.argval)
+        elif isinstance(instruction.argval, str) and instruction.opname in _READS:
+            yield instruction.argval

@@ -6,18 +6,19 @@ from itertools import islice
 from numbers import Integral, Real
 from typing import Any, Literal
 
-from statesearch.core.dominance import Dominance
 from statesearch.core.errors import FaultKind, InputError, RuleError, brief
 from statesearch.core.places import as_rule_error, users_code
 from statesearch.core.problem import DEAD_END, Move, Problem, overrides
+from statesearch.core.record import Record
 from statesearch.core.values import INFINITY, MAX_FLOAT
-from statesearch.search.members import check_members, member, method
+from statesearch.search.members import check_members
 from statesearch.search.resources import Amounts, Resources
-from statesearch.search.sealing import seal, surely_immutable, watch
+from statesearch.search.sealing import large_parts, seal, surely_immutable, watch
 
 MAX_MOVES = 2_000_000
 _PLAIN = (Move, tuple)
-_CLOSELY_WATCHED = 200  # the first expansions pay for a copy of the parent, to catch rules that change it
+_CLOSELY_WATCHED = 200  # expansions in which a state is not trusted to be as immutable as the first
+_MOST_LOST = 500_000
 _INITIAL = object()
 Promise = Literal["acyclic", "bound", "canonical", "dominance"]
 
@@ -52,7 +53,8 @@ class Rules:
         if not isinstance(problem, Problem):
             hint = "; for an AIMA or simpleai one, use adapt(problem)" if hasattr(problem, "actions") else ""
             raise InputError(f"expected an instance of a Problem subclass, not {brief(problem)}{hint}")
-        check_members(problem, needs_goal)
+        with users_code():  # a member may be a property
+            check_members(problem, needs_goal)
         self.problem = problem
         self.sign = 1 if problem.sense == "minimize" else -1
         self.max_depth = problem.max_depth if max_depth is None else max_depth
@@ -72,40 +74,40 @@ class Rules:
             value = _number(problem.initial_value, "initial_value") if self.from_initial else 0
         self.root_cost = self.sign * value
         self._mutable = not surely_immutable(self.initial)
-        dominance = None if "dominance" in without else member(problem, "dominance")
-        self.resources = Resources(dominance, self.root) if isinstance(dominance, Dominance) else None
-        self.goal_states = method(problem, "goal_states", 0)
-        self.reversible = member(problem, "reversible") is True
-        self.predecessors = None if self.reversible else method(problem, "predecessors", 1)
+        dominance = None if "dominance" in without else problem.dominance
+        self.resources = Resources(dominance, self.root) if dominance else None
+        self.guide, self.goal_states = problem.guide, problem.goal_states
+        self.reversible = bool(problem.reversible)
+        self.predecessors = None if self.reversible else problem.predecessors
         self.goals: dict[Any, float] = {}
         """For a search from both ends, once it is chosen: each goal, with the cost of stopping there."""
-        self.guide_objection = ""
+        self.lost: set[Any] = set()
 
-    def without(self, promise: Promise) -> "Rules":
+    def without(self, *promises: Promise) -> "Rules":
+        return self.applied_to(self.problem, *promises)
+
+    def applied_to(self, problem: Problem[Any], *without: Promise) -> "Rules":
+        """Another version of the problem, from the same start and to the same depth."""
         start = _INITIAL if self.from_initial else self.initial
-        return Rules(self.problem, self.max_depth, False, start, [*self._without, promise])
+        return Rules(problem, self.max_depth, False, start, [*self._without, *without])
 
     @property
     def has_rivals(self) -> bool:
         """Can a way to a state be worth keeping though another is cheaper?"""
         return self.resources is not None or self.max_depth is not None
 
-    @cached_property
-    def guide(self) -> Callable[[Any], Any] | None:
-        """The method of that name, if it gives a number at the start."""
-        if not (guide := method(self.problem, "guide", 1)):
-            return None
-        try:
-            _guess(guide, self.root)
-        except Fault as fault:
-            self.guide_objection = f"`guide` is not used, since it fails at the start: {fault}"
-            return None
-        return guide
-
     def guess(self, state: Any) -> float:
         """How a state looks to the guide."""
         assert self.guide
-        return _guess(self.guide, state)
+        try:
+            guess = self.guide(state)
+            if guess is DEAD_END:  # from a bound that serves as a guide
+                return INFINITY
+            return float(guess if guess in (INFINITY, -INFINITY) else _number(guess, "the guide"))
+        except Exception as error:
+            fault = _fault(error, state)
+            fault.kind = "guide"
+            raise fault from error
 
     def split(self, state: Any) -> tuple[Hashable, Amounts]:
         assert self.resources
@@ -224,6 +226,19 @@ class Rules:
         cost: float = self.sign * promise
         return cost if cost > self.unbounded else self.unbounded
 
+    def is_lost(self, state: Any) -> bool:
+        """Is it certain that no goal can be reached from here? All states found to be so join `lost`."""
+        seen, queue = {state}, [state]
+        for waiting in queue:
+            if len(seen) > _MOST_LOST or self.ending(waiting) < INFINITY:
+                return False
+            for _, child, _ in () if waiting in self.lost else self.children(waiting):
+                if child not in seen:
+                    seen.add(child)
+                    queue.append(child)
+        self.lost |= seen
+        return True
+
     def table_index(self, state: Any) -> Any:
         """The state's place in a pattern database."""
         try:
@@ -243,9 +258,15 @@ class Rules:
         return number
 
     def _watch(self, state: Any) -> Callable[[], bool] | None:
-        closely = self._watched > 0
-        self._watched -= closely
-        return watch(state, closely)
+        if not self._watched:
+            return None if isinstance(state, Record) else watch(state, self._shared)
+        self._watched -= 1
+        self._mutable = self._mutable or not surely_immutable(state)
+        return watch(state) if self._mutable else None
+
+    @cached_property
+    def _shared(self) -> set[int]:
+        return large_parts(self.initial)
 
 
 def _fault(error: Exception, state: Any) -> Fault:
@@ -253,18 +274,6 @@ def _fault(error: Exception, state: Any) -> Fault:
         raise error
     described = as_rule_error(error)
     return Fault(str(described), state, kind=described.kind)
-
-
-def _guess(guide: Callable[[Any], Any], state: Any) -> float:
-    try:
-        guess = guide(state)
-        if guess is DEAD_END:  # from a bound that serves as a guide
-            return INFINITY
-        return float(guess if guess in (INFINITY, -INFINITY) else _number(guess, "the guide"))
-    except Exception as error:
-        fault = _fault(error, state)
-        fault.kind = "guide"
-        raise fault from error
 
 
 def _as_move(move: Any, source: str) -> tuple[Any, Any, Any]:

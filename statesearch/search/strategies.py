@@ -5,10 +5,10 @@ from copy import copy
 from functools import partial
 from typing import Literal, NamedTuple, Protocol
 
-from statesearch.core.errors import InputError, RuleError
+from statesearch.core.errors import InputError
 from statesearch.core.options import Options
 from statesearch.core.result import StopReason
-from statesearch.core.values import INFINITY, TOLERANCE
+from statesearch.core.values import INFINITY, NOISE
 from statesearch.search.loops import (
     BeamPlan,
     BestFirstPlan,
@@ -21,7 +21,7 @@ from statesearch.search.loops import (
     Repeats,
 )
 from statesearch.search.rules import Rules
-from statesearch.search.two_ends import goals_of, lack
+from statesearch.search.two_ends import TooManyGoals, goals_of, lack
 
 DEFAULT_WEIGHT = 2.0
 
@@ -132,7 +132,7 @@ def _idastar(search: Search) -> Steps:
         floor = ledger.floor
         limit = floor + stride if stride else floor
         if limit != int(limit):
-            limit += TOLERANCE * abs(limit)
+            limit += NOISE * abs(limit)
         plan = DepthFirstPlan(prune=True, limit=limit, trusted_depth=trusted_depth)
         ledger.passes += 1
         loop = search.engine.depth_first(plan, ledger)
@@ -240,7 +240,7 @@ def _choose_for_user(rules: Rules, options: Options) -> Choice:
         try:
             why = "auto chose bidirectional: the problem has no bound, and can be searched backwards."
             return _prepared(STRATEGIES["bidirectional"], rules, why)
-        except RuleError as error:  # the members may be there for another purpose
+        except TooManyGoals as error:
             why = f"the problem has no bound, and cannot be searched backwards, since {error}"
     return _prepared(STRATEGIES[name], rules, f"auto chose {name}: {why}.")
 

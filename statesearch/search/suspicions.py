@@ -1,27 +1,89 @@
-"""Slips that are legal Python, and so cannot be errors, but that would change a verdict in silence."""
+"""Slips in what a problem calls equal, or a goal. Each would give a false `infeasible` or count."""
 
-from difflib import get_close_matches
+from collections.abc import Iterator
+from contextlib import suppress
+from enum import Enum
+from numbers import Number
 from typing import Any
 
-from statesearch.core.problem import Problem
-from statesearch.search.rules import Rules
+from statesearch.core.errors import RuleError, brief
+from statesearch.search.contents import ATOMS, attributes, equal_only_to_itself, parts
+from statesearch.search.rules import Fault, Rules
 
-_DECISIVE = ("final_value", "initial_value", "is_goal", "max_depth", "sense")
-
-
-def misspelt_members(problem: Problem[Any]) -> list[str]:
-    classes = [cls for cls in type(problem).__mro__ if issubclass(cls, Problem) and cls is not Problem]
-    own = {name for cls in classes for name in vars(cls)}
-    unknown = sorted(own - set(vars(Problem)))
-    return [
-        f"`{name}` has no effect on the search; did you mean `{member}`?"
-        for member in _DECISIVE
-        if member not in own and member not in getattr(problem, "__dict__", ())
-        for name in get_close_matches(member, unknown, cutoff=0.9)
-    ]
+_SAMPLE = 20
 
 
 def missing_return(rules: Rules) -> str:
     """For a search that met no goal."""
     lacks = rules.is_goal is not None and rules.is_goal(rules.root) is None
     return "`is_goal` gives None for the start state. Does it lack a `return`?" if lacks else ""
+
+
+def _first_states(rules: Rules) -> list[Any]:
+    states = [rules.initial]
+    with suppress(Fault):  # the search reports it, if it comes that far
+        for state in states:
+            if len(states) >= (_SAMPLE if rules.max_depth is None else min(2, rules.max_depth + 1)):
+                break
+            states += [move[1] for move in rules.moves(state)[:_SAMPLE]]
+    return states
+
+
+def require_equality(rules: Rules) -> None:
+    """For work that must recognise a state: one that is made twice must equal itself."""
+    if not any(map(equal_only_to_itself, parts(rules.initial))) or rules.max_depth == 0:
+        return
+    with suppress(Fault):
+        first, again = ([move[1] for move in rules.children(rules.root)] for _ in range(2))
+        known = {id(part) for state in first for part in parts(state)}
+        for part in (part for state in again if state not in first for part in parts(state)):
+            if equal_only_to_itself(part) and id(part) not in known:
+                raise RuleError(no_equality(part), kind="hashing")
+
+
+def no_equality(part: Any) -> str:
+    return (
+        f"an object of the class {type(part).__name__} is equal only to itself, so a state that is met again "
+        "is not recognised. Give the class `__eq__` and `__hash__`, or use a Record, a tuple or a frozen "
+        "dataclass"
+    )
+
+
+def require_goal_like_states(rules: Rules) -> None:
+    """For a search that met no goal. A `goal` may well be a mark such as "done", unlike any other state.
+    It is a slip only if it is made of the same things as a state, in other containers."""
+    if not hasattr(rules.problem, "_goal"):
+        return
+    goal, states = rules.problem._goal, _first_states(rules)
+    if any(_is_same_type(goal, state) for state in states):
+        return
+    wanted = list(_atoms(goal))
+    for state in states:
+        found = list(_atoms(state))
+        are_numbers = all(atom.lstrip("-").isdigit() for atom in wanted + found)
+        if len(found) == len(wanted) and (are_numbers or not set(found).isdisjoint(wanted)):
+            raise RuleError(
+                f"`goal` is {brief(goal)}, which no state can equal: states are of another type, "
+                f"such as {brief(state)}",
+                kind="hashing",
+            )
+
+
+def _is_same_type(a: Any, b: Any) -> bool:
+    if isinstance(a, tuple) and isinstance(b, tuple):
+        return all(map(_is_same_type, a, b))
+    if isinstance(a, frozenset) and isinstance(b, frozenset):
+        return not (a and b) or any(_is_same_type(x, y) for x in list(a)[:_SAMPLE] for y in list(b)[:_SAMPLE])
+    are_numbers = isinstance(a, Number) and isinstance(b, Number)
+    return are_numbers or a is None or b is None or isinstance(a, type(b)) or isinstance(b, type(a))
+
+
+def _atoms(value: Any, depth: int = 6) -> Iterator[str]:
+    if isinstance(value, str):
+        yield from value
+    elif type(value) in ATOMS - {bytes} or isinstance(value, Enum) or not depth:
+        yield str(value)
+    else:
+        is_container = isinstance(value, tuple | frozenset | list | bytes)
+        for item in value if is_container else attributes(value).values():
+            yield from _atoms(item, depth - 1)

@@ -12,6 +12,10 @@ from statesearch.search.rules import Fault, Rules
 MAX_GOALS = 100_000
 
 
+class TooManyGoals(RuleError):
+    """No promise is broken, but the search must go forwards only."""
+
+
 def lack(rules: Rules) -> str:
     """What the problem must declare before it can be searched backwards."""
     needs = [] if rules.goal_states else ["a method `goal_states()`"]
@@ -30,7 +34,9 @@ def goals_of(rules: Rules) -> dict[Any, float]:
             raise _broken(f"`goal_states` must yield the goals or return a list of them, not {brief(given)}")
         states = list(islice(given, MAX_GOALS + 1))
     if len(states) > MAX_GOALS:
-        raise _broken(f"`goal_states` gives more than {MAX_GOALS:,} states, which is the limit")
+        raise TooManyGoals(
+            f"`goal_states` gives more than {MAX_GOALS:,} states, which is the limit", kind="backward"
+        )
     try:
         goals = {goal: rules.ending(goal) for goal in map(rules.representative, map(rules.sealed, states))}
         for goal in islice(goals, 1):

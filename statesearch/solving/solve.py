@@ -6,7 +6,7 @@ from typing import Any
 
 from statesearch.analysis.optimal_paths import with_all_optimal
 from statesearch.core.options import Options
-from statesearch.core.problem import Problem, S
+from statesearch.core.problem import Problem, S, game_of
 from statesearch.core.result import Result
 from statesearch.run.session import Session
 from statesearch.run.solver import Solver, options_for
@@ -32,7 +32,8 @@ def solve_with(problem: Problem[S], options: Options, session: Session) -> Resul
 
 
 def _solver(problem: Problem[S], options: Options, session: Session, eager: bool = False) -> Solver[S]:
-    rules, amend = Rules(problem, options.max_depth), with_all_optimal if options.all_optimal else None
+    problem, amend = (game_of(problem), with_all_optimal) if options.all_optimal else (problem, None)
+    rules = Rules(problem, options.max_depth)
     solver = Solver[S](rules, options, session, eager, amend)
     driver = solver.driver
     if driver.options.cluster:

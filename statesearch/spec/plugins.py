@@ -23,15 +23,12 @@ def installed() -> dict[str, EntryPoint]:
 
 
 def load_plugin(name: str) -> ProblemClass | Path:
-    """A plugin's class, or its YAML file. `package:puzzle.yaml` names one too, though only we can load it."""
+    """A plugin's class, or its YAML file."""
     plugins = installed()
     if name not in plugins:
         raise InputError(f"no installed problem is called {brief(name)}{suggest(name, plugins)}")
     entry = plugins[name]
     try:
-        if entry.value.endswith((".yaml", ".yml")):
-            package = __import__(entry.module, fromlist=["_"])
-            return Path(package.__file__ or package.__path__[0] + "/_").with_name(entry.attr)
         found = entry.load()
     except (Exception, SystemExit) as error:
         raise RuleError(f"the plugin '{name}' ({entry.value}) is broken: {_describe(error)}") from error

@@ -7,7 +7,6 @@ from statesearch.core.dominance import Dominance
 from statesearch.core.errors import brief
 from statesearch.core.picture import Cell, Picture
 from statesearch.core.result import Tree
-from statesearch.search.members import member
 from statesearch.view.boards import Board, board_of, window
 from statesearch.view.words import noun_of, outcome, plural, short_number
 
@@ -66,7 +65,7 @@ def comparison(tree: Tree, node: int) -> str:
     here = tree.nodes[node]
     if here["duplicate_of"] not in tree:
         return ""
-    there, dominance = tree.nodes[here["duplicate_of"]], member(tree.graph["problem"], "dominance")
+    there, dominance = tree.nodes[here["duplicate_of"]], getattr(tree.graph["problem"], "dominance", None)
     pairs = [(noun_of(tree.graph["sense"]), here["value"], there["value"])]
     if here["status"] == "dominated" and isinstance(dominance, Dominance):
         for field in (*dominance.less, *dominance.more):

@@ -68,3 +68,12 @@ def outcome(status: str, stop_reason: str, value: float | None, sense: str, max_
 def verdict_of(result: Result[Any], max_depth: int | None = None) -> str:
     words = outcome(result.status, result.stop_reason, result.value, result.problem.sense, max_depth)
     return f"{result.name}: {words}"
+
+
+def assumption(promises: list[str], lead: str = "The proof assumes") -> list[str]:
+    """A line on the promises that a verdict rests on, if there are any."""
+    names = [f"`{name}`" for name in promises]
+    listed = " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
+    return (
+        [f"{lead} that the problem's {listed} {'is' if len(names) == 1 else 'are'} right."] if names else []
+    )

@@ -201,7 +201,7 @@ def test_why_there_is_no_solution(slip, engine):
 
 @pytest.mark.parametrize(
     ("guide", "miss"),
-    [(lambda n: abs(n - 4), ("guide", 4)), ("a book", ("bound", 6)), (lambda: 1, ("bound", 6))],
+    [(lambda n: abs(n - 4), ("guide", 4)), (None, ("bound", 6))],
 )
 def test_the_nearest_miss_prefers_a_guide(slip, guide, miss):
     problem = load(slip)

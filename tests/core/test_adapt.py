@@ -18,7 +18,7 @@ from textbook import (
     ThirdEditionRoute,
 )
 
-from statesearch import InputError, Record, RuleError, adapt, count, define, solve
+from statesearch import InputError, Record, RuleError, adapt, count, define, solutions, solve
 from statesearch.testing import check_problem
 
 SOLVED = [
@@ -54,13 +54,16 @@ def test_an_infinite_heuristic_at_the_start_means_no_idea():
     assert solve(adapt(ThirdEditionRoute("Ash", "Elm", Atlas(ROADS)))).value == 13
 
 
-def test_a_heuristic_that_overestimates_is_caught():
+def test_a_heuristic_that_overestimates_still_gives_the_optimum():
     class CountsTheBlank(EightPuzzle):
         def h(self, node):
             return sum(tile != home for tile, home in zip(node.state, self.goal, strict=True))
 
-    with pytest.raises(RuleError, match="bound"):
-        solve(adapt(CountsTheBlank()))
+    for engine in ("auto", "python", "compiled"):
+        result = solve(adapt(CountsTheBlank()), engine=engine)
+        assert (result.status, result.value, result.assumes) == ("optimal", 8, [])
+        assert "as a guide" in result.note
+    assert [found.value for found in solutions(adapt(CountsTheBlank()))][-1] == 8
     assert solve(adapt(CountsTheBlank(), heuristic=None)).value == 8
 
 
@@ -195,8 +198,7 @@ def test_a_heuristic_that_overestimates_can_be_a_guide():
         def h(self, node):
             return 100 * abs(10 - node.state)
 
-    with pytest.raises(RuleError, match=r"the bound is wrong.*belongs in `guide`"):
-        solve(adapt(Walk()))
+    assert solve(adapt(Walk()), strategy="astar", tree=True).value == 2
     guided = adapt(Walk(), heuristic="guide")
     assert (solve(guided).status, solve(guided).value) == ("optimal", 2)
     assert solve(guided, strategy="greedy").expanded == 2

@@ -93,6 +93,6 @@ def test_huge_states_are_cut_short():
 def test_a_subclass_can_add_text_to_the_default():
     class Captioned(Problem):
         def picture(self, state):
-            return super().picture(state) + "!"
+            return f"{super().picture(state)}!"
 
     assert Captioned().picture(("ab", "cd")) == "ab\ncd!"

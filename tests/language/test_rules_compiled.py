@@ -12,7 +12,7 @@ PUZZLES = {
     "river_crossing": 11,
     "hanoi": 15,
     "n_queens": 8,
-    "lights_out": 6,
+    "lights_out": 4,
     "peg_solitaire": 31,
     "knapsack": 51,
     ROOT / "examples" / "pushing_boxes.yaml": 8,

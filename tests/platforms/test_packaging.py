@@ -15,7 +15,7 @@ from pathlib import Path
 import pytest
 from support import ROOT
 
-from statesearch import Problem, load, solve
+from statesearch import Problem
 
 pytestmark = pytest.mark.xdist_group("packaging")
 FOLDERS = ("benchmarks", "docs", "examples", "fuzz", "problems", "statesearch", "tests")
@@ -83,12 +83,6 @@ def test_any_tool_can_load_the_entry_points():
         assert (
             found.is_file() and found.stem == name if isinstance(found, Path) else issubclass(found, Problem)
         )
-
-
-def test_an_entry_point_may_still_name_a_yaml_file(monkeypatch):
-    entry = EntryPoint("towers", "statesearch_problems:hanoi.yaml", "statesearch.problems")
-    monkeypatch.setattr("statesearch.spec.plugins.entry_points", lambda group: [entry])
-    assert solve(load("towers")).value == 15
 
 
 def test_the_docs_name_each_shipped_class():

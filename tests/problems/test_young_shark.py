@@ -180,4 +180,5 @@ def test_json_has_the_promised_keys(target):
     assert " ".join(result) == (
         "name status stop_reason value bound labels note strategy engine expanded generated stored "
         "seconds compile_seconds"
+        " assumes"
     )

@@ -127,39 +127,6 @@ def test_a_field_must_hold_numbers():
         solve(type("Wrong", (Station,), {"dominance": Dominance(less=0)})())
 
 
-@pytest.mark.parametrize("engine", ENGINES)
-def test_the_names_stay_free_for_other_purposes(engine):
-    @dataclass
-    class Tour(Problem):
-        guide: str  # a default on Problem would make the next field an error
-        dominance: list
-        initial = 0
-        reversible = "yes"
-        goal_states = (3,)
-
-        def predecessors(self, task):
-            return [task - 1]
-
-        def transitions(self, stop):
-            return [Move(self.guide, task + 2) for task in self.predecessors(stop)]
-
-        def is_goal(self, stop):
-            return stop in self.goal_states
-
-    class Talkative(Tour):
-        reversible = True
-
-        def goal_states(self):
-            return "the third stop"
-
-        def is_goal(self, stop):
-            return stop == 3
-
-    for problem in (Tour("Ada", []), Talkative(lambda stop: f"stop {stop}", [])):
-        result = solve(problem, engine=engine if isinstance(problem.guide, str) else "python")
-        assert (result.status, result.value, result.strategy) == ("optimal", 3, "dijkstra")
-
-
 def open_field(**members):
     def steps(cell):
         return [(cell[0] + dx, cell[1] + dy) for dx, dy in ((-1, 0), (0, -1), (1, 0), (0, 1))]
@@ -244,7 +211,7 @@ def test_broken_promises_about_going_back_are_errors(engine):
         members = {"is_goal": lambda n: n in (1, 50), "goal_states": lambda: [50], "reversible": True}
         solve(define(0, successors=lambda n: [n + 1, n - 1], **members), engine=engine)
     with pytest.raises(RuleError, match=r"(?s)ZeroDivisionError.*in the state 48.*backwards from a goal"):
-        members = {"predecessors": lambda n: [n - 1 + 0 // (n - 48)], "goal": 50}
+        members = {"predecessors": lambda n: [n - 1 + 0 // (n - 48), n - 100], "goal": 50}
         solve(define(0, successors=lambda n: [n + 1, n + 100], **members), engine=engine)
     with pytest.raises(InputError, match=r"needs `predecessors.*reversible"):
         solve(open_field(), strategy="bidirectional")

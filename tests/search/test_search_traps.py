@@ -91,7 +91,7 @@ def test_unsound_strategy_is_refused_with_one_that_works(strategy):
 @both_engines
 @pytest.mark.parametrize("strategy", ["dfs", "best-score", "astar", "beam"])
 def test_gaining_cycle_is_shown_or_limited(strategy, engine):
-    problem = graph("SA1 AB2 BA-1 SG0", sense="maximize", bounds={"S": 99, "A": 99, "B": 99, "G": 0})
+    problem = graph("SA1 AB2 BA-1 SG0 AG0", sense="maximize", bounds={"S": 99, "A": 99, "B": 99, "G": 0})
     with pytest.raises(RuleError, match=r"(?s)cycle gains 1 .*A -> B; B -> A"):
         solve(problem, strategy=strategy, engine=engine)
     problem = graph("SA1 AB2 BA-1", None, sense="maximize", bounds={"S": 99, "A": 99, "B": 99})

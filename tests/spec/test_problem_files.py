@@ -224,7 +224,7 @@ SAVED = {
 
 
 @pytest.mark.parametrize("way", SAVED)
-@pytest.mark.parametrize(("name", "value"), [("young_shark", 33), ("water_jugs", 6), ("lights_out", 6)])
+@pytest.mark.parametrize(("name", "value"), [("young_shark", 33), ("water_jugs", 6), ("lights_out", 4)])
 def test_a_file_as_people_save_it(tmp_path, name, value, way):
     path = tmp_path / "saved.yaml"
     path.write_bytes(SAVED[way]((ROOT / "problems" / f"{name}.yaml").read_text(encoding="utf-8")))
@@ -267,11 +267,14 @@ def test_an_edited_file_is_run_again_and_a_broken_one_is_a_fault(folder):
 
 
 def test_plugins_that_name_each_other_are_refused(folder, monkeypatch):
-    write(folder, "", "circular_plugins.py")
+    names = (
+        "import pathlib\none, two = (pathlib.Path(__file__).with_name(f'{n}.yaml') for n in ('one', 'two'))"
+    )
+    write(folder, names, "circular_plugins.py")
     write(folder, "problem: two", "one.yaml")
     write(folder, "problem: one", "two.yaml")
     monkeypatch.syspath_prepend(folder)
-    found = [EntryPoint(name, f"circular_plugins:{name}.yaml", plugins.GROUP) for name in ("one", "two")]
+    found = [EntryPoint(name, f"circular_plugins:{name}", plugins.GROUP) for name in ("one", "two")]
     monkeypatch.setattr(plugins, "entry_points", lambda group: found)
     with pytest.raises(InputError, match=r"two.yaml:1:10: .* leads back"):
         load("one")

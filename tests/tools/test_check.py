@@ -155,7 +155,7 @@ class Remembers(Graph):
     ("recipe", "kind", "words", "moves"),
     [
         (EditsItsParent, "changed_parent", "frozen", ["up", "up"]),
-        (SharesAListLate, "changed_parent", "changed a state", ["on"] * 300),
+        (SharesAListLate, "changed_parent", "changed the state", ["on"] * 300),
         (partial(Counter, Plain), "hashing", "equal only to itself", []),
         (partial(Counter, HashesTooMuch), "hashing", "their hashes differ", ["1", "1"]),
         (partial(Counter, HashesItsAddress), "hashing", "their hashes differ", ["1"]),
@@ -172,7 +172,7 @@ class Remembers(Graph):
         (partial(Graph, "SA1 AB1 BA1 SG1", acyclic=True), "acyclic", "AB; BA", ["SA"]),
         (partial(Graph, "SA1 AB0 AG1 BG1", None, {"B": "A"}, acyclic=True), "acyclic", "equivalent", ["SA"]),
         (partial(Graph, "SA1 SB1 AG5 BG1", None, {"B": "A"}), "canonical", "move like 'BG'", ["SB"]),
-        (partial(Graph, "SB1 AG1", None, {"B": "A"}), "canonical", "only the representative", ["SB"]),
+        (partial(Graph, "SB1 AG1", None, {"B": "A"}), "canonical", "only the other", ["SB"]),
         (partial(Graph, "SG1", None, {"G": "A"}), "canonical", "only one of them is a goal", ["SG"]),
         (partial(Graph, "SA1 AB2 BA-1 BG0", sense="maximize"), "error", "a cycle gains 1", None),
         (partial(Graph, "SA1 AG-1"), "error", "never negative", ["SA"]),

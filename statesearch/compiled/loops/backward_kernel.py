@@ -7,6 +7,7 @@ from statesearch.compiled.loops.graph_sweep_kernel import GraphSweepKernel
 from statesearch.compiled.loops.kernel import DONE, NEEDS_LIMBS, PAUSED, float_of
 from statesearch.compiled.states.store_kernel import NO_NODE
 from statesearch.compiler.machine import Halves, Words
+from statesearch.core.values import NOISE
 
 _LARGE = 1 << 62  # the sum of two ints below this cannot overflow
 
@@ -20,8 +21,8 @@ class BackwardKernel(GraphSweepKernel):
     entrance_steps: Words
     to_go: Words
     following: Halves
-    peaks: Words
-    """With float costs, the largest sum on a node's way."""
+    peak: int
+    """The largest sum so far."""
     queue: Halves
     """A binary heap, or a ring that starts at `head`."""
     places: Halves
@@ -59,7 +60,7 @@ class BackwardKernel(GraphSweepKernel):
 
     def seed(self, expanded: int) -> int:
         self._choose_queue()
-        self.head = self.waiting = 0
+        self.head = self.waiting = self.peak = 0
         self.until_check = self.store.count
         for node in range(self.store.count - 1, -1, -1):
             cost = self.endings[node] if node < self.position else NEVER
@@ -67,8 +68,6 @@ class BackwardKernel(GraphSweepKernel):
                 cost = 0
             self.to_go[node], self.following[node], self.places[node] = cost, NO_NODE, 0
             if cost != NEVER:
-                if self.floats:
-                    self.peaks[node] = abs(cost)
                 self._push(node)
         return DONE
 
@@ -88,13 +87,14 @@ class BackwardKernel(GraphSweepKernel):
             if work <= 0:
                 return PAUSED
             node = self._pop()
-            here, peak = self.to_go[node], self.peaks[node] if self.floats else 0
+            here = self.to_go[node]
+            self.peak = max(self.peak, abs(here))
             start, end = self.first_entrance[node], self.first_entrance[node + 1]
             for place in range(start, end):
                 step = (self.entrance_steps[place] if self.steps else self.common_step) if self.exact else 0
                 if not self.floats and max(abs(step), abs(here)) >= _LARGE:
                     return NEEDS_LIMBS
-                self._offer(self.sources[place], self.plus(step, here), node, peak)
+                self._offer(self.sources[place], self.plus(step, here), node)
             work, self.until_check = work - 1 - (end - start), self.until_check - 1
             if self.gains and self.until_check == 0:
                 if self._node_on_cycle() >= 0:
@@ -102,17 +102,20 @@ class BackwardKernel(GraphSweepKernel):
                 self.until_check = self.store.count
         return DONE
 
-    def _offer(self, source: int, cost: int, node: int, peak: int) -> None:
+    def _offer(self, source: int, cost: int, node: int) -> None:
         before = self.to_go[source]
-        if cost >= before:
-            return
-        if self.floats and self.gains:
-            peak = max(peak, abs(cost))
-            if float_of(before) - float_of(cost) <= 0.5 and not self.is_real_gain(before, cost, peak):
-                return
-            self.peaks[source] = peak
-        self.to_go[source], self.following[source] = cost, node
-        self._push(source)
+        if cost < before and not (self.floats and self.gains and self._gains_by_rounding(source, cost, node)):
+            self.to_go[source], self.following[source] = cost, node
+            self._push(source)
+
+    def _gains_by_rounding(self, source: int, cost: int, node: int) -> bool:
+        before, least, most, moves = self.to_go[source], cost, cost, 1
+        if float_of(before) - float_of(cost) > NOISE * float_of(self.peak):
+            return False
+        while node not in (NO_NODE, source) and moves <= self.store.count:
+            least, most = min(least, self.to_go[node]), max(most, self.to_go[node])
+            node, moves = self.following[node], moves + 1
+        return node == source and not self.is_real_gain(before, cost, least, most, moves)
 
     def _push(self, node: int) -> None:
         place = self.places[node] - 1

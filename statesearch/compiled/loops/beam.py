@@ -50,7 +50,8 @@ class Beam(ExpandingLoop[BeamKernel]):
         self._above_root = kernel.expanding = above = Kept.new()
         above.link, above.cost, kernel.moves.key[0] = NO_NODE, kernel.moves.cost, above.address
         kernel.phase, kernel.cursor, kernel.cursor_end = ABSORB, kernel.moves, kernel.free_move
-        kernel.discarded, kernel.best_parent, kernel.scale = NEVER, NO_NODE, abs(above.cost)
+        kernel.discarded, kernel.best_parent = NEVER, NO_NODE
+        kernel.least_cost = kernel.most_cost = above.cost
         self.call("hash_root")
 
     def handle(self, status: int) -> None:

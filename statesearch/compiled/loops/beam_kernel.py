@@ -17,6 +17,7 @@ from statesearch.compiled.loops.rivals_kernel import COVERED, MUST_TAKE_CARE, Cl
 from statesearch.compiled.loops.steps_kernel import Step, mark_steps, move_steps, moved_step, renumber_steps
 from statesearch.compiled.states.store_kernel import CAREFUL, NO_NODE, Store, Stored
 from statesearch.compiler.machine import Bytes, Halves, Words, move_bytes
+from statesearch.search.loops import THOROUGH
 
 EXPAND, ABSORB, NARROW, TURN, REST = range(5)
 
@@ -62,7 +63,8 @@ class BeamKernel(ExpandingKernel):
     threshold_second: int
     is_narrowed: bool
     discarded: int
-    scale: int
+    least_cost: int
+    most_cost: int
     nearest_state: Bytes
     team_size: int
     """In a team, the host starts each phase, and a kernel takes only the states that hash to its `seat`."""
@@ -153,19 +155,19 @@ class BeamKernel(ExpandingKernel):
                 self.past, past_head, Claim(key, move.cost, self.depth, careful), is_free
             )
             if standing == COVERED:
-                return SKIP
+                return self._drop(move)
             careful = standing == MUST_TAKE_CARE
         slot, head = store.find(key, move.hash)
         standing = self.standing(store, head, Claim(key, move.cost, self.depth, careful), is_free)
         if standing == COVERED:
-            return SKIP
-        may_gain = self.remembers and self.sign < 0 and not self.depth_matters
+            return self._drop(move)
+        may_gain = self.remembers and self.sign < 0
         if may_gain and (status := self._check_cycle(move, past_head)) != GO_ON:
             return status
         if store.count >= store.room:
             self.wanted = 1
             return NEEDS_NODES
-        if fault := self.assess(self, move.state, move):
+        if fault := self._assess(move):
             return fault
         if self._can_matter(move, parent):
             claim = Claim(key, move.cost, self.depth, standing == MUST_TAKE_CARE)
@@ -173,6 +175,15 @@ class BeamKernel(ExpandingKernel):
             node.link, node.index, node.outlook = parent.link, move.index, move.outlook
             node.hint = move.guess if self.guided else move.to_come
         return GO_ON
+
+    def _drop(self, move: Child) -> int:
+        return (self._assess(move) if self.informed and self.expanded <= THOROUGH else 0) or SKIP
+
+    def _assess(self, move: Child) -> int:
+        fault = self.assess(self, move.state, move)
+        if not fault and self.depth and self.is_suspect(parent_of(move).outlook, move):
+            move_bytes(self.suspect, parent_of(move).state, self.state_bytes)
+        return fault
 
     def _can_matter(self, move: Child, parent: Kept) -> bool:
         if self.is_nearest(move) and self.depth:
@@ -188,20 +199,18 @@ class BeamKernel(ExpandingKernel):
 
     def _check_cycle(self, move: Child, past_head: int) -> int:
         past, twin = self.past, past_head & NO_NODE
-        self.scale = max(self.scale, abs(move.cost))
+        least = self.least_cost = min(self.least_cost, move.cost)
+        most = self.most_cost = max(self.most_cost, move.cost)
         while twin != NO_NODE:
-            if self.less(move.cost, past.cost_of(twin)) and past.same(
-                past.key_of(twin), Words.at(move.state)
-            ):
+            _, cost, depth, _ = claim_of(past, twin)
+            is_real = self.is_real_gain(cost, move.cost, least, most, self.depth - depth)
+            is_suspect = move.cost < cost and not (is_real and self.depth_matters)
+            if is_suspect and past.same(past.key_of(twin), Words.at(move.state)):
                 step = parent_of(move).link
                 while step != NO_NODE and step > past.node(twin).link:
                     step = (self.steps + step).parent
                 if step == past.node(twin).link:
-                    return (
-                        GAINING_CYCLE
-                        if self.is_real_gain(past.cost_of(twin), move.cost, self.scale)
-                        else SKIP
-                    )
+                    return GAINING_CYCLE if is_real else SKIP
             twin = past.node(twin).older
         return GO_ON
 

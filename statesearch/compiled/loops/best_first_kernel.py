@@ -45,6 +45,8 @@ class BestFirstKernel(GraphKernel):
                     node.close()
             if not node.closed:
                 self.depth = (node.depth & ~CAREFUL) + 1 if self.keeps_rivals else 1
+                if self.informed:
+                    self.parent_outlook = self._outlook(member.node, member.tie)
                 return self.begin(member) if self.by_outlook else self._begin_stalled(member)
             self.batch_next += 1
 
@@ -105,7 +107,7 @@ class BestFirstKernel(GraphKernel):
         return to_come if to_come == -NEVER else self.plus(self.store.cost_of(node), to_come)
 
     def fate_of(self, move: Child, known: int) -> int:
-        if not self.less(move.cost, self.store.cost_of(known)):
+        if move.cost >= self.store.cost_of(known):
             return DUPLICATE
         if not self.store.node(known).closed:
             return IN_PLACE

@@ -78,7 +78,7 @@ class BidirectionalKernel(GraphKernel):
         node, other = head & NO_NODE, store.node(head).older if head >= 0 else NO_NODE
         if head >= 0 and store.node(head).depth != self.backward:
             node, other = other, node
-        if node != NO_NODE and (store.node(node).closed or not self.less(move.cost, store.cost_of(node))):
+        if node != NO_NODE and (store.node(node).closed or move.cost >= store.cost_of(node)):
             return GO_ON
         if not store.holds_cost(move.cost):
             return NEEDS_BITS

@@ -174,7 +174,7 @@ class DepthFirstKernel(RivalsKernel):
             if twin.hash == node.hash and same_words(Words.at(twin.state), Words.at(node.state), last_word):
                 if not self.ignores_cost and self._gains(node, twin):
                     return GO_ON if self.depth_matters else GAINING_CYCLE
-                is_tie = self.ignores_cost or not self.less(twin.cost, node.cost)
+                is_tie = self.ignores_cost or not self.clearly_less(twin.cost, node.cost)
                 if self.dominates and is_tie and not twin.careful:
                     node.careful = True
                     return GO_ON
@@ -186,10 +186,10 @@ class DepthFirstKernel(RivalsKernel):
     def _gains(self, node: Node, ancestor: Node) -> bool:
         if node.cost >= ancestor.cost:
             return False
-        scale, step = abs(ancestor.cost), node
+        least, most, step = ancestor.cost, ancestor.cost, node
         while step != ancestor:
-            scale, step = max(scale, abs(step.cost)), step.parent
-        return self.is_real_gain(ancestor.cost, node.cost, scale)
+            least, most, step = min(least, step.cost), max(most, step.cost), step.parent
+        return self.is_real_gain(ancestor.cost, node.cost, least, most, node.depth - ancestor.depth)
 
     def _check_repeat(self, node: Node) -> int:
         """A full store only costs repeated work."""
@@ -201,7 +201,7 @@ class DepthFirstKernel(RivalsKernel):
         if self.dominates:
             return self._contend(node, slot, twin, hashed)
         if twin >= 0:
-            cheaper = not self.ignores_cost and self.less(node.cost, store.cost_of(twin))
+            cheaper = not self.ignores_cost and node.cost < store.cost_of(twin)
             if not cheaper and (not self.depth_matters or store.node(twin).depth <= node.depth):
                 return SKIP
             store.set_cost(twin, node.cost)
@@ -245,6 +245,11 @@ class DepthFirstKernel(RivalsKernel):
             self.deepest = max(self.deepest, node.depth)
         if first == node.children_end:
             return node.next
+        child = first
+        while self.informed and not self.probing and child < node.children_end:
+            if self.is_suspect(node.outlook, child):
+                move_bytes(self.suspect, node.state, self.state_bytes)
+            child += 1
         if self.promising_first:
             self._sort(first, node.children_end)
         if self.remembers and self.store.slot_bits >= _BEYOND_CACHE and first + 1 < node.children_end:

@@ -14,7 +14,8 @@ from statesearch.compiled.loops.kernel import (
 from statesearch.compiled.loops.queue_kernel import Queue
 from statesearch.compiled.loops.rivals_kernel import COVERED, MUST_TAKE_CARE, Claim
 from statesearch.compiled.states.store_kernel import CAREFUL, NO_NODE
-from statesearch.compiler.machine import prefetch
+from statesearch.compiler.machine import move_bytes, prefetch
+from statesearch.search.loops import THOROUGH
 
 DUPLICATE, NEW_NODE, IN_PLACE, NOT_REOPENED, GAINS, CAREFUL_NODE = range(6)
 
@@ -27,6 +28,7 @@ class GraphKernel(ExpandingKernel):
     cursor: Child
     """The children of `parent` from here to `cursor_end` are yet to be taken in. They have depth `depth`."""
     cursor_end: Child
+    parent_outlook: int
     let_go: int
     """The least outlook of a node that was not opened again."""
 
@@ -53,14 +55,15 @@ class GraphKernel(ExpandingKernel):
 
     def fate_by_ancestors(self, move: Child) -> int:
         """Is it cheaper than its own ancestor? By more than rounding, that is an error."""
-        store, ancestor, scale = self.store, self.parent, abs(move.cost)
-        while self.sign < 0 and not (self.acyclic or self.depth_matters) and ancestor != NO_NODE:
+        store, ancestor, least, most, moves = self.store, self.parent, move.cost, move.cost, 0
+        is_worth_a_look = self.sign < 0 and not self.acyclic and (self.floats or not self.depth_matters)
+        while is_worth_a_look and ancestor != NO_NODE:
             cost = store.cost_of(ancestor)
-            scale = max(scale, abs(cost))
+            least, most, moves = min(least, cost), max(most, cost), moves + 1
             if store.same(store.key_of(ancestor), move.key):
-                if self.is_real_gain(cost, move.cost, scale):
-                    return GAINS
-                return DUPLICATE if self.less(move.cost, cost) else NEW_NODE
+                if self.is_real_gain(cost, move.cost, least, most, moves):
+                    return NEW_NODE if self.depth_matters else GAINS
+                return DUPLICATE if move.cost < cost else NEW_NODE
             ancestor = store.node(ancestor).parent
         return NEW_NODE
 
@@ -90,14 +93,16 @@ class GraphKernel(ExpandingKernel):
             fate = self._fate_among_rivals(move, node)
         else:
             fate = NEW_NODE if node < 0 else self.fate_of(move, node)
-        if fate in (DUPLICATE, GAINS):
-            return GAINING_CYCLE if fate == GAINS else GO_ON
+        if fate == GAINS:
+            return GAINING_CYCLE
+        if fate == DUPLICATE:
+            return self._assess(move) if self.informed and self.expanded <= THOROUGH else GO_ON
         if not store.holds_cost(move.cost):
             return NEEDS_BITS
         if store.count >= store.room:
             self.wanted = 1
             return NEEDS_NODES
-        if fault := self.assess(self, move.state, move):
+        if fault := self._assess(move):
             return fault
         if self.is_nearest(move):
             self.nearest = self.parent
@@ -117,6 +122,12 @@ class GraphKernel(ExpandingKernel):
         self.offer(move, self.parent)
         self.enlist(move, node)
         return GO_ON
+
+    def _assess(self, move: Child) -> int:
+        fault = self.assess(self, move.state, move)
+        if not fault and self.parent != NO_NODE and self.is_suspect(self.parent_outlook, move):
+            move_bytes(self.suspect, self.store.state_of(self.parent), self.state_bytes)
+        return fault
 
     def add_to_batch(self, node: int, tie: int) -> None:
         member = self.batch_end

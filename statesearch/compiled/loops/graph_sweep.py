@@ -42,7 +42,6 @@ class GraphSweep(Sweep):
     def set_up(self, plan: SweepPlan) -> None:
         self.kernel.has_parents, self.kernel.common_step = True, NEVER
         self._arrays: dict[str, Region] = {}
-        self._for_a_node = _FOR_A_NODE + ("peaks",) * self.program.floats
         self._for_a_move: tuple[str, ...] = ("targets", "sources")
         self._is_lent = False
         super().set_up(plan)
@@ -65,7 +64,7 @@ class GraphSweep(Sweep):
             self._for_a_move += ("entrance_steps", "steps")
             self._grow(self._for_a_move, kernel.move_count)
             self._arrays["steps"].start.write(struct.pack("q", kernel.common_step) * kernel.move_count)
-        kernel.node_room = self._grow(self._for_a_node, self.stored + wanted + 1) - 1
+        kernel.node_room = self._grow(_FOR_A_NODE, self.stored + wanted + 1) - 1
         kernel.move_room = min(_MOST_MOVES, self._grow(self._for_a_move, kernel.move_count + wanted))
 
     def _grow(self, names: tuple[str, ...], items: int) -> int:

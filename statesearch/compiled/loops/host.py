@@ -22,6 +22,7 @@ from statesearch.compiler.machine import (
     MEMO_TABLES,
     RECORDS_FULL,
     SCRATCH_FULL,
+    Bytes,
     Pointer,
     Words,
 )
@@ -61,6 +62,8 @@ class CompiledLoop(Generic[K]):
         kernel.max_depth = min(1 << 40, 1 << 40 if rules.max_depth is None else rules.max_depth)
         kernel.first, kernel.eager, kernel.best = ledger.first, ledger.eager, NEVER
         kernel.least_to_come, kernel.cutoff = NEVER, key_to_beat(ledger.cutoff, program.floats)
+        self._suspect = kernel.suspect = Bytes.new(kernel.state_bytes)
+        kernel.suspect_distance = NEVER
         self.moves = self.memory.region(1024, likely_share=0.1)
         self.records = self.memory.region(3 * len(program.root) + 1024, likely_share=0.1)
         self.scratch, self.trail = self.memory.region(1024), self.memory.region(1024)
@@ -129,6 +132,7 @@ class CompiledLoop(Generic[K]):
         kernel.until, kernel.expanded, kernel.generated = min(until, NEVER), ledger.expanded, ledger.generated
         kernel.floor, self.memory.limit = self.key(ledger.floor), ledger.memory_limit
         best = kernel.best = min(kernel.best, key_to_beat(ledger.best.cost, self.program.floats))
+        distance = kernel.suspect_distance
         try:
             while (status := self.call("run")) not in (DONE, PAUSED):
                 if status < 0:
@@ -141,6 +145,9 @@ class CompiledLoop(Generic[K]):
             return status == DONE
         finally:
             ledger.expanded, ledger.generated, kernel.cancelled = kernel.expanded, kernel.generated, False
+            if kernel.suspect_distance != distance:
+                state = self.program.layout.unpack(self._suspect.read(kernel.state_bytes))
+                ledger.suspects.add(state, self.cost(kernel.suspect_distance))
             if kernel.best != best:
                 self.keep_best()
                 if self.program.unordered:

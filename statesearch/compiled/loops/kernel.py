@@ -7,7 +7,7 @@ from math import inf
 from statesearch.compiled.costs import NEVER
 from statesearch.compiled.states.store_kernel import Store
 from statesearch.compiler.machine import Bytes, Struct, Words, Workspace, bits_as_float, float_as_bits
-from statesearch.core.values import TOLERANCE
+from statesearch.core.values import NOISE, ROUNDING, path_error
 
 # What a kernel gives its host. A negative number is a fault of the rules, as `machine` defines them.
 GO_ON, SKIP, PAUSED, DONE, GAINING_CYCLE, NEEDS_NODES, NEEDS_BITS, NEEDS_ROOM, NEEDS_LIMBS = range(9)
@@ -25,8 +25,8 @@ def key_of(number: float) -> int:
     return -magnitude if number < 0 else magnitude
 
 
-def less_float(a: float, b: float) -> bool:
-    return b - a > min(0.5, TOLERANCE * abs(b))
+def less_float(a: float, b: float, tolerance: float = ROUNDING) -> bool:
+    return b - a > min(0.5, tolerance * abs(b))
 
 
 class Move(Struct):
@@ -77,6 +77,9 @@ class Kernel(Workspace):
     store: Store
     distinct: int
     least_to_come: int
+    suspect: Bytes
+    """A copy of the state that `is_suspect`."""
+    suspect_distance: int
     wanted: int
     """After NEEDS_NODES or NEEDS_ROOM: how many."""
 
@@ -91,6 +94,14 @@ class Kernel(Workspace):
             self.least_to_come = self.sign * move.to_come
         return nearer
 
+    def is_suspect(self, outlook: int, child: Move) -> bool:
+        """Is the bound inconsistent at the parent that has this outlook, and nearer to a goal than before?"""
+        if not (self.informed and self.clearly_less(child.outlook, outlook)):
+            return False
+        distance = min(self.sign * child.to_come, NEVER - 1)
+        nearer, self.suspect_distance = distance < self.suspect_distance, min(distance, self.suspect_distance)
+        return nearer
+
     def number_of(self, key: int) -> float:
         return float_of(key) if self.floats or abs(key) == NEVER else float(key)
 
@@ -98,12 +109,16 @@ class Kernel(Workspace):
         """`values.less`, on keys."""
         return a < b and (not self.floats or less_float(float_of(a), float_of(b)))
 
+    def clearly_less(self, a: int, b: int) -> bool:
+        return a < b and (not self.floats or less_float(float_of(a), float_of(b), NOISE))
+
     def plus(self, a: int, b: int) -> int:
         """A sum that the rules have already checked for overflow."""
         return key_of(float_of(a) + float_of(b)) if self.floats else a + b
 
-    def is_real_gain(self, before: int, after: int, scale: int) -> bool:
-        """Is a cycle's gain more than the rounding of costs as large as `scale`?"""
+    def is_real_gain(self, before: int, after: int, least: int, most: int, moves: int) -> bool:
+        """`values.is_real_gain`, on keys."""
         return after < before and (
-            not self.floats or float_of(before) - float_of(after) > TOLERANCE * float_of(scale)
+            not self.floats
+            or float_of(before) - float_of(after) > path_error(float_of(least), float_of(most), moves)
         )

@@ -28,7 +28,7 @@ class RivalsKernel(Kernel):
 
     def is_free(self, cost_before: int, cost: int) -> bool:
         """Could this move be part of a cycle that costs nothing?"""
-        return self.ignores_cost or self.sign < 0 or not self.less(cost_before, cost)
+        return self.ignores_cost or self.sign < 0 or cost_before >= cost
 
     def standing(self, store: Store, head: int, claim: Claim, is_free: bool) -> int:
         """Of a node among the rivals from `head`, which is what `find` gave."""
@@ -57,12 +57,12 @@ class RivalsKernel(Kernel):
         return node
 
     def _is_no_worse(self, store: Store, ours: Claim, theirs: Claim) -> bool:
-        if not self.ignores_cost and self.less(theirs.cost, ours.cost):
+        if not self.ignores_cost and theirs.cost < ours.cost:
             return False
         return (ours.depth <= theirs.depth or not self.depth_matters) and store.no_worse(ours.key, theirs.key)
 
     def _wins_tie(self, store: Store, ours: Claim, theirs: Claim) -> bool:
-        if not store.dominates or (not self.ignores_cost and self.less(ours.cost, theirs.cost)):
+        if not store.dominates or (not self.ignores_cost and self.clearly_less(ours.cost, theirs.cost)):
             return True
         if theirs.careful:
             return ours.careful and store.same(ours.key, theirs.key)

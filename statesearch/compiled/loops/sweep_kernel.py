@@ -144,9 +144,9 @@ class SweepKernel(ExpandingKernel):
 
     def _count_goal(self, total: int) -> bool:
         self.goals += 1
-        if not (self.counts_paths and self.equal_steps) or self.less(self.best, total):
+        if not (self.counts_paths and self.equal_steps) or self.clearly_less(self.best, total):
             return True
-        if fresh := self.less(total, self.best):
+        if fresh := self.clearly_less(total, self.best):
             self.best = total
         return self._add_paths(self.best_paths, fresh)
 

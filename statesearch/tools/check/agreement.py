@@ -29,7 +29,9 @@ class Probe:
 
     def __init__(self, rules: Rules, without: Collection[Promise] = (), /, **options: Any) -> None:
         fresh = Rules(rules.problem, rules.max_depth, without=without)
-        self.solver = Solver[Any](fresh, make_options({}, options), Session(witnessed=self.witnessed))
+        self.solver = Solver[Any](
+            fresh, make_options({}, options), Session(witnessed=self.witnessed, audits=False)
+        )
         self.rules = self.solver.rules
         self._last: Node | None = None
 

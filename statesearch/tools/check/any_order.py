@@ -7,7 +7,7 @@ from statesearch.analysis.count import count_with
 from statesearch.compiled.signals import Disagreement
 from statesearch.core.errors import RuleError
 from statesearch.core.options import make_options
-from statesearch.core.values import less
+from statesearch.core.values import clearly_less
 from statesearch.run.session import Session
 from statesearch.search.rules import Rules
 from statesearch.tools.check.agreement import Probe, contrast
@@ -52,7 +52,7 @@ def _refutes(rules: Rules, finder: dict[str, Any], prover: dict[str, Any]) -> bo
     """Has one search a solution that the other ruled out? Two best paths may round their sums differently."""
     if finder["value"] is None or prover["status"] not in _PROVED:
         return False
-    return prover["value"] is None or less(rules.sign * finder["value"], rules.sign * prover["value"])
+    return prover["value"] is None or clearly_less(rules.sign * finder["value"], rules.sign * prover["value"])
 
 
 def compare_counts(rules: Rules, node_limit: int, seconds: float) -> tuple[str, Finding | None]:

@@ -5,11 +5,13 @@ from time import monotonic
 from typing import Any, get_args
 
 from statesearch.core.errors import CompileError, FaultKind, NoCompiler, RuleError
-from statesearch.core.problem import origin_of
+from statesearch.core.problem import game_of, origin_of
 from statesearch.core.record import Record
+from statesearch.core.values import INFINITY, clearly_less, show
 from statesearch.parallel.shipping import Recipe, build
+from statesearch.run.paths import in_words
 from statesearch.search.rules import Rules
-from statesearch.search.suspicions import missing_return, misspelt_members
+from statesearch.search.suspicions import missing_return
 from statesearch.search.two_ends import lack
 from statesearch.spec.loading import Entry
 from statesearch.tools.check.agreement import Probe, compare_engines, solution_paths, strategies_for
@@ -33,7 +35,6 @@ def check(recipe: Recipe, budget: Budget) -> CheckReport:
         report.name = report.name or origin_of(problem).name
         search = origin_of(problem).search
         rules = Rules(problem, search.get("max_depth") if budget.max_depth is None else budget.max_depth)
-        report.warnings += misspelt_members(problem)
         with suppress(Halt):
             _Checker(recipe, rules, budget, report).run(search.get("strategy", "auto"))
     except RuleError as error:
@@ -107,6 +108,7 @@ class _Checker:
             checks["dominance"] = _MEND_FIRST
         if rules.sign > 0 and not lack(rules):
             checks["backward"] = _states(backward.check_backward(survey, self._after(0.2)))
+        self._pruning()
         self._guide()
         if not rests and not self.report.faults and (slip := missing_return(rules)):
             self.report.warnings.append(slip)
@@ -117,14 +119,27 @@ class _Checker:
             missed = f"no goal was reached to test `{'` and `'.join(untested)}` on"
             self.report.warnings.append(f"{missed}; try a smaller instance or higher limits")
 
+    def _pruning(self) -> None:
+        """The moves that `transitions` leaves out must hide no better solution."""
+        rules, checks = self.rules, self.report.checks
+        if (game := game_of(rules.problem)) is rules.problem:
+            checks["pruning"] = "none"
+        elif not self.report.faults:
+            limits = {"engine": "python", "time_limit": self.budget.time_limit / 10}
+            ours, theirs = (Probe(version, **limits).outcome() for version in (rules, rules.applied_to(game)))
+            proved = [found["status"] in ("optimal", "infeasible") for found in (ours, theirs)]
+            checks["pruning"] = "the best value is the game's" if all(proved) else "not settled in the time"
+            costs = [INFINITY if it["value"] is None else rules.sign * it["value"] for it in (ours, theirs)]
+            if proved[0] and clearly_less(costs[1], costs[0]):
+                lost = f"a solution of value {show(theirs['value'])}: {in_words(theirs['labels'])}"
+                self.report.add(Finding("pruning", f"`transitions` leaves out the moves of {lost}"))
+
     def _guide(self) -> None:
         """It promises nothing but a number."""
         rules, nodes = self.rules, self.survey.nodes[: self.budget.node_limit]
         self.report.checks["guide"] = _states(len(nodes)) if rules.guide else "none"
         for node in nodes if rules.guide else ():
             self.survey.ask(node, rules.guess)
-        if rules.guide_objection:
-            self.report.warnings.append(rules.guide_objection)
 
     def _seeds(self) -> str:
         seeds = self.budget.hash_seeds

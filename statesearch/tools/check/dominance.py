@@ -6,7 +6,7 @@ from typing import Any
 
 from statesearch.core.errors import brief
 from statesearch.core.options import Options
-from statesearch.core.values import INFINITY, exceeds, less, show
+from statesearch.core.values import INFINITY, clearly_less, exceeds, show
 from statesearch.run.session import Session
 from statesearch.run.solver import Solver
 from statesearch.search.resources import Amounts, no_worse
@@ -56,7 +56,7 @@ def _pairs(
     for worse in sorted(rests, key=lambda node: -node.depth):
         core, amounts = parts[worse]
         for better, theirs in rivals[core]:
-            is_ahead = not less(most[worse], least[better]) and (
+            is_ahead = not clearly_less(most[worse], least[better]) and (
                 rules.max_depth is None or better.depth <= worse.depth
             )
             if is_ahead and theirs != amounts and no_worse(theirs, amounts):
@@ -84,7 +84,7 @@ def _floor_from(survey: Survey, node: Vertex, deadline: float) -> float:
     strategy = "astar" if rules.sign > 0 else "best-score"
     seconds = max(0, deadline - monotonic())
     options = Options(strategy=strategy, engine="python", node_limit=_SEARCHED, time_limit=seconds)  # type: ignore[arg-type]
-    result = Solver[Any](rules, options, Session()).solve()
+    result = Solver[Any](rules, options, Session(audits=False)).solve()
     if result.stop_reason == "interrupted":
         raise KeyboardInterrupt
     if result.bound is None:

@@ -46,13 +46,8 @@ class Finding:
         if self.state is not None:
             earlier = max(0, len(self.moves) - MOVES_SHOWN)
             lines += state_lines(self.state, self.picture)
-            lines += move_lines(self.moves[earlier:], earlier, ", which --json lists")
+            lines += move_lines(self.moves[earlier:], earlier, where=", which --json lists")
         return f"[{self.kind}] " + indent("\n".join(lines), "  ").lstrip()
-
-
-def in_words(labels: list[str]) -> str:
-    more = len(labels) - MOVES_SHOWN
-    return "; ".join(labels[:MOVES_SHOWN]) + (f"; and {more:,} more" if more > 0 else "")
 
 
 def finding_at(path: Path, kind: FaultKind, message: str, state: Any = None) -> Finding:

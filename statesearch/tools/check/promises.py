@@ -10,9 +10,9 @@ from typing import Any, NamedTuple
 import networkx as nx
 
 from statesearch.core.errors import brief
-from statesearch.core.values import INFINITY, TOLERANCE, exceeds, less, show
-from statesearch.run.paths import label_of
-from statesearch.tools.check.findings import in_words
+from statesearch.core.values import INFINITY, NOISE, exceeds, show
+from statesearch.run.paths import BOUND_SLACK, false_bound, in_words
+from statesearch.run.promises import canonical_fault
 from statesearch.tools.check.survey import Edge, Survey, Vertex
 
 
@@ -60,7 +60,7 @@ def best_rests(survey: Survey, deadline: float) -> tuple[dict[Vertex, Rest], boo
             for node, edge in incoming.get(after, ()):
                 way = _longer(rest, edge, sign)
                 known = rests.get(node)
-                better = known is None or exceeds(known.cost, way.cost, way.scale / 1000)
+                better = known is None or exceeds(known.cost, way.cost, way.scale)
                 if better and node.depth + moves <= survey.max_depth:
                     rests[node] = improved[node] = way
         if survey.max_depth == INFINITY and sign < 0 and moves.bit_count() == 1 and _gains(survey, improved):
@@ -94,8 +94,12 @@ def _gains(survey: Survey, rests: dict[Vertex, Rest]) -> bool:
     return False
 
 
+def _labels(survey: Survey, node: Vertex, edges: list[Edge]) -> list[str]:
+    return survey.path(node, edges).safe_labels()[-len(edges) :] if edges else []
+
+
 def moves_in_words(survey: Survey, node: Vertex, edges: list[Edge]) -> str:
-    return in_words(survey.path(node, edges).safe_labels()[-len(edges) :]) if edges else "stop here"
+    return in_words(_labels(survey, node, edges)) or "stop here"
 
 
 def check_bound(survey: Survey, rests: dict[Vertex, Rest], representatives: dict[Vertex, Any]) -> None:
@@ -107,20 +111,10 @@ def check_bound(survey: Survey, rests: dict[Vertex, Rest], representatives: dict
         if twin != node.state and (other := survey.ask(node, rules.estimate, twin)) > promised:
             promised, whose = other, f" of the representative {brief(twin, 300)}"
         rest = rests.get(node)
-        if rest is None:
-            continue
-        if promised == INFINITY:
-            claim = "says DEAD_END, but a goal can be reached"
-        elif exceeds(promised, rest.cost, max(rest.scale, abs(promised), TOLERANCE)):
-            verb, side = ("cost", "least") if rules.sign > 0 else ("score", "most")
-            claim = (
-                f"promises that the rest of a path will {verb} at {side} {show(rules.sign * promised)}, "
-                f"but this one {verb}s {show(rules.sign * rest.cost)}"
-            )
-        else:
-            continue
-        survey.note(node, "bound", f"the bound{whose} {claim}: {moves_in_words(survey, node, rest.edges())}")
-        return
+        if rest and exceeds(promised, rest.cost, rest.scale * BOUND_SLACK / NOISE):
+            claim = false_bound(rules, promised, rest.cost, _labels(survey, node, rest.edges()))
+            survey.note(node, "bound", f"the bound{whose} {claim}")
+            return
 
 
 def check_acyclic(survey: Survey, representatives: dict[Vertex, Any], deadline: float) -> None:
@@ -159,38 +153,16 @@ def check_canonical(survey: Survey, representatives: dict[Vertex, Any], deadline
         if monotonic() > deadline:
             return count
         twin = representatives[node]
-        if twin != node.state and (difference := _difference(survey, node, twin, representatives)):
-            message = f"`canonical` merges this state with {brief(twin, 300)}, but {difference}"
-            survey.note(node, "canonical", message)
+        moves = (
+            None if node.edges is None else [(e.action, representatives[e.to], e.value) for e in node.edges]
+        )
+        fault = survey.ask(node, partial(canonical_fault, survey.rules, twin=twin, children=moves))
+        if not fault and (again := survey.ask(node, survey.rules.representative, twin)) != twin:
+            fault = (
+                f"`canonical` merges this state with {brief(twin, 300)}, but it merges that with "
+                f"{brief(again, 300)}; a representative must stand for itself"
+            )
+        if fault:
+            survey.note(node, "canonical", fault)
             return count + 1
     return len(survey.nodes)
-
-
-def _difference(survey: Survey, node: Vertex, twin: Any, representatives: dict[Vertex, Any]) -> str | None:
-    rules = survey.rules
-    ending = survey.ask(node, rules.ending, twin)
-    if (ending == INFINITY) != (node.ending == INFINITY):
-        return "only one of them is a goal"
-    if less(ending, node.ending) or less(node.ending, ending):
-        return f"their final values are {show(rules.sign * node.ending)} and {show(rules.sign * ending)}"
-    if (again := survey.ask(node, rules.representative, twin)) != twin:
-        return f"it merges that with {brief(again, 300)}; a representative must stand for itself"
-    if node.edges is None:
-        return None
-    own = [(edge.action, representatives[edge.to], edge.value) for edge in node.edges]
-    theirs = survey.ask(node, rules.children, twin)
-    for moves, others, whose in ((own, theirs, "this state"), (theirs, own, "the representative")):
-        cheapest: dict[Any, float] = {
-            twin: 0
-        }  # staying put is free, so a move within the class needs no match
-        for _, state, value in others:
-            cheapest[state] = min(rules.sign * value, cheapest.get(state, INFINITY))
-        for action, state, value in moves:
-            if less(rules.sign * value, cheapest.get(state, INFINITY)):
-                label = survey.ask(node, partial(_label, survey, action), twin if moves is theirs else None)
-                return f"their futures differ: only {whose} has a move like '{label}' (value {show(value)})"
-    return None
-
-
-def _label(survey: Survey, action: Any, state: Any) -> str:
-    return label_of(survey.rules.problem, state, action)

@@ -11,10 +11,12 @@ from typing import Any, TypeVar
 from statesearch.core.errors import FaultKind, RuleError, brief
 from statesearch.core.places import as_rule_error, describe_exception
 from statesearch.core.record import Record
-from statesearch.core.values import INFINITY, less
+from statesearch.core.values import INFINITY, differ
 from statesearch.run.paths import Path, label_of, picture_of
+from statesearch.search.contents import equal_only_to_itself
 from statesearch.search.rules import Fault, Rules
-from statesearch.search.sealing import equal_only_to_itself, faithful_copy
+from statesearch.search.sealing import faithful_copy
+from statesearch.search.suspicions import no_equality
 from statesearch.tools.check.findings import CheckReport, finding_at
 from statesearch.tools.check.fingerprints import Seen, difference, digest, observe, set_orders
 
@@ -222,7 +224,7 @@ class Survey:
         earlier = set(map(id, _parts(first)))
         for part in _parts(again):
             if equal_only_to_itself(part) and id(part) not in earlier:
-                raise self.halt(node, "hashing", _no_equality(part))
+                raise self.halt(node, "hashing", no_equality(part))
         reordered = len(again) == len(first) and all(move in first for move in again)
         what = "its moves in another order" if reordered else "other moves"
         raise self.halt(node, "move_order", _UNSTEADY.format(what))
@@ -251,7 +253,7 @@ class Survey:
         if known.twin is None or (known.number in self._met_again and known.number > _COMPARED_IN_PAIRS):
             return
         self._met_again.add(known.number)
-        same = _close(self.ask(met, self.rules.ending), known.ending)
+        same = not differ(self.ask(met, self.rules.ending), known.ending)
         if same and max(met.depth, known.depth) < self.max_depth:
             ours, theirs = ([move[1:] for move in self.ask(node, self.rules.moves)] for node in (met, known))
             same = _among(ours, theirs) and _among(theirs, ours)
@@ -293,13 +295,8 @@ def _has_changed(node: Vertex) -> bool:
     return hash(node.state) != node.hashed or (node.twin is not None and node.twin != node.state)
 
 
-def _close(a: float, b: float) -> bool:
-    """A sum of floats over a set rounds by its order."""
-    return not (less(a, b) or less(b, a))
-
-
 def _among(moves: list[tuple[Any, float]], others: list[tuple[Any, float]]) -> bool:
-    return all(any(to == at and _close(value, worth) for at, worth in others) for to, value in moves)
+    return all(any(to == at and not differ(value, worth) for at, worth in others) for to, value in moves)
 
 
 def _parts(value: Any) -> Iterator[Any]:
@@ -317,11 +314,4 @@ def _unequal_hashes(other: Any) -> str:
     return (
         f"this state equals {brief(other, 300)}, but their hashes differ, so a repeat goes unnoticed. "
         "`__hash__` must use only what `__eq__` compares"
-    )
-
-
-def _no_equality(part: Any) -> str:
-    return (
-        f"a {type(part).__name__} is equal only to itself, so a state that is met again is not recognised. "
-        "Give the class `__eq__` and `__hash__`, or use a Record, a tuple or a frozen dataclass"
     )

@@ -57,5 +57,5 @@ def _sweep_further(survey: Survey, budget: Budget) -> None:
         report.nearest_miss, earlier = miss.to_dict(), max(0, len(miss.labels) - MOVES_SHOWN)
         state, *board = state_lines(*shown_state(rules.problem, miss.state))
         lines += [f"The nearest miss ({miss}) is {state}", *board]
-        lines += move_lines(miss.labels[earlier:], earlier, ", which --json lists")
+        lines += move_lines(miss.labels[earlier:], earlier, where=", which --json lists")
     report.warnings.append("\n  ".join(lines))

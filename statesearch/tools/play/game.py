@@ -1,6 +1,6 @@
 """A game in progress."""
 
-from statesearch.core.values import less
+from statesearch.core.values import clearly_less
 from statesearch.search.rules import Rules
 from statesearch.tools.play.advisers import Advice, Adviser
 from statesearch.tools.replay.walk import Choice, Step, Walk
@@ -53,7 +53,7 @@ class Game:
             return final is not None
         if to_go is None or not self.advice.proved:
             return rules.sign > 0 and rules.final_value is None
-        return not less(rules.sign * (self.walk.step.total + to_go), rules.sign * final)
+        return not clearly_less(rules.sign * (self.walk.step.total + to_go), rules.sign * final)
 
     def hint(self) -> Choice | None:
         """The next move of the best way that can be found. It also brings `advice` up to date."""

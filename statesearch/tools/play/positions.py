@@ -8,7 +8,7 @@ from statesearch.analysis.answers import Analysis, Choice
 from statesearch.analysis.count import Census, count_with
 from statesearch.core.errors import InputError, RuleError, StateSearchError
 from statesearch.core.options import Options
-from statesearch.core.values import INFINITY, less
+from statesearch.core.values import INFINITY, clearly_less
 from statesearch.run.session import Progress, Session
 from statesearch.search.rules import Fault, Rules
 
@@ -87,5 +87,5 @@ def positions_of(rules: Rules, options: Options, session: Session) -> Iterator[P
         hint = analysis.hint(state, made, among=choices)
         index = next((at for at, choice in enumerate(choices) if choice is hint), None)
         is_goal = ending < INFINITY
-        won = is_goal and to_go is not None and not less(rules.sign * to_go, ending)
+        won = is_goal and to_go is not None and not clearly_less(rules.sign * to_go, ending)
         yield Position(state, parent, moves, to_go, index, rules.sign * ending if is_goal else None, won)

@@ -5,7 +5,7 @@ from typing import Any
 
 from statesearch.core.options import Options
 from statesearch.core.result import Result, Status, StopReason
-from statesearch.core.values import INFINITY, less
+from statesearch.core.values import INFINITY, clearly_less
 from statesearch.run.session import Session
 from statesearch.run.solver import Solver
 from statesearch.search.rules import Rules
@@ -70,7 +70,9 @@ class MoveEvaluator:
         known = self._to_come.get((walk.step.state, walk.moves_left))
         if known and known.bound is not None:
             floor = max(floor, sign * (walk.step.total + known.bound))
-        return [replace(p, best=p.value is not None and not less(floor, sign * p.value)) for p in found]
+        return [
+            replace(p, best=p.value is not None and not clearly_less(floor, sign * p.value)) for p in found
+        ]
 
     def _from(self, state: Any, moves_left: int | None) -> Prospect:
         if (state, moves_left) not in self._to_come:

@@ -6,7 +6,7 @@ from typing import Any
 from statesearch.core.result import Result, Tree
 from statesearch.view.boards import legible
 from statesearch.view.pictures.strip import snapshot_of, to_svg
-from statesearch.view.words import duration, verdict_of
+from statesearch.view.words import assumption, duration, verdict_of
 
 _SNAPSHOTS = 24
 
@@ -20,7 +20,9 @@ def result_html(result: Result[Any]) -> str:
         f"{result.strategy} on the {result.engine} engine: {result.expanded:,} expanded, "
         f"{result.generated:,} generated, in {duration(result.seconds)}"
     )
-    notes = "<br>".join(escape(line) for line in [*legible(result.note).splitlines(), effort])
+    notes = "<br>".join(
+        escape(line) for line in [*assumption(result.assumes), *legible(result.note).splitlines(), effort]
+    )
     strip = to_svg(problem, snapshots, most=_SNAPSHOTS) if snapshots else ""
     return (
         f"<div><p><strong>{escape(legible(verdict_of(result)))}</strong></p>"

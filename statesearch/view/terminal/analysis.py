@@ -7,8 +7,7 @@ from click import style
 
 from statesearch.analysis.answers import Analysis
 from statesearch.core.values import show
-from statesearch.run.paths import MOVES_SHOWN, picture_of
-from statesearch.tools.check.findings import in_words
+from statesearch.run.paths import MOVES_SHOWN, in_words, picture_of
 from statesearch.view.boards import one_line
 from statesearch.view.terminal.reports import note_lines
 from statesearch.view.words import STOPS, duration, noun_of, plural, printable, size

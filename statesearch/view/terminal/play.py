@@ -5,7 +5,7 @@ from collections.abc import Callable
 from click import style
 from rich.cells import cell_len, set_cell_size
 
-from statesearch.core.values import less, show
+from statesearch.core.values import clearly_less, show
 from statesearch.tools.play.controls import ARROWS, arrows_of, directions_of
 from statesearch.tools.play.game import Game
 from statesearch.tools.replay.walk import Choice
@@ -24,7 +24,11 @@ def standing(game: Game) -> tuple[str, str]:
         ending = "Solved" if sign > 0 else "Finished"
         text = f"{ending}: {noun} {show(final)} in {plural(walk.step.depth, 'move')}."
         if best is not None:
-            text += f" The best is {show(best)}." if less(sign * best, sign * final) else " That is the best."
+            text += (
+                f" The best is {show(best)}."
+                if clearly_less(sign * best, sign * final)
+                else " That is the best."
+            )
         return text, "green"
     if since == 0:
         return "This puzzle cannot be won.", "red"

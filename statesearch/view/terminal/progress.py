@@ -20,6 +20,7 @@ _QUIET_SECONDS = 0.2
 class LiveProgress:
     def __init__(self, instances: int = 1) -> None:
         self.session = Session(self._update if sys.stderr.isatty() else None, self._notice)
+        self.session.confirms = instances == 1
         self.notices: set[str] = set()
         self._instances = instances
         self._finished = 0

@@ -7,7 +7,7 @@ from click import style
 
 from statesearch.core.values import show
 from statesearch.run.report import Report
-from statesearch.view.words import STOPS, duration, plural, printable, signed
+from statesearch.view.words import STOPS, assumption, duration, plural, printable, signed
 
 _COLOURS = {
     "optimal": "green",
@@ -98,7 +98,9 @@ def verdict(report: Report, announced: Collection[str] = ()) -> str:
     )
     if fields["engine"] == "compiled":
         effort += f" (and {duration(fields['compile_seconds'])} to compile or load)"
-    blocks.append([*note_lines(fields["note"], announced), style(effort, dim=True)])
+    blocks.append(
+        [*assumption(fields["assumes"]), *note_lines(fields["note"], announced), style(effort, dim=True)]
+    )
     return "\n\n".join("\n".join(block) for block in blocks if block)
 
 
@@ -119,4 +121,6 @@ def summary(reports: Sequence[Report], total: int) -> str:
         parts.append(f"{total - len(reports):,} not run")
     seconds = sum(report.fields.get("seconds", 0) for report in reports)
     hint = f"{WHY_INFEASIBLE}\n" if counts["infeasible"] else ""
+    promises = dict.fromkeys(name for report in reports for name in report.fields.get("assumes", ()))
+    hint += "".join(f"{line}\n" for line in assumption(list(promises), "The proofs assume"))
     return f"\n{hint}{plural(total, 'instance')}: {', '.join(parts)}; {duration(seconds)} of search"

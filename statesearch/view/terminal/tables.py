@@ -9,7 +9,7 @@ from click import style
 from statesearch.analysis.count import Census
 from statesearch.core.result import Result
 from statesearch.core.values import show
-from statesearch.tools.check.findings import in_words
+from statesearch.run.paths import in_words
 from statesearch.view.terminal.reports import note_lines, status_word
 from statesearch.view.words import STOPS, duration, noun_of, plural, printable, size
 

@@ -1,0 +1,59 @@
+"""Tests of a promise at one state. Each gives its counterexample in words, or nothing."""
+
+from collections.abc import Container
+from typing import Any
+
+from statesearch.core.errors import brief
+from statesearch.core.values import INFINITY, clearly_less, differ, show
+from statesearch.run.paths import label_of
+from statesearch.search.rules import Rules
+from statesearch.search.two_ends import missing_move, unlisted_goal
+
+Moves = list[tuple[Any, Any, float]]
+
+
+def canonical_fault(rules: Rules, state: Any, twin: Any, children: Moves | None) -> str:
+    """`twin` represents the state. `children` are the state's own, or None to compare the endings alone."""
+    difference = "" if twin == state else difference_between(rules, state, twin, children)
+    return difference and f"`canonical` merges this state with {brief(twin, 300)}, but {difference}"
+
+
+def difference_between(rules: Rules, state: Any, twin: Any, children: Moves | None) -> str:
+    """Two states that are taken for one must end alike, and reach the same classes at the same values."""
+    ours, theirs = rules.ending(state), rules.ending(twin)
+    if (ours == INFINITY) != (theirs == INFINITY):
+        return "only one of them is a goal"
+    if differ(ours, theirs):
+        return f"their final values are {show(rules.sign * ours)} and {show(rules.sign * theirs)}"
+    if children is None:
+        return ""
+    sides = (state, children, "this state"), (twin, rules.children(twin), "the other")
+    for (origin, moves, whose), (_, others, _) in zip(sides, reversed(sides), strict=True):
+        cheapest: dict[Any, float] = {twin: 0}  # a move within the class needs no match, as staying is free
+        for _, child, value in others:
+            cheapest[child] = min(rules.sign * value, cheapest.get(child, INFINITY))
+        for action, child, value in moves:
+            if clearly_less(rules.sign * value, cheapest.get(child, INFINITY)):
+                label = label_of(rules.problem, origin, action)
+                return f"their futures differ: only {whose} has a move like '{label}' (value {show(value)})"
+    return ""
+
+
+def backward_fault(rules: Rules, state: Any, goals: Container[Any], children: Moves) -> str:
+    """Each move from the state must be known backwards, and each that is said to lead to it must exist."""
+    own = rules.representative(state)
+    if own not in goals and rules.ending(state) < INFINITY:
+        return str(unlisted_goal(state))
+    for _, after, value in children:
+        if not _has(rules.children(after, backward=True), own, value):
+            if rules.reversible:
+                return missing_move(rules, after, own, value)
+            return f"`predecessors` of {brief(after, 300)} lacks this state, with the value {show(value)}"
+    for _, before, value in () if rules.reversible else rules.children(own, backward=True):
+        if not _has(rules.children(before), own, value):
+            return missing_move(rules, before, own, value)
+    return ""
+
+
+def _has(moves: Moves, state: Any, value: float) -> bool:
+    return any(to == state and not differ(worth, value) for _, to, worth in moves)

@@ -1,0 +1,89 @@
+"""Looking into a state, whatever its class says about equality."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import fields, is_dataclass
+from enum import Enum
+from functools import lru_cache
+from typing import Any, cast
+
+from statesearch.core.record import Record
+
+ATOMS: frozenset[type] = frozenset({int, bool, float, complex, str, bytes, type(None)})
+_DEPTH = 6  # beyond which a state is more likely to link to its history, or to the whole problem
+_BUILT_IN = (tuple, frozenset, list, set, dict, int, float, str, bytes, object, Record)
+
+
+@lru_cache(maxsize=256)
+def _slots(kind: type) -> list[str]:
+    slots = (vars(cls).get("__slots__", ()) for cls in kind.__mro__)
+    return [
+        name for given in slots for name in ([given] if isinstance(given, str) else given) if name[:2] != "__"
+    ]
+
+
+def attributes(value: Any) -> dict[str, Any]:
+    found: dict[str, Any] = getattr(value, "__dict__", {})
+    slots = _slots(cast(type, type(value)))
+    return found | {name: getattr(value, name) for name in slots if hasattr(value, name)} if slots else found
+
+
+def parts(value: Any, depth: int = _DEPTH) -> Iterator[Any]:
+    """A value and all that it compares, or may compare, short of plain numbers and text."""
+    if type(value) in ATOMS or isinstance(value, Enum) or not depth:
+        return
+    yield value
+    inside: Iterable[Any]
+    if isinstance(value, tuple | frozenset | list):
+        inside = () if ATOMS.issuperset(map(type, value)) else value
+    elif is_dataclass(value):
+        inside = [getattr(value, field.name, None) for field in fields(value) if field.compare]
+    else:
+        inside = []
+    for item in inside:
+        yield from parts(item, depth - 1)
+
+
+def contents(value: Any, depth: int = _DEPTH) -> Any:
+    """A copy of what a value holds now, as built-in values."""
+    if type(value) in ATOMS or isinstance(value, Enum | frozenset):
+        return value
+    if not depth or callable(value):
+        return None
+    if isinstance(value, tuple | list):
+        return tuple(value) if ATOMS.issuperset(map(type, value)) else [contents(v, depth - 1) for v in value]
+    if isinstance(value, set):
+        return frozenset(value)
+    held = value if isinstance(value, dict) else attributes(value)
+    return {name: contents(item, depth - 1) for name, item in held.items()}
+
+
+def has_own_equality(state: Any) -> bool:
+    """Might two equal states like this one hold different things?"""
+    return any(map(_chooses_what_to_compare, parts(state)))
+
+
+def _chooses_what_to_compare(value: Any) -> bool:
+    equality: Any = type(value).__eq__
+    if any(equality is cls.__eq__ for cls in _BUILT_IN):
+        return False
+    is_generated = (
+        is_dataclass(value) and getattr(getattr(equality, "__code__", None), "co_filename", "") == "<string>"
+    )
+    return not (is_generated and attributes(value).keys() <= {f.name for f in fields(value) if f.compare})
+
+
+def hides_a_field(state: Any) -> bool:
+    """Does its equality plainly skip a field that holds a value, as opposed to a link to the map?"""
+    for part in filter(_chooses_what_to_compare, parts(state)):
+        code = getattr(type(part).__eq__, "__code__", None)
+        read = set(code.co_names if code else ["vars"])
+        is_plain = read.isdisjoint(["vars", "__dict__"])
+        for name, held in attributes(part).items() if is_plain else ():
+            if name not in read and name[0] != "_" and isinstance(held, (*ATOMS, tuple, frozenset, Enum)):
+                return True
+    return False
+
+
+def equal_only_to_itself(value: Any) -> bool:
+    equality: Any = type(value).__eq__
+    return equality is object.__eq__
