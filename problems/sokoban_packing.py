@@ -48,28 +48,40 @@ class _Puller:
 
     def pulls_from(self, goal: int, filled: list[int]) -> list[int]:
         """The fewest pulls of a goal's box to each square, while the other filled goals stay so."""
-        floor, bits = self.floor, self.bits
-        free = self.everywhere - sum(bits[other] for other in filled if other != goal)
-        pulls, reached = [UNREACHABLE] * floor.size, [0] * floor.size
-        queue = deque((goal, beside, 0) for beside in floor.next[goal] if free & bits[beside])
+        floor, bits, blocked = self.floor, self.bits, {self.floor.size, *filled} - {goal}
+        free = self.everywhere - sum(bits[other] for other in blocked)
+        pulls, reached = [UNREACHABLE] * floor.size, set[tuple[int, int]]()
+        queue = deque((goal, beside, 0) for beside in floor.next[goal] if beside not in blocked)
         pulls[goal] = 0
         while queue:
             box, player, count = queue.popleft()
-            if reached[box] & bits[player]:
+            if (box, player) in reached:
                 continue
-            area = self._flood(bits[player], free - bits[box])
-            reached[box], pulls[box] = reached[box] | area, min(pulls[box], count)
-            for side, beside in enumerate(floor.next[box]):
-                if area & bits[beside] and free & bits[beyond := floor.next[beside][side]]:
+            pulls[box] = min(pulls[box], count)
+            for side in self._sides_in_reach(box, player, blocked, free):
+                reached.add((box, beside := floor.next[box][side]))
+                if (beyond := floor.next[beside][side]) not in blocked:
                     queue.append((beside, beyond, count + 1))
         return pulls
 
-    def _flood(self, area: int, free: int) -> int:
-        while (
-            wider := (area | area << 1 | area >> 1 | area << self.columns | area >> self.columns) & free
-        ) != area:
+    def _sides_in_reach(self, box: int, player: int, blocked: set[int], free: int) -> list[int]:
+        """Mostly the player can walk straight round the box, which spares flooding the floor."""
+        around = self.floor.next[box]
+        sides = [side for side in range(4) if around[side] not in blocked]
+        corners = sum(
+            (side + 1) % 4 in sides and self.floor.next[around[side]][(side + 1) % 4] not in blocked
+            for side in sides
+        )
+        if corners >= len(sides) - 1:
+            return sides
+        area, wanted = self.bits[player], sum(self.bits[around[side]] for side in sides)
+        free -= self.bits[box]
+        while area & wanted != wanted:
+            wider = (area | area << 1 | area >> 1 | area << self.columns | area >> self.columns) & free
+            if wider == area:
+                break
             area = wider
-        return area
+        return [side for side in sides if area & self.bits[around[side]]]
 
 
 def progress(packing: Packing, boxes: list[int], size: int) -> tuple[int, int]:

@@ -8,6 +8,8 @@ from statesearch import Dominance, Instance, Move, Problem, Result, Source
 from statesearch_problems.tsptw_files import Timetable, read_timetable
 
 DEPOT = 0
+MAX_EXACT = 210
+"""The places up to which the quickest ways are worth their cubic time."""
 ROUNDING = 1e-12
 """A sum of real times may pass a deadline by this share of it."""
 
@@ -29,10 +31,17 @@ class TSPTW(Problem[Tour]):
         self.travel, self.opens, closes = timetable
         self.closes = [time * (1 + ROUNDING) if isinstance(time, float) else time for time in closes]
         places = range(len(self.travel))
-        self.quickest = quickest_ways(self.travel)
         self.least_in = [min(self.travel[a][b] for a in places if a != b) for b in places]
         self.least_out = [min(self.travel[a][b] for b in places if a != b) for a in places]
+        self.quickest = quickest_ways(self.travel) if len(places) <= MAX_EXACT else self.nearly_quickest()
         self.initial = Tour(frozenset(places[1:]), DEPOT, self.opens[DEPOT])
+
+    def nearly_quickest(self) -> list[list[float]]:
+        """No more than the quickest ways: any detour must leave one place and enter the other."""
+        return [
+            [min(direct, leave + enter) for direct, enter in zip(row, self.least_in, strict=True)]
+            for row, leave in zip(self.travel, self.least_out, strict=True)
+        ]
 
     def transitions(self, tour: Tour) -> Iterator[Move[Tour]]:
         travel, closes = self.travel[tour.at], self.closes

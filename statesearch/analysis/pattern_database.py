@@ -6,7 +6,7 @@ from typing import Any
 from statesearch.compiled.samples import samples_of
 from statesearch.core import cache
 from statesearch.core.errors import CompileError, InputError, NoCompiler, RuleError, StateSearchError
-from statesearch.core.options import Options
+from statesearch.core.options import EngineName, Options
 from statesearch.core.problem import Problem
 from statesearch.run.driver import Driver
 from statesearch.run.session import Session, current_session
@@ -33,47 +33,65 @@ def pattern_database(abstraction: Problem[Any], size: int) -> bytes:
         )
     rules, session = Rules(abstraction, needs_goal=False), current_session.get() or Session()
     try:
-        name = f"table-{cache.key_of(_identity(rules), str(size))}.bin"
-        table = cache.read(name)
-        if table is None or len(table) != size:
-            if session.notice and size > _LARGE:
-                session.notice("Building pattern databases. They are kept for later runs.")
-            table = _build(rules, size, Options(engine="compiled"), session)
-            cache.write(name, table)
-        return table
+        return _Builder(rules, size, session).table("compiled")
     except CompileError as error:
         if session.notice:
             doing = "Searching" if isinstance(error, NoCompiler) else "Building a pattern database"
             session.notice(f"{doing} in Python: {error}")  # the search's own notice is then not repeated
-        return _build(rules, size, Options(engine="python"), session)
+        return _Builder(rules, size, session).table("python")
 
 
-def _identity(rules: Rules) -> str:
-    from statesearch.compiled.engine import blueprint_for
-    from statesearch.compiled.program import History, Program
-
-    samples_of(rules).gather(rules)
-    program = Program(rules, blueprint_for(SweepPlan(table_size=1), rules), history=History())
-    code = repr(program.entry_points())
-    return cache.key_of(code, repr((rules.root, rules.max_depth)), *program.parameters.tables())
+class _Cached(Exception):
+    """The table need not be built."""
 
 
-def _build(rules: Rules, size: int, options: Options, session: Session) -> bytes:
-    table = bytearray([UNREACHED]) * size
-    driver = Driver(rules, options, replace(session, compile_seconds=0))
+class _Builder:
+    """A table is cached under the code that swept all of it. Code that was made for the first states alone
+    may leave out branches of the rules, so the cache is asked again whenever the code is made anew."""
 
-    def fill(loop: SweepLoop) -> None:
+    def __init__(self, rules: Rules, size: int, session: Session) -> None:
+        self.rules, self.size, self.session, self.plan = rules, size, session, SweepPlan(table_size=size)
+        self.name, self.found = "", b""
+
+    def table(self, engine: EngineName) -> bytes:
+        driver = Driver(self.rules, Options(engine=engine), replace(self.session, compile_seconds=0))
+
+        def start() -> SweepLoop:
+            if engine == "compiled":
+                self._look_up()
+            return driver.engine.sweep(self.plan, driver.ledger)
+
+        try:
+            reason = run_loop(driver, "building a pattern database", start, self._fill)
+        except _Cached:
+            return self.found
+        if reason == "interrupted":
+            raise KeyboardInterrupt
+        if reason != "complete":
+            raise StateSearchError("the abstraction of a pattern database does not fit in memory")
+        if self.name:
+            cache.write(self.name, self.found)
+        return self.found
+
+    def _look_up(self) -> None:
+        from statesearch.compiled.engine import blueprint_for
+        from statesearch.compiled.program import Program
+
+        samples_of(self.rules).gather(self.rules)
+        program = Program(self.rules, blueprint_for(self.plan, self.rules))
+        facts = program.translation.definitions, sorted(program.parameters.numbers()), self.rules.max_depth
+        key = cache.key_of(repr(facts), str(self.size), program.root, *program.parameters.tables())
+        is_first, self.name = not self.name, f"table-{key}.bin"
+        self.found = cache.read(self.name) or b""
+        if len(self.found) == self.size:
+            raise _Cached
+        if self.session.notice and self.size > _LARGE and is_first:
+            self.session.notice("Building pattern databases. They are kept for later runs.")
+
+    def _fill(self, loop: SweepLoop) -> None:
         if loop.finished:
             if not loop.unit_steps:
                 raise RuleError("every move of a pattern database's abstraction must have the value 1")
+            table = bytearray([UNREACHED]) * self.size
             loop.fill(table, UNREACHED - 1)
-
-    doing = "building a pattern database"
-    reason = run_loop(
-        driver, doing, lambda: driver.engine.sweep(SweepPlan(table_size=size), driver.ledger), fill
-    )
-    if reason == "interrupted":
-        raise KeyboardInterrupt
-    if reason != "complete":
-        raise StateSearchError("the abstraction of a pattern database does not fit in memory")
-    return bytes(table)
+            self.found = bytes(table)

@@ -58,7 +58,8 @@ def command(request: Request, search: dict[str, Any], tree: Path | None, answer:
 
         write_tree(reports[0].tree, tree)
         click.echo(f"Wrote the tree to {tree}", err=True)
-    sys.exit(batch_exit_code(reports, judge=answer))
+    lacks_tree = tree and reports[0].tree is None and not reports[0].error  # which only Ctrl-C brings about
+    sys.exit(130 if lacks_tree else batch_exit_code(reports, judge=answer))
 
 
 def _stdin_is_a_file() -> bool:

@@ -51,13 +51,26 @@ def redirected_on_windows(stream: TextIO) -> TextIO:
     return io.TextIOWrapper(io.BufferedWriter(raw), encoding, line_buffering=True)
 
 
+class _Expendable(io.FileIO):
+    """A notice that cannot be written must not cost the result."""
+
+    def write(self, data: Any, /) -> int:
+        try:
+            return super().write(data) or len(data)
+        except OSError:
+            return len(data)
+
+
 @contextmanager
 def guarded_streams() -> Iterator[None]:
     """Output that cannot be written ends the command with one line."""
     for name in ("stdout", "stderr"):
-        stream = getattr(sys, name) or open(os.devnull, "w")  # noqa: SIM115
+        stream: Any = getattr(sys, name) or open(os.devnull, "w")  # noqa: SIM115
         if sys.platform == "win32" and stream is getattr(sys, f"__{name}__") and not stream.isatty():
             stream = redirected_on_windows(stream)
+        if name == "stderr" and stream is getattr(sys, f"__{name}__") and not stream.isatty():
+            raw = _Expendable(stream.fileno(), "w", closefd=False)
+            stream = io.TextIOWrapper(io.BufferedWriter(raw), stream.encoding, line_buffering=True)
         if hasattr(stream, "reconfigure"):
             stream.reconfigure(errors="backslashreplace")  # a terminal may lack arrows or Hangul
         setattr(sys, name, stream)

@@ -3,6 +3,8 @@
 import ctypes
 import mmap
 import sys
+import threading
+from collections import defaultdict
 from ctypes import c_int, c_int64, c_size_t, c_uint32, c_void_p
 from functools import cache
 from typing import Any, Protocol
@@ -16,10 +18,6 @@ class AddressSpace(Protocol):
         """Make whole pages usable. They start as zeros."""
 
     def release(self, address: int, size: int) -> None: ...
-
-    @property
-    def is_scarce(self) -> bool:
-        """Does a mere reservation count against a limit?"""
 
 
 def _declared(function: Any, result: Any, *arguments: Any) -> Any:
@@ -46,16 +44,41 @@ class Posix:
     def release(self, address: int, size: int) -> None:
         self._unmap(address, size)
 
-    @property
-    def is_scarce(self) -> bool:
-        import resource
 
-        return resource.getrlimit(resource.RLIMIT_AS)[0] != resource.RLIM_INFINITY
+class Rationed(Posix):
+    """Under `ulimit -v` a mere reservation counts as memory. So nothing is mapped until it is needed, at
+    addresses that are kept apart by hand, far below those that the system gives out."""
+
+    def __init__(self, libc: Any, limit: int) -> None:
+        super().__init__(libc)
+        super().release(highest := super().reserve(mmap.PAGESIZE), mmap.PAGESIZE)
+        self._most, self._lowest = min(limit, 1 << 38), highest - 4 * min(limit, 1 << 38)
+        self._free: defaultdict[int, list[int]] = defaultdict(list)
+        self._lock = threading.Lock()
+
+    def reserve(self, size: int) -> int:
+        span = 1 << size.bit_length()
+        with self._lock:
+            if self._free[span]:
+                return self._free[span].pop()
+            if size > 2 * self._most or span >= self._lowest:
+                return 0
+            self._lowest -= span
+            return self._lowest
+
+    def commit(self, address: int, size: int) -> bool:
+        mapped = self._map(address, size, 0, mmap.MAP_PRIVATE | mmap.MAP_ANON, -1, 0)
+        if mapped not in (address, c_void_p(-1).value):  # the address is only a wish
+            self._unmap(mapped, size)
+        return mapped == address and super().commit(address, size)
+
+    def release(self, address: int, size: int) -> None:
+        super().release(address, size)
+        self._free[1 << size.bit_length()].append(address)
 
 
 class Windows:
     COMMIT, RESERVE, RELEASE, NO_ACCESS, READ_WRITE = 0x1000, 0x2000, 0x8000, 1, 4
-    is_scarce = False
 
     def __init__(self, kernel32: Any) -> None:
         self._allocate = _declared(kernel32.VirtualAlloc, c_void_p, c_void_p, c_size_t, c_uint32, c_uint32)
@@ -71,8 +94,27 @@ class Windows:
         self._free(address, 0, self.RELEASE)
 
 
-@cache
+def address_limit() -> int | None:
+    """What `ulimit -v` allows, in bytes. Only Linux holds a process to it."""
+    if sys.platform != "linux":
+        return None
+    import resource
+
+    limit = resource.getrlimit(resource.RLIMIT_AS)[0]
+    return None if limit == resource.RLIM_INFINITY else limit
+
+
 def address_space() -> AddressSpace:
+    return _rationed() if address_limit() else _plentiful()
+
+
+@cache
+def _rationed() -> AddressSpace:
+    return Rationed(ctypes.CDLL(None), address_limit() or 0)
+
+
+@cache
+def _plentiful() -> AddressSpace:
     if sys.platform == "win32":
         return Windows(ctypes.WinDLL("kernel32"))
     return Posix(ctypes.CDLL(None))

@@ -19,7 +19,8 @@ def _rounded_up(size: int, unit: int) -> int:
 
 class Region:
     def __init__(self, memory: "Memory", capacity: int) -> None:
-        self.memory, self.committed, space = memory, 0, address_space()
+        self.memory, self.committed = memory, 0
+        self._space = space = address_space()
         while not (address := space.reserve(capacity + 2 * _HUGE_PAGE)):
             if capacity < _HUGE_PAGE:
                 raise Stopped("memory_limit")
@@ -50,7 +51,7 @@ class Region:
         size = _rounded_up(
             size, _HUGE_PAGE if 2 * _HUGE_PAGE <= size <= spare - _HUGE_PAGE else mmap.PAGESIZE
         )
-        if not address_space().commit(self._base + held, size - held):
+        if not self._space.commit(self._base + held, size - held):
             raise Stopped("memory_limit")
         self.committed = size
         memory.peak = max(memory.peak, memory.used)
@@ -76,9 +77,9 @@ class Memory:
     def spare(self, share: float = 1) -> int:
         return int(self.limit * share) - self.used
 
-    def region(self, size: int, likely_share: float = 0.03, grows: bool = True) -> Region:
-        """One that grows can take all of the limit or, where addresses are scarce, its likely share."""
-        most = self.limit * (likely_share if address_space().is_scarce else 1) if grows else 0
+    def region(self, size: int, grows: bool = True) -> Region:
+        """One that grows can take all of the limit."""
+        most = self.limit if grows else 0
         region = Region(self, size + mmap.PAGESIZE + min(int(most), _MOST))
         self.regions.append(region)
         region.grow(size)

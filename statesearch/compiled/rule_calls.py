@@ -108,7 +108,11 @@ def _rule(cx: Lowerer, member: str, state: Value) -> Value:
     rule = cx.reader.read(getattr, cx.reader.subject, member)
     if code := getattr(rule.thing, "__code__", None):
         cx.place = user_place(code.co_filename, code.co_firstlineno)
-    return cx.invoke(rule, [state], {})
+    cx.set_order.matters = member not in ("bound", "guide")
+    try:
+        return cx.invoke(rule, [state], {})
+    finally:
+        cx.set_order.matters = True
 
 
 def _record(state: Value) -> Value:

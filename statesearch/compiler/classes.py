@@ -2,7 +2,7 @@
 
 import dataclasses
 import inspect
-from collections import Counter, OrderedDict, defaultdict, namedtuple
+from collections import Counter, defaultdict, namedtuple
 from enum import KEEP, Enum, Flag, IntFlag
 from functools import lru_cache
 from types import FunctionType, MemberDescriptorType
@@ -11,16 +11,12 @@ from typing import Any
 from statesearch.core.annotations import read_signature
 from statesearch.core.record import Record
 
-_TRUSTED_BASES = (Counter, OrderedDict, defaultdict)
 _FIELD_READER = type(namedtuple("Sample", "field").field)  # type: ignore[attr-defined]
 
 _INERT = """annotations annotate annotate_func annotations_cache class_getitem dict doc firstlineno
     getnewargs getstate init init_subclass match_args module new orig_bases parameters reduce reduce_ex
     replace repr setstate slotnames slots static_attributes str format type_params weakref"""
-_WRITING = "setitem delitem iadd imul or ior setattr delattr hash"
-_HARMLESS = {f"__{name}__" for name in f"{_INERT} {_WRITING}".split()} | {
-    *("append", "clear", "extend", "insert", "pop", "remove", "reverse", "sort")
-}
+_HARMLESS = {f"__{name}__" for name in _INERT.split()}
 """What compiled code never asks of a value that it only reads, or else checks where it does."""
 
 
@@ -61,23 +57,24 @@ def is_generated(method: Any) -> bool:
 
 @lru_cache(maxsize=1024)
 def behaves_as(cls: type, builtin: type) -> bool:
-    """Does a class answer every question about its values as the built-in class does?"""
+    """Is it the built-in class, one of our own, or a named tuple or enum that overrides nothing of it?
+
+    No other subclass passes for its base: what it may change is too much to foresee.
+    """
+    if not issubclass(cls, builtin):
+        return False
+    if cls in (builtin, bool, Counter, defaultdict) or cls.__module__.startswith("statesearch."):
+        return True
     own = (
         name
         for base in cls.__mro__
-        if base.__module__ not in ("builtins", "enum", "typing") and base not in _TRUSTED_BASES
+        if base.__module__ not in ("builtins", "enum", "typing")
         for name, member in vars(base).items()
         if name.startswith("__") or hasattr(builtin, name)
         if getattr(member, "__module__", "") != "enum"  # which copies its operators into each class
     )
-    # A tuple is hashed, and cannot be changed in place, so neither override is harmless in one.
-    harmless = _HARMLESS - (
-        {"__hash__", "__iadd__", "__imul__"} if builtin in (tuple, str, frozenset) else set()
-    )
-    harmless |= {"copy"} if builtin is dict else set()
-    if builtin in (int, float):
-        harmless = {f"__{name}__" for name in _INERT.split()}
-    return issubclass(cls, builtin) and harmless.issuperset(own)
+    is_named = builtin is tuple and hasattr(cls, "_fields")
+    return (is_named or issubclass(cls, Enum)) and _HARMLESS.issuperset(own)
 
 
 def container_class(cls: type) -> type | None:
@@ -122,11 +119,7 @@ def number_quirk(cls: type) -> str | None:
         return None
     if issubclass(cls, IntFlag):
         return INT_FLAGS if vars(cls).get("_boundary_", KEEP) is KEEP else None
-    return (
-        INT_SUBCLASSES
-        if issubclass(cls, int) and cls not in (int, bool) and not issubclass(cls, Enum)
-        else ""
-    )
+    return ""
 
 
 def is_understood_enum(cls: type) -> bool:

@@ -13,6 +13,7 @@ from statesearch.compiler.ir import Block, Code, Diverges, Function, Unsupported
 from statesearch.compiler.kinds import BOOL, View
 from statesearch.compiler.layout import Layout
 from statesearch.compiler.machine import Field, Workspace
+from statesearch.compiler.ordering import SetOrder
 from statesearch.compiler.parameters import Parameters
 from statesearch.compiler.storage import letter
 from statesearch.compiler.values import Value, integer, known
@@ -93,6 +94,8 @@ class Context:
         """What the code so far changes: variables, the `Items` of containers, and None for a record."""
         self._scratch = "scratch"
         self.open_loops: frozenset[Block] = frozenset()
+        self.innermost_loop: Block | None = None
+        self.set_order = SetOrder(unit.facts)
         self._nesting = 0
         self._exits: dict[tuple[Function, int], Block] = {}
         self._tops: dict[str, str] = {}
@@ -176,11 +179,16 @@ class Context:
     @contextmanager
     def repeating(self, head: Block) -> Iterator[None]:
         """What is written meanwhile may run many times."""
-        outer, self.open_loops = self.open_loops, self.open_loops | {head}
+        outer = self.open_loops, self.innermost_loop
+        self.open_loops, self.innermost_loop = self.open_loops | {head}, head
         try:
             yield
         finally:
-            self.open_loops = outer
+            self.open_loops, self.innermost_loop = outer
+
+    def follow_set_order(self) -> None:
+        """The loop that is being written takes its items in the order of a set."""
+        self.set_order.loops |= {self.innermost_loop} if self.innermost_loop else set()
 
     def loop(
         self, goes_on: Callable[[str], str], body: Callable[[str], object], polls: Polls = "seldom"

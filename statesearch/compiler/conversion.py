@@ -10,6 +10,7 @@ from statesearch.compiler.ir import Block, Diverges, Unsupported
 from statesearch.compiler.kinds import (
     CHAR,
     EXACT_FLOATS,
+    FLOAT,
     INT,
     INTS,
     MIXED,
@@ -88,6 +89,8 @@ def coerce(cx: Context, value: Value, target: Type) -> Value:
     if isinstance(source, Maybe | Either):
         return for_option(cx, value, lambda option: coerce(cx, option, target), tolerant=False)
     if target == MIXED:
+        if source not in (*INTS[1:], FLOAT):
+            cx.facts.learn(DISGUISED_INTS)
         return Value(target, (to_double(cx, value, exactly=True),))
     if target in (*INTS, NARROW):
         if source not in INTS[1:]:
@@ -354,4 +357,5 @@ class Join:
         for position, word in enumerate(kind.words):
             sources = ", ".join(f"[{parts[position]}, %{name}]" for name, parts in arrivals)
             phis.append(code.op(f"phi {word} {sources}"))
+            cx.set_order.note_choice((parts[position] for _, parts in arrivals), phis[-1])
         return Value(kind, tuple(phis))

@@ -66,8 +66,9 @@ def describe_number(
     if len(kinds) == 1 and (member := member_type(type(values[0]))):
         codes = list(map(member.code, {*values, *member.choices}))
         return Number(member, parameters.width(key, min(codes), max(codes)))
-    if all(map(is_int_class, kinds)):
+    if all(map(is_number_class, kinds)):
         parameters.quirks |= {INT_SUBCLASSES for kind in kinds - {int} if issubclass(kind, int)}
+    if all(map(is_int_class, kinds)):
         low, high = int(min(values)), int(max(values))
         if not (scalar := parameters.admit_ints(low, high)):
             return Nothing("an int beyond 640 bits")
@@ -175,6 +176,8 @@ def describe(values: Sequence[Any], key: Hashable, parameters: Parameters, depth
         return make_array(inner(flatten(values), (key, "item")), lengths.pop(), cls, key, parameters)
     if cls is str and any(issubclass(kind, Enum) for kind in kinds):
         return Nothing("a table of strings and enum members")
+    if Counter in kinds and len(kinds) > 1:
+        return Nothing("a table of counters and other dicts")
     return _ragged(values, Counter if kinds == {Counter} else cls, key, parameters, inner)
 
 

@@ -1,7 +1,7 @@
 """Dicts, counters and defaultdicts, whether constant or built by the rules."""
 
 import operator
-from collections import Counter, OrderedDict, defaultdict
+from collections import Counter, defaultdict
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -149,8 +149,6 @@ def view(cls: type, cx: Context, mapping: Value) -> Value:
 
 
 def _copy(cx: Context, mapping: Value) -> Value:
-    if isinstance(mapping.thing, OrderedDict):
-        raise Unsupported("an OrderedDict is copied, and only it compares by order; copy it with `dict`")
     factory = getattr(mapping.type, "factory", None)
     if type(mapping.thing) is defaultdict:
         factory = cx.reader.read(getattr, mapping.thing, "default_factory").thing
@@ -183,7 +181,7 @@ def relation(cx: Context, symbol: str, a: Value, b: Value) -> str:
         return cx.holds(
             cx.call(prelude_dicts.counts_hold, a, b, known(prelude_dicts.COUNTER_RELATIONS[symbol]))
         )
-    if symbol != "==" or all(isinstance(value.thing, OrderedDict) for value in (a, b)):
+    if symbol != "==":
         raise Unsupported(f"{a.type} is compared with {b.type}")
     return cx.holds(cx.call(prelude_dicts.equal, a, b))
 

@@ -10,6 +10,7 @@ from functools import partial
 from types import FunctionType
 from typing import Any, NamedTuple
 
+from statesearch.compiler import ordering
 from statesearch.compiler.context import Context, Origin
 from statesearch.compiler.conversion import Join, coerce
 from statesearch.compiler.facts import LASTING
@@ -47,6 +48,10 @@ class Variable:
         """It was read where a write later in the text could reach it, by way of a loop."""
         self.read_in: set[Block] = set()
         """The loops that may bring a value round to a read."""
+        self.begun_in = cx.open_loops
+        """The loops that were open when it last got a value that was not computed from its own."""
+        self.sources: frozenset[object] = frozenset()
+        """The variables of whose running totals it may hold a step."""
 
     def _set_tag(self, slot: int | None) -> None:
         code = self.cx.code
@@ -77,10 +82,20 @@ class Variable:
         if self.may_be_carried and holds_new_record(value.type):
             cx.facts.learn(LASTING)
         self.written = cx.code.current, cx.open_loops
+        self._keep_total_exact(value)
         cx.changed.append(self)
         for (word, address), part in zip(self._addresses(slot, value.type), value.parts, strict=True):
             cx.code.store(word, part, address)
         self._set_tag(slot)
+
+    def _keep_total_exact(self, value: Value) -> None:
+        cx, order = self.cx, self.cx.set_order
+        self.sources = frozenset().union(*(order.totals.get(part, ()) for part in value.parts))
+        for part in value.parts:
+            if self in order.totals.get(part, ()):
+                cx.check(ordering.is_exact(cx.code, part), ordering.REASON)
+        if self not in self.sources and not any(self in order.reads.get(part, ()) for part in value.parts):
+            self.begun_in = cx.open_loops
 
     def _slot_for(self, kind: Type) -> int:
         facts = self.cx.facts
@@ -114,7 +129,13 @@ class Variable:
         self.may_be_carried |= not cx.open_loops <= loops
         if holds_new_record(kind) and not (block and cx.code.has_passed(block)):
             cx.facts.learn(LASTING)
-        return Value(kind, tuple(cx.code.load(*place) for place in self._addresses(slot, kind)))
+        value = Value(kind, tuple(cx.code.load(*place) for place in self._addresses(slot, kind)))
+        floats = [part for part, word in zip(value.parts, kind.words, strict=True) if word == "double"]
+        if floats and cx.set_order.began_since(self.begun_in, cx.open_loops):
+            cx.set_order.reads |= dict.fromkeys(floats, frozenset([self]))
+        elif self.sources - {self}:
+            cx.set_order.totals |= dict.fromkeys(floats, self.sources - {self})
+        return value
 
     def read(self) -> Value:
         cx, code, join, reason = self.cx, self.cx.code, Join(self.cx), f"`{self.name}` has no value here"

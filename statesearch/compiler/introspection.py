@@ -11,7 +11,7 @@ from typing import Any
 
 from statesearch.compiler import attributes, fields, operators, records, sequences, text
 from statesearch.compiler.choices import by_option, has_options, holds_by_option
-from statesearch.compiler.classes import NUMPY, is_plain_data, overrides, owner_of
+from statesearch.compiler.classes import INT_SUBCLASSES, NUMPY, is_plain_data, overrides, owner_of
 from statesearch.compiler.context import Context
 from statesearch.compiler.conversion import Join, present
 from statesearch.compiler.facts import DISGUISED_INTS
@@ -74,7 +74,11 @@ def is_instance(cx: Context, value: Value, *wanted: Any) -> str:
     is_enum_base = any(issubclass(cls, Enum) and not cls.__members__ for cls in named)
     if (
         is_numpy
-        or (is_enum_base and int in possible and cx.facts.holds(DISGUISED_INTS))
+        or (
+            is_enum_base
+            and int in possible
+            and (cx.facts.holds(DISGUISED_INTS) or INT_SUBCLASSES in cx.parameters.quirks)
+        )
         or len(answers) > 1
         or (answers == {False} and any(issubclass(cls, possible) for cls in named))
     ):

@@ -34,7 +34,7 @@ from statesearch.compiler.storage import (
     make_array,
     make_struct,
 )
-from statesearch.compiler.universes import kind_of, universe_for
+from statesearch.compiler.universes import classes_in, kind_of, universe_for
 from statesearch.core.record import Record, freeze
 
 SMALL_RECORD = Room.capacity
@@ -235,10 +235,11 @@ class Layout:
         )
 
     def _set(self, rows: Sequence[Any], key: Hashable, depth: int) -> Storage:
-        members = set().union(*rows)
-        self._describe(list(members), (key, "member"), depth + 1)  # which refuses what no state may hold
+        distinct = {id(member): member for row in rows for member in row}.values()
+        members = list({(classes_in(member), member): member for member in distinct}.values())
+        self._describe(members, (key, "member"), depth + 1)  # which refuses what no state may hold
         kind = " ".join(sorted(set(map(kind_of, members))))
-        self._members.setdefault(kind, set()).update(members)
+        self._members.setdefault(kind, set()).update((classes_in(member), member) for member in members)
         if (universe := self._universes.get(kind, ())) is None:
             return self._sequence(rows, frozenset, key, depth)
         return Mask(Bits(kind, f"i{max(1, -(-len(universe) // 64)) * 64}"), universe, key)

@@ -30,7 +30,19 @@ from statesearch.compiler.context import Context
 from statesearch.compiler.conversion import Join, fit_item, present, to_double
 from statesearch.compiler.facts import BOXED
 from statesearch.compiler.ir import Unsupported, float_operand
-from statesearch.compiler.kinds import BINARY, CHAR, FLOAT, INTS, MIXED, Group, Scratch, is_complex
+from statesearch.compiler.kinds import (
+    BINARY,
+    CHAR,
+    FLOAT,
+    INTS,
+    MIXED,
+    Either,
+    Group,
+    Maybe,
+    Scratch,
+    Type,
+    is_complex,
+)
 from statesearch.compiler.numbers import as_int, as_number, as_whole, float_function, is_finite, rounded
 from statesearch.compiler.operators import binary, compare, constant_condition, matches, special_method, truth
 from statesearch.compiler.sequences import any_order, class_of, indexed
@@ -163,6 +175,12 @@ def _sorted(cx: Context, items: Value, /, key: Value = NONE, **keywords: Value) 
     return cx.call(prelude.in_order, items, key=key, **keywords)
 
 
+def _in_fixed_order(cx: Context, items: Value) -> Value:
+    assert isinstance(items.type, Scratch)
+    cx.set_order.sorted.add(items.type.items.root)
+    return items
+
+
 def _bytes(cls: type, cx: Context, items: Value = group([])) -> Value:  # noqa: B008
     if text.is_text(items := present(cx, items)):
         cx.fail("bytes are made of a string")
@@ -187,6 +205,20 @@ def _sum(cx: Context, items: Value, /, start: Value = integer(0)) -> Value:  # n
     if text.is_text(start):
         cx.fail("`sum` is used on strings")
     return cx.call(prelude.total, items, start)
+
+
+def _is_float(kind: Type) -> bool:
+    return (
+        any(map(_is_float, kind.held))
+        if isinstance(kind, Maybe | Either)
+        else kind in (FLOAT, MIXED) or is_complex(kind)
+    )
+
+
+def _is_exactly_float(cx: Context, value: Value) -> Value:
+    if NUMPY in cx.parameters.quirks or value.type != MIXED:
+        return cx.boolean(constant_condition(value.type == FLOAT and NUMPY not in cx.parameters.quirks))
+    return cx.boolean(cx.code.op(f"fcmp une double {value.word}, {float_function(cx, 'trunc', value.word)}"))
 
 
 def _int(cx: Context, value: Value = integer(0), base: Value | None = None) -> Value:  # noqa: B008
@@ -297,7 +329,12 @@ FUNCTIONS: dict[Any, Lowering] = {
     math.sqrt: _square_root,
     prelude.drop_first: statement(scratch.drop_first),
     prelude.empty_like: lambda cx, items: sequences.new_list(cx, class_of(items) or list),
-    prelude.is_float: lambda cx, value: cx.boolean(constant_condition(value.type in (FLOAT, MIXED))),
+    prelude.in_fixed_order: _in_fixed_order,
+    prelude.is_exactly_float: _is_exactly_float,
+    prelude.is_float: lambda cx, value: cx.boolean(constant_condition(_is_float(value.type))),
+    prelude.is_iterator: lambda cx, value: cx.boolean(
+        constant_condition(isinstance(value.type, sequences.Iterator))
+    ),
     prelude.put: statement(lambda cx, items, at, item: records.put_item(cx, items, as_int(cx, at), item)),
     prelude.resize: _resize,
 }

@@ -7,9 +7,11 @@ from typing import Any
 from statesearch.compiler import sequences, tables
 from statesearch.compiler.context import Context
 from statesearch.compiler.facts import Reshape
-from statesearch.compiler.kinds import Bits, Known
+from statesearch.compiler.kinds import Bits
+from statesearch.compiler.likeness import keeps_class
 from statesearch.compiler.loads import universe
-from statesearch.compiler.values import Value
+from statesearch.compiler.unifying import item_types
+from statesearch.compiler.values import Body, Value
 
 _STRANGER = "a set of the state gets a member that was not foreseen"
 
@@ -35,17 +37,23 @@ def _bit(cx: Context, kind: Bits, position: str) -> str:
     return mask
 
 
-def mask_of(cx: Context, items: Value, kind: Bits) -> tuple[str, str]:
-    """The bits of any items, and whether none of them is a stranger."""
+def mask_of(cx: Context, items: Value, kind: Bits, on_unlike: Body | None = None) -> tuple[str, str]:
+    """The bits of any items, and whether none of them is a stranger.
+
+    `on_unlike` gets an item whose bit might stand for an equal value of another class.
+    """
     code, word, bits = cx.code, kind.word, universe(cx, kind)
     if items.type == kind:
         return items.word, "true"
-    if isinstance(items.type, Known) and type(items.thing) in (set, frozenset):
+    is_constant = type(items.thing) in (set, frozenset)
+    if is_constant and (not on_unlike or keeps_class(cx, kind, items.type)):
         mask = code.load(word, cx.reader.table(_packed, items.thing, bits.thing).word, "table")
         return mask, "true" if cx.reader.ask(_has_no_strangers, items.thing, bits.thing) else "false"
     mask, all_known = code.variable("0", word), code.variable("true", "i1")
 
     def add(item: Value) -> None:
+        if on_unlike and not all(keeps_class(cx, member, item.type) for member in item_types(cx, kind)):
+            on_unlike(item)
         position = tables.find(cx, bits, item)
         code.when(
             code.compare("sge", position, 0),
@@ -60,8 +68,8 @@ def mask_of(cx: Context, items: Value, kind: Bits) -> tuple[str, str]:
     return code.load(word, mask), code.load("i1", all_known)
 
 
-def whole_mask(cx: Context, items: Value, kind: Bits, otherwise: Hashable) -> str:
-    mask, all_known = mask_of(cx, items, kind)
+def whole_mask(cx: Context, items: Value, kind: Bits, otherwise: Hashable, on_unlike: Body) -> str:
+    mask, all_known = mask_of(cx, items, kind, on_unlike)
     cx.check(all_known, _STRANGER, Reshape(otherwise))
     return mask
 
@@ -88,10 +96,16 @@ def combine(cx: Context, symbol: str, a: Value, b: Value) -> Value | None:
         is_constant = type(value.thing) in (set, frozenset)
         if is_constant and not cx.reader.ask(_has_no_strangers, value.thing, universe(cx, kind).thing):
             return None
-        if value.type != kind and not is_constant and cx.facts.holds(hashed):
-            return None
+    if cx.facts.holds(hashed) and any(value.type != kind for value in kept or (a, b)):
+        return None
+
+    def use_hashing(_: Value) -> None:
+        cx.facts.learn(hashed)
+
     x, y = (
-        whole_mask(cx, value, kind, hashed) if is_kept else mask_of(cx, value, kind)[0]
+        whole_mask(cx, value, kind, hashed, use_hashing)
+        if is_kept
+        else mask_of(cx, value, kind, None if kept else use_hashing)[0]
         for value, is_kept in ((a, len(kept) > 0), (b, len(kept) > 1))
     )
     y = _complement(cx, kind, y) if symbol == "-" else y

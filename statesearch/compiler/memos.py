@@ -17,8 +17,10 @@ from statesearch.compiler.kinds import (
     MIXED,
     Boxed,
     Either,
+    Group,
     Known,
     Maybe,
+    Member,
     Packed,
     Scalar,
     Scratch,
@@ -103,6 +105,10 @@ def _sort_of(number: Value) -> int:
     return {BOOL: 1, FLOAT: 2, MIXED: 3}.get(number.type, 0) if isinstance(number.type, Scalar) else 0
 
 
+def _class_in_key(value: Value) -> Hashable:
+    return getattr(value.type, "cls", None) if isinstance(value.type, Member | Group) else _sort_of(value)
+
+
 def _is_typed(cached: Any) -> bool:
     return bool(cached.cache_parameters()["typed"])
 
@@ -128,8 +134,9 @@ def remembered(cx: Context, cached: Any, arguments: list[Value], keywords: dict[
     hashing.require_hashable(cx, key)
     names = len(arguments), tuple(keywords)
     tells_apart = len(key.members()) == 1 or cx.reader.ask(_is_typed, cached)
-    sorts = tuple(map(_sort_of, key.members() if tells_apart else ()))
-    if not is_transient(key.type) and (table := _table_of(cx, cached, (names, sorts))):
+    sorts = tuple(map(_class_in_key, key.members() if tells_apart else ()))
+    is_unclear = cx.reader.ask(_is_typed, cached) and any(isinstance(kind, Either) for kind in key.type.held)
+    if not (is_transient(key.type) or is_unclear) and (table := _table_of(cx, cached, (names, sorts))):
         return _through(cx, table, compute, key, is_lasting=True)
     records.freeze(cx, result := compute())
     return result

@@ -34,6 +34,8 @@ def _append(cx: Context, target: Value, item: Value) -> None:
 
 
 def _extend(cx: Context, target: Value, more: Value) -> Value:
+    if class_of(target) is bytearray:  # which, unlike a list, grows only when it has all the items
+        more = collected(list, cx, more)
     return cx.call(
         prelude.extend_by_sequence
         if isinstance(more.type, Scratch) and class_of(more) in _LISTS

@@ -112,6 +112,7 @@ def _float_arithmetic(cx: Context, symbol: str, a: Value, b: Value) -> Value:
         result = both.members()[symbol == "%"].word
     else:
         result = code.op(f"{ {'+': 'fadd', '-': 'fsub', '*': 'fmul', '/': 'fdiv'}[symbol] } double {x}, {y}")
+    cx.set_order.note_arithmetic((x, y), result)
     if symbol == "/" or not may_be_ints:
         return Value(FLOAT, (result,))
     infinite = code.negate(code.both(is_finite(cx, x), is_finite(cx, y)))

@@ -35,8 +35,20 @@ def any_order(items: Any) -> Any:
     """A set's members, for a use that their order cannot affect; anything else as it is."""
 
 
+def in_fixed_order(items: Any) -> Any:
+    """A list whose order is known to owe nothing to that of a set."""
+
+
+def is_iterator(items: Any) -> Any:
+    """Known while compiling, as is the next."""
+
+
 def is_float(number: Any) -> Any:
-    """Is this number held as a float? Known while compiling."""
+    """Is this number held as a float, or as two?"""
+
+
+def is_exactly_float(number: Any) -> Any:
+    """Is its class sure to be `float`?"""
 
 
 def item_at(items: Any, position: int) -> Any:
@@ -88,14 +100,41 @@ def divide(a: Any, b: Any) -> Any:
 
 
 def total(items: Any, /, start: Any = 0) -> Any:
-    lost = 0.0
+    if COMPENSATED_SUM:
+        return compensated_total(items, start)
     for item in items:
-        if COMPENSATED_SUM and is_float(item):
-            rounded = start + item
-            if math.isfinite(rounded):
-                lost += (start - rounded) + item if abs(start) >= abs(item) else (item - rounded) + start
         start = start + item
-    return start + lost if COMPENSATED_SUM and is_float(start) and lost else start
+    return start
+
+
+def rounding_loss(a: Any, b: Any) -> float:
+    rounded = a + b
+    if not math.isfinite(rounded):
+        return 0.0
+    return float((a - rounded) + b if abs(a) >= abs(b) else (b - rounded) + a)
+
+
+def compensated_total(items: Any, start: Any) -> Any:
+    """Python makes up for rounding while it adds a `float` to a `float`. Where an int, a complex number or
+    one of NumPy's takes part, that depends on its version, so such rounding must not show in the sum."""
+    lost = doubt = 0.0
+    has_float = is_exactly_float(start)
+    for item in items:
+        if is_float(start) or is_float(item):
+            loss = rounding_loss(start.real, item.real)
+            if has_float and is_exactly_float(item):
+                lost += loss
+            else:
+                doubt += abs(loss) + abs(rounding_loss(start.imag, item.imag))
+        has_float = has_float or is_exactly_float(item)
+        start = start + item
+    if is_float(start) and (lost or doubt):
+        if doubt and (start.imag or start + (lost + doubt) != start + (lost - doubt)):
+            raise ValueError(
+                "`sum` rounds floats and other numbers that are mixed; convert them with `float`"
+            )
+        return start + lost
+    return start
 
 
 def any_true(items: Any) -> bool:
@@ -381,4 +420,4 @@ def sort_by(items: Any, key: Any, reverse: Any) -> None:
 def in_order(items: Any, *, key: Any = None, reverse: Any = False) -> Any:
     result = list(items)
     sort_by(result, key, reverse)
-    return result
+    return in_fixed_order(result) if key is None else result

@@ -59,8 +59,9 @@ def equal(a: Any, b: Any) -> bool:
 
 def count(counter: Any, source: Any, sign: int) -> None:
     if is_mapping(source):
+        is_copy = sign > 0 and not counter  # the counts are then taken as they are, even if they are bools
         for key, number in source.items():
-            counter[key] += sign * number
+            counter[key] = number if is_copy else counter[key] + sign * number
     else:
         for item in source:
             counter[item] += sign

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from statesearch.compiler.prelude import put
+from statesearch.compiler.prelude import matches, put
 
 
 def rise(heap: Any, top: int, at: int, item: Any) -> None:
@@ -49,12 +49,25 @@ def heapify(heap: Any) -> None:
         settle(heap, top, heap[top])
 
 
+def first_in_order(n: int, items: Any, key: Any, reverse: bool) -> Any:
+    """Python's heap tells a tie by `==`, and a sort by `<`. They agree only if keys that tie are equal."""
+    if n | 0 <= 0:
+        return []
+    pairs = [(item if key is None else key(item), item) for item in items]
+    pairs = sorted(pairs, key=lambda pair: pair[0], reverse=reverse)
+    for at in range(1, len(pairs)):
+        before, after = pairs[at - 1][0], pairs[at][0]
+        if (after < before if reverse else before < after) == matches(before, after):
+            raise ValueError("`<` and `==` disagree about a tie; give a `key`")
+    return [pair[1] for pair in pairs[:n]]
+
+
 def nsmallest(n: int, items: Any, key: Any = None) -> Any:
-    return sorted(items, key=key)[:n] if n > 0 else []
+    return first_in_order(n, items, key, False)
 
 
 def nlargest(n: int, items: Any, key: Any = None) -> Any:
-    return sorted(items, key=key, reverse=True)[:n] if n > 0 else []
+    return first_in_order(n, items, key, True)
 
 
 def boundary(items: Any, lo: int, hi: Any, key: Any, lies_after: Any) -> int:

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from statesearch.compiler.prelude import any_order, matches
+from statesearch.compiler.prelude import any_order, is_iterator, matches
 
 
 def insert(table: Any, item: Any) -> None:
@@ -70,6 +70,15 @@ def intersection(result: Any, a: Any, b: Any) -> None:
         fill(result, (item for item in any_order(b) if item in a))
 
 
+def intersection_with_items(result: Any, a: Any, items: Any) -> None:
+    """Python reads no further once it has all of `a`."""
+    for item in items:
+        if item in a:
+            insert(result, item)
+            if len(result) == len(a):
+                return
+
+
 def difference(result: Any, a: Any, b: Any) -> None:
     fill(result, (item for item in any_order(a) if item not in b))
 
@@ -86,7 +95,7 @@ def keep_only(table: Any, items: Any) -> None:
 
 
 def discard_all(table: Any, items: Any) -> None:
-    for item in list(any_order(items)):
+    for item in items if is_iterator(items) else list(any_order(items)):  # it may be the table itself
         take_out(table, item)
 
 
@@ -117,6 +126,15 @@ def are_disjoint(a: Any, b: Any) -> bool:
     return not any(item in a for item in any_order(b))
 
 
+def has_all(a: Any, items: Any) -> bool:
+    return all(item in a for item in items)
+
+
+def has_none(a: Any, items: Any) -> bool:
+    return not any(item in a for item in items)
+
+
+LAZY_RELATIONS = {">=": has_all, "isdisjoint": has_none}
 OPERATORS = {"|": union, "&": intersection, "-": difference, "^": symmetric_difference}
 UPDATES = {"|": fill, "&": keep_only, "-": discard_all, "^": toggle_all}
 RELATIONS: dict[str, Any] = {

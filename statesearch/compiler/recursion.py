@@ -5,6 +5,7 @@ What it uses of the code around it is found in its text, and passed under the sa
 
 import re
 import sys
+import threading
 from collections.abc import Callable, Hashable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -53,7 +54,8 @@ def _limits() -> tuple[int, int]:
     import resource
 
     size = resource.getrlimit(resource.RLIMIT_STACK)[0]
-    return sys.getrecursionlimit(), min(size if size > 0 else 2 << 20, 8 << 20) // 2
+    size = 2 << 20 if size == resource.RLIM_INFINITY else size  # what a thread then gets
+    return sys.getrecursionlimit(), min(size, threading.stack_size() or size, 8 << 20) // 2
 
 
 def _check_depth(cx: Lowerer) -> None:

@@ -26,6 +26,7 @@ def header_size(cls: type) -> int:
 
 def new_list(cx: Context, kind: Scratch) -> Value:
     value, keyed = Value(kind, (cx.allocate("scratch", header_size(kind.cls)),)), is_keyed(kind.cls)
+    cx.set_order.births[kind.items.root] = cx.open_loops
     set_header_word(cx, value, DATA, value.word)
     for offset in (LENGTH, ROOM, OWNER, CHANGES)[: 4 if kind.cls is deque or keyed else 3]:
         set_header_word(cx, value, offset, "0")
@@ -86,6 +87,8 @@ def list_item(cx: Context, value: Value, index: str) -> Value:
 
 def put_item(cx: Context, value: Value, index: str, item: Value) -> None:
     """Store an item that has the list's item type already."""
+    assert isinstance(value.type, Scratch)
+    cx.set_order.note_write(value.type.items, cx.open_loops)
     write_words(cx, item, cx.code.at(header_word(cx, value, DATA), index, stride(cx, value)))
 
 

@@ -152,6 +152,7 @@ def _each_bit(cx: Context, bits: Value, body: Body) -> None:
         left = code.variable(code.load("i64", code.at(words, number, 8)))
 
         def take(_: str) -> None:
+            cx.follow_set_order()
             rest = code.load("i64", left)
             code.store("i64", code.op(f"and i64 {rest}, {code.op(f'add i64 {rest}, -1')}"), left)
             lowest = code.intrinsic("i64", "cttz.i64", f"i64 {rest}", "i1 true")
@@ -199,7 +200,7 @@ def _require_unchanged(cx: Context, value: Value, changes: str) -> None:
 
 def _indexed_container(cx: Context, value: Value, kind: View | Scratch) -> Indexed:
     is_built = isinstance(kind, Scratch)
-    if kind.cls in SETS and (isinstance(kind, Scratch) or kind.field):
+    if is_set := kind.cls in SETS and (isinstance(kind, Scratch) or kind.field):
         cx.facts.learn(UNORDERED)
     changes = _changes(cx, value)
 
@@ -208,6 +209,8 @@ def _indexed_container(cx: Context, value: Value, kind: View | Scratch) -> Index
         return scratch.header_word(cx, value, scratch.LENGTH) if is_built else value.parts[1]
 
     def item(index: str) -> Value:
+        if is_set or (isinstance(kind, Scratch) and cx.set_order.reaches(kind.items)):
+            cx.follow_set_order()
         found = (scratch.list_item if is_built else view_item)(cx, value, index)
         return found.members()[kind.cls is VALUES] if kind.cls in PAIRED and kind.cls is not ITEMS else found
 

@@ -51,15 +51,21 @@ def combine(cx: Context, symbol: str, a: Value, b: Value) -> Value:
         raise Unsupported(f"the operator {symbol} is used on sets")
     cls = class_of(a) or set
     has_mask = cls is frozenset and any(isinstance(value.type, Bits) for value in (a, b))
-    if has_mask and (result := masks.combine(cx, symbol, a, b)):
+    stops_early = symbol == "&" and isinstance(b.type, sequences.Iterator)
+    if has_mask and not stops_early and (result := masks.combine(cx, symbol, a, b)):
         return result
     result = sequences.new_list(cx, cls, symbol)
-    cx.call(prelude_sets.OPERATORS[symbol], result, a, b if symbol == "|" else _as_set(cx, b))
+    if symbol == "&" and not is_set_like(b := present(cx, b)):
+        cx.call(prelude_sets.intersection_with_items, result, a, b)
+    else:
+        cx.call(prelude_sets.OPERATORS[symbol], result, a, b if symbol == "|" else _as_set(cx, b))
     return result
 
 
 def relation(cx: Context, symbol: str, a: Value, b: Value) -> str:
     """A comparison, or `isdisjoint`, of a set and any items."""
+    if isinstance(b.type, sequences.Iterator) and symbol in prelude_sets.LAZY_RELATIONS:
+        return cx.holds(cx.call(prelude_sets.LAZY_RELATIONS[symbol], a, b))
     if any(isinstance(value.type, Bits) for value in (a, b)):
         return masks.relation(cx, symbol, a, b)
     return cx.holds(cx.call(prelude_sets.RELATIONS[symbol], a, _as_set(cx, b)))

@@ -4,7 +4,6 @@ from functools import partial
 from typing import NoReturn
 
 from statesearch.compiler import letters, masks, sequences, strings
-from statesearch.compiler.choices import underlying
 from statesearch.compiler.classes import container_class
 from statesearch.compiler.context import Context
 from statesearch.compiler.conversion import coerce, do_for_option, narrowed
@@ -22,6 +21,7 @@ from statesearch.compiler.kinds import (
     Group,
     Known,
     Maybe,
+    Member,
     Opaque,
     Scalar,
     Transient,
@@ -102,7 +102,7 @@ def store(cx: Context, storage: Storage, address: str, value: Value) -> None:
         cx.check("true" if kind == storage.type else "false", "a state holds an unforeseen object", _cure(cx))
     else:
         assert isinstance(storage, Mask | Struct | Array | Varying)
-        _store_parts(cx, storage, address, underlying(cx, value))
+        _store_parts(cx, storage, address, _misfit(cx, value) if isinstance(kind, Member) else value)
 
 
 def _store_parts(cx: Context, storage: Mask | Struct | Array | Varying, address: str, value: Value) -> None:
@@ -110,7 +110,7 @@ def _store_parts(cx: Context, storage: Mask | Struct | Array | Varying, address:
     if family_of_class(cls) is not family_of_class(wanted) or not (cls is wanted or _is_plain(cls, wanted)):
         _misfit(cx, value)
     if isinstance(storage, Mask):
-        mask = masks.whole_mask(cx, value, storage.type, _cure(cx).otherwise)
+        mask = masks.whole_mask(cx, value, storage.type, _cure(cx).otherwise, partial(_misfit, cx))
         cx.code.store(storage.type.word, mask, address, "record")
     elif isinstance(storage, Struct):
         if cls is not wanted and wanted not in (tuple, complex):
@@ -200,7 +200,12 @@ def _leaf_value(cx: Context, number: Number, value: Value) -> Value:
         raise Unsupported(f"{NARROW} is stored in a state; convert it with `int`")
     if number.type == INT and value.type in WIDE:
         return narrowed(cx, value, _cure(cx))
-    if number.type == CHAR and strings.is_string(value := underlying(cx, value)) and value.type != CHAR:
+    if (
+        number.type == CHAR
+        and not isinstance(value.type, Member)
+        and strings.is_string(value)
+        and value.type != CHAR
+    ):
         characters = sequences.indexed(cx, strings.as_text(cx, value))
         cx.check(cx.code.compare("eq", characters.length(), 1), _OTHER_LENGTH, _cure(cx))
         return characters.item("0")

@@ -1,10 +1,12 @@
 """The universe of a state's sets: all that they are expected to hold, so that each can be a bit mask."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Hashable
 from itertools import product
 from math import prod
 from string import ascii_lowercase, ascii_uppercase, digits
 from typing import Any
+
+from statesearch.compiler.classes import field_names
 
 MAX_MEMBERS = 512
 _MAX_MISFITS = 6
@@ -49,9 +51,21 @@ def _box_around(members: Collection[Any], misfits: int) -> list[Any]:
     return [type(like)(*point) for point in product(*sides)]
 
 
-def universe_for(members: set[Any], misfits: int) -> tuple[Any, ...] | None:
-    """In order. None if there are too many, or new ones keep turning up."""
-    if len(members) > MAX_MEMBERS or misfits > _MAX_MISFITS:
+def classes_in(value: Any) -> Hashable:
+    """Two equal values have the same only if their parts are of the same classes."""
+    if isinstance(value, frozenset):
+        return frozenset((classes_in(member), member) for member in value)
+    parts = value if isinstance(value, tuple) else (getattr(value, name) for name in field_names(type(value)))
+    return type(value), *map(classes_in, parts)
+
+
+def universe_for(seen: set[tuple[Hashable, Any]], misfits: int) -> tuple[Any, ...] | None:
+    """In order. `seen` has each member after its `classes_in`.
+
+    None if there are too many, if new ones keep turning up, or if one bit would serve two classes.
+    """
+    members = {member for _, member in seen}
+    if len(members) > MAX_MEMBERS or misfits > _MAX_MISFITS or len(members) < len(seen):
         return None
     likely = list(_box_around(members, misfits)) if members else []
     for alphabet in map(set, (ascii_lowercase, ascii_uppercase, digits)):

@@ -48,7 +48,9 @@ class Analysis:
         self.pattern_variables += [self._settling_rule(rule) for rule in rules.settle]
         for key, body in rules.bodies.items():
             resolver = Resolver(self.known, dead_end=key in ("bound", "guide"))
-            check_syntax(body, returns=key != "canonical", mappings=key in (*SETTINGS, "picture"))
+            check_syntax(
+                body, self.known.arities, returns=key != "canonical", mappings=key in (*SETTINGS, "picture")
+            )
             if key == "canonical":
                 body[:] = self._piece(resolver, body, None, "_after")
             else:
@@ -60,7 +62,7 @@ class Analysis:
         usages = {}
         for name, item in definitions.items():
             helper = item.arguments is not None
-            check_syntax(item.body, returns=True, mappings=not helper)
+            check_syntax(item.body, self.known.arities, returns=True, mappings=not helper)
             resolver = Resolver(self.known, item.arguments or ())
             item.body[:], usages[name] = resolver.resolve(item.body)
             resolver.finish()
@@ -117,11 +119,11 @@ class Analysis:
         return nodes
 
     def _expression(self, resolver: Resolver, node: ast.expr, what: str, state: str = "_state") -> ast.expr:
-        check_syntax([node])
+        check_syntax([node], self.known.arities)
         return self._piece(resolver, [node], what, state)[0]
 
     def _requirement(self, test: ast.expr) -> Requirement:
-        check_syntax([test])
+        check_syntax([test], self.known.arities)
         text, resolver = ast.unparse(test), Resolver(self.known)
         test = self._expression(resolver, test, "`require`")
         resolver.finish()
@@ -149,11 +151,11 @@ class Analysis:
             raise refusal(move.loops[MAX_LOOPS][0], TOO_MANY_LOOPS)
         resolver = Resolver(self.known, given)
         for at, (target, values) in enumerate(move.loops):
-            check_syntax([placed(ast.For(target, values, [], []), spot_of(target))])
+            check_syntax([placed(ast.For(target, values, [], []), spot_of(target))], self.known.arities)
             (values,) = self._piece(resolver, [values], "`for`")
             move.loops[at] = resolver.loop_target(target), values
         move.when = move.when and self._expression(resolver, move.when, "`when`")
-        check_syntax(move.do)
+        check_syntax(move.do, self.known.arities)
         move.do = self._piece(resolver, move.do, None, "_after")
         move.ensure = move.ensure and self._expression(resolver, move.ensure, "`ensure`", "_after")
         move.value = move.value and self._expression(resolver, move.value, "`value`")

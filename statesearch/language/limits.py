@@ -2,7 +2,9 @@
 
 MAX_STEPS = 1_000_000
 """For one state's moves, or one goal test or bound. A step is a loop round, a call or a few list items."""
-MAX_SETUP_STEPS = 5_000_000
+MAX_SETUP_STEPS, MAX_SETUP_MEGABYTES, MAX_SETUP_SECONDS = 5_000_000, 200, 20
+MAX_NAMES = 10_000
+"""Of params, constants, fields and helpers."""
 ITEMS_A_STEP = 10
 NODES_A_STEP = 25
 

@@ -7,6 +7,8 @@ so their full size is measured whenever an operation looks inside them.
 
 import math
 from collections.abc import Callable, Collection
+from itertools import islice
+from time import thread_time
 from types import GeneratorType, NoneType
 from typing import Any, NoReturn
 
@@ -22,6 +24,9 @@ from statesearch.language.limits import (
     MAX_ITEMS,
     MAX_LABEL,
     MAX_NESTING,
+    MAX_SETUP_MEGABYTES,
+    MAX_SETUP_SECONDS,
+    MAX_SETUP_STEPS,
     MAX_STEPS,
     MAX_TEXT,
 )
@@ -208,10 +213,18 @@ class Meter:
     def mapping(self, pairs: list[tuple[Any, Any]]) -> FixedMapping:
         if len(pairs) > MAX_ENTRIES:
             raise RuleError(f"this mapping is past the limit of {MAX_ENTRIES:,} entries")
-        return FixedMapping(self.read(pairs))
+        sets.check_keys([key for key, _ in self.read(pairs)])
+        return FixedMapping(pairs)
 
     def _whole(self, value: Any) -> Any:
-        return self.read(list(value) if type(value) in _LAZY else value)
+        if type(value) not in _LAZY:
+            return self.read(value)
+        items, size = list[Any](), 0
+        while size <= MAX_ITEMS and (chunk := list(islice(value, 64))):  # `zip` makes whole rows at a time
+            items += chunk
+            size += len(chunk) * (1 + len(chunk[0]) if type(chunk[0]) is tuple and type(value) is zip else 1)
+            self.step(1)
+        return self.read(items) if size <= MAX_ITEMS else self._fits(items, size)
 
     def call(self, function: Callable[..., Any], /, *arguments: Any, **keywords: Any) -> Any:
         """A function that reads all of its arguments."""
@@ -307,6 +320,30 @@ class Meter:
             if len(text) > MAX_LABEL:
                 break
         return f"{{{text}}}" if is_set else f"({text})" if isinstance(items, tuple) else f"[{text}]"
+
+
+class SetUpMeter(Meter):
+    """Steps say little of memory, as one can make many large numbers. So this looks at the process too."""
+
+    __slots__ = ("_ends", "_next_look")
+
+    def __init__(self) -> None:
+        super().__init__(MAX_SETUP_STEPS)
+        self._next_look, self._ends = self.left - 5000, (0, 0.0)
+
+    def step(self, steps: int) -> bool:
+        super().step(steps)
+        if self.left < self._next_look:
+            import psutil
+
+            self._next_look, held, now = self.left - 1000, psutil.Process().memory_info().rss, thread_time()
+            if not self._ends[0]:
+                self._ends = held + (MAX_SETUP_MEGABYTES << 20), now + MAX_SETUP_SECONDS
+            if held > self._ends[0]:
+                raise RuleError(f"setting up the rules is past the limit of {MAX_SETUP_MEGABYTES} MB")
+            if now > self._ends[1]:
+                raise RuleError(f"setting up the rules is past the limit of {MAX_SETUP_SECONDS} seconds")
+        return True
 
 
 def _kind(value: Any) -> str:

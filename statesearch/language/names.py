@@ -13,11 +13,11 @@ from typing import Any
 
 from statesearch.core.errors import InputError, suggest
 from statesearch.language.boards import BOARD_FUNCTIONS
+from statesearch.language.limits import MAX_NAMES
 from statesearch.language.snippets import N, Spot, placed, refusal, spot_of
 from statesearch.language.syntax import (
     CHANGING_METHODS,
     FUNCTIONS,
-    LOOP_AT_ONCE,
     WORDS,
     called_name,
     is_lazy,
@@ -48,6 +48,8 @@ class Globals:
             fault = f"'{name}' is already the name of a {self.kinds[name]}"
         elif kind == "field" and name == "copy":
             fault = f"a {kind} cannot be called '{name}'"
+        elif len(self.kinds) >= MAX_NAMES:
+            fault = f"the rules are past the limit of {MAX_NAMES:,} params, constants, fields and helpers"
         if fault:
             raise InputError(fault, *spot)
         self.kinds[name] = kind
@@ -174,11 +176,8 @@ class Resolver(ast.NodeTransformer):
             self._changes(node.value)
         return self.generic_visit(node)
 
-    def _is_lazy(self, node: ast.expr) -> bool:
-        return is_lazy(node) and called_name(node) not in self.known.arities
-
     def visit_Assign(self, node: ast.Assign) -> ast.AST:
-        must_list, spot = self._is_lazy(node.value), spot_of(node.value)
+        must_list, spot = is_lazy(node.value, self.known.arities), spot_of(node.value)
         node.value = self.visit(node.value)
         if must_list:  # as a list, it is measured like any other
             node.value = placed(ast.Call(ast.Name("list", ast.Load()), [node.value], []), spot)
@@ -298,8 +297,6 @@ class Resolver(ast.NodeTransformer):
             node.func.value = self.visit(node.func.value)
         elif name in self.known.arities:
             fewest = most = self.known.arities[name]
-            for argument in filter(self._is_lazy, node.args):  # `syntax` took a helper for the built-in
-                raise refusal(argument, LOOP_AT_ONCE)
             self.usage.names.append((name, node))
             node.func = ast.Name(HELPER_PREFIX + name, ast.Load())
             leading = [ast.Name("_self", ast.Load()), ast.Name(self.state, ast.Load())]

@@ -17,8 +17,8 @@ from statesearch.core.record import Record
 from statesearch.core.source import Instance, Source
 from statesearch.language.analysis import Analysis
 from statesearch.language.boards import Board, Legend
-from statesearch.language.limits import MAX_CELLS, MAX_SETUP_STEPS, MAX_TEXT
-from statesearch.language.meter import Meter, checked_condition, checked_value
+from statesearch.language.limits import MAX_CELLS, MAX_TEXT
+from statesearch.language.meter import Meter, SetUpMeter, checked_condition, checked_value
 from statesearch.language.model import Param
 from statesearch.language.names import CONSTANT_PREFIX
 from statesearch.language.patterns import possible_characters
@@ -64,17 +64,17 @@ class RulesProblem(Problem[Record]):
     _arguments: tuple[tuple[Any, ...], dict[str, Any]]
 
     def __init__(self, /, **params: Any) -> None:
-        self._set_up(params, SimpleNamespace(), Meter(MAX_SETUP_STEPS))
+        self._set_up(params, SimpleNamespace(), SetUpMeter())
 
     def _set_up(
         self, params: dict[str, Any], fields: SimpleNamespace, meter: Meter, drawn: Board = ()
     ) -> None:
         code = self.code
         analysis, rules = code.analysis, code.analysis.rules
-        names = [param.name for param in rules.params]
+        declared = dict.fromkeys(param.name for param in rules.params)
         for name in params:
-            if name not in names:
-                raise InputError(f"unknown param {brief(name)}{suggest(name, names)}")
+            if name not in declared:
+                raise InputError(f"unknown param {brief(name)}{suggest(name, declared)}")
         for param in rules.params:
             with code.blaming(param.spot):
                 value = meter.fixed(meter.read(params.get(param.name, param.default)))
@@ -160,7 +160,7 @@ class RulesProblem(Problem[Record]):
 
 class GridProblem(RulesProblem):
     def __init__(self, drawn: Board, /, **params: Any) -> None:
-        rules, meter, legend = self.code.analysis.rules, Meter(MAX_SETUP_STEPS), self._legend()
+        rules, meter, legend = self.code.analysis.rules, SetUpMeter(), self._legend()
         board, self._marks = legend.stored(drawn), legend.marks(drawn)
         setattr(self, f"{CONSTANT_PREFIX}height", len(board))
         setattr(self, f"{CONSTANT_PREFIX}width", len(board[0]))

@@ -62,6 +62,16 @@ def set_from(items: Collection[Any]) -> frozenset[Any]:
     return frozenset(members)
 
 
+def check_keys(keys: list[Any]) -> None:
+    """Of a mapping, before it is built."""
+    crowds: dict[int, list[Any]] = {}
+    for key in keys:
+        if key not in (crowd := crowds.setdefault(hash(key), [])):
+            crowd.append(key)
+        if len(crowd) > MAX_SAME_HASH:
+            raise RuleError(f"this mapping is past the limit of {MAX_SAME_HASH} keys with the same hash")
+
+
 def _refuse_nan(items: Collection[Any]) -> None:
     """It has no place in the order of `sort`."""
     while items:

@@ -4,7 +4,7 @@ import ast
 import keyword
 import math
 import unicodedata
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Container, Iterable
 from typing import Any, NamedTuple
 
 from statesearch.core.errors import brief, suggest
@@ -119,10 +119,12 @@ def text_fault(text: str) -> str | None:
     return None
 
 
-def check_syntax(nodes: Iterable[ast.AST], *, returns: bool = False, mappings: bool = False) -> None:
+def check_syntax(
+    nodes: Iterable[ast.AST], helpers: Container[str], *, returns: bool = False, mappings: bool = False
+) -> None:
     """Refuse the first construct that is not on the list, or that stands where it may not."""
     for node in nodes:
-        _Checker(returns, mappings).check(node, None, in_loop=False)
+        _Checker(helpers, returns, mappings).check(node, None, in_loop=False)
 
 
 def called_name(node: ast.AST | None) -> str | None:
@@ -133,6 +135,7 @@ def called_name(node: ast.AST | None) -> str | None:
 
 
 class _Checker(NamedTuple):
+    helpers: Container[str]
     returns: bool
     mappings: bool
 
@@ -163,7 +166,7 @@ class _Checker(NamedTuple):
         return None
 
     def _expression_fault(self, node: ast.AST, parent: ast.AST | None) -> str | None:
-        if is_lazy(node) and not _is_consumed(node, parent):
+        if is_lazy(node, self.helpers) and not _is_consumed(node, parent, self.helpers):
             return LOOP_AT_ONCE
         match node:
             case ast.Constant(value=value):
@@ -230,17 +233,28 @@ def is_pattern_of_names(target: ast.AST) -> bool:
     return isinstance(target, ast.Name)
 
 
-def is_lazy(node: ast.AST) -> bool:
-    return isinstance(node, ast.GeneratorExp) or called_name(node) in _LAZY
+def _calls_helper(node: ast.AST, helpers: Container[str]) -> bool:
+    """A helper takes the place of a built-in of the same name."""
+    return isinstance(node, ast.Call) and getattr(node.func, "id", "") in helpers
 
 
-def _is_consumed(node: ast.AST, parent: ast.AST | None) -> bool:
+def is_lazy(node: ast.AST, helpers: Container[str] = ()) -> bool:
+    return isinstance(node, ast.GeneratorExp) or (
+        called_name(node) in _LAZY and not _calls_helper(node, helpers)
+    )
+
+
+def _is_consumed(node: ast.AST, parent: ast.AST | None, helpers: Container[str]) -> bool:
     """An iterator that could be stored could be nested without end, and would not compile."""
     if isinstance(parent, ast.For | ast.comprehension):
         return parent.iter is node
     if isinstance(parent, ast.Assign):
         return parent.value is node and all(map(takes_items, parent.targets))
-    if not isinstance(parent, ast.Call) or (name := called_name(parent)) not in _CONSUMERS:
+    if (
+        not isinstance(parent, ast.Call)
+        or (name := called_name(parent)) not in _CONSUMERS
+        or _calls_helper(parent, helpers)
+    ):
         return False
     alone = len(parent.args) == 1 or name not in ("min", "max")
     return alone and any(node is argument for argument in parent.args[: _MANY if name == "zip" else 1])

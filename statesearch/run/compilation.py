@@ -8,6 +8,8 @@ from concurrent.futures import Future, wait
 from time import perf_counter
 from typing import TYPE_CHECKING
 
+from statesearch.core.errors import CompileError
+from statesearch.run.memory import COMPILER_BYTES, addresses_left
 from statesearch.search.loops import Plan
 from statesearch.search.rules import Rules
 
@@ -33,7 +35,17 @@ class Compilation:
         self.abandoned = False
         self._outcome: Future[Program] = Future()
         running.add(self)
-        threading.Thread(target=self._work, name=_THREAD_NAME, daemon=True).start()
+        try:
+            needed = COMPILER_BYTES // (3 if "llvmlite.binding" in sys.modules else 1)
+            if any(left < needed for left in addresses_left()):
+                raise MemoryError
+            threading.Thread(target=self._work, name=_THREAD_NAME, daemon=True).start()
+        except (MemoryError, RuntimeError):
+            self._outcome.set_exception(
+                CompileError("the limits on this process leave no room for the compiler")
+            )
+            running.discard(self)
+            self.leaves_gil.set()
 
     def _work(self) -> None:
         interval = sys.getswitchinterval()

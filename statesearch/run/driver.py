@@ -14,7 +14,7 @@ from statesearch.core.result import StopReason
 from statesearch.core.values import INFINITY, less
 from statesearch.interpreted.engine import PythonEngine
 from statesearch.run.compilation import Compilation, running
-from statesearch.run.memory import default_limit
+from statesearch.run.memory import SAFE_SHARE, addresses_left, default_limit
 from statesearch.run.paths import explain, follow
 from statesearch.run.session import Progress, Session
 from statesearch.run.spot_checks import SpotChecks
@@ -153,6 +153,8 @@ class Driver:
             reason = stop.reason
         except KeyboardInterrupt:
             reason = "interrupted"
+        except MemoryError:
+            reason = "memory_limit"
         except CompiledFault as fault:
             fault.trail = self.engine.in_python_order(fault.trail)
             self.cross_examine(fault.trail)
@@ -377,6 +379,9 @@ class Driver:
                     next_survey = self.seconds + max(0.1, 30 * self._tick())  # the frontier may be large
                     self._show(floor)
                     self.spot_checks.keep_up(self.seconds)
+                    for left in addresses_left():  # the compiler may have taken some since the start
+                        held = sum(other.bytes for other in self._open)
+                        self._memory_limit = min(self._memory_limit, held + int(SAFE_SHARE * left))
                     self._tick()
                 yield
                 self._resume()

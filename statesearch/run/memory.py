@@ -1,20 +1,30 @@
 """How much memory a search may use when the user names no limit."""
 
-import sys
+import ctypes
 
+from statesearch.compiled.address_space import address_limit
 from statesearch.core.cgroups import memory_rooms
 
 SAFE_SHARE = 0.7
+_M_ARENA_MAX = -8
+COMPILER_BYTES = 290 << 20
+"""The addresses that LLVM and its thread take. LLVM ends the process if it runs out."""
+
+
+def addresses_left() -> list[int]:
+    """What `ulimit -v` leaves, if it is set."""
+    if not (limit := address_limit()):
+        return []
+    import psutil
+
+    if mallopt := getattr(ctypes.CDLL(None), "mallopt", None):
+        mallopt(_M_ARENA_MAX, 1)  # or glibc sets 64 MB aside for each thread
+    return [limit - psutil.Process().memory_info().vms]
 
 
 def default_limit() -> int:
     """A safe share of the least that the machine, the container and `ulimit -v` have left."""
     import psutil
 
-    rooms = [psutil.virtual_memory().available, *memory_rooms()]
-    if sys.platform != "win32":
-        import resource
-
-        if (address_space := resource.getrlimit(resource.RLIMIT_AS)[0]) != resource.RLIM_INFINITY:
-            rooms.append(address_space - psutil.Process().memory_info().vms)
+    rooms = [psutil.virtual_memory().available, *memory_rooms(), *addresses_left()]
     return max(int(min(rooms) * SAFE_SHARE), 1 << 20)

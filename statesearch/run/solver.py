@@ -218,7 +218,11 @@ class Solver(Generic[S]):
         with users_code():
             slip = missing_return(self.rules) if status == "infeasible" and result.expanded else ""
             remark = self.problem.remark(result) if self.rules.from_initial else ""  # it is about whole paths
-        tree = self._tree(result, best) if self.options.tree else None
+        try:
+            tree = self._tree(result, best) if self.options.tree else None
+        except KeyboardInterrupt:
+            tree = None
+            self.driver.note("Interrupted while the tree was recorded, so there is none.", urgent=True)
         return replace(result, note="\n".join(filter(None, [remark, slip, *self.driver.notes])), tree=tree)
 
     def _result(self, best: Best, status: Status, reason: StopReason) -> Result[S]:
@@ -289,8 +293,12 @@ class Solver(Generic[S]):
         """Both engines visit the same nodes in the same order, so Python can retrace the first of them."""
         options = self.options.serial().replace(engine="python", time_limit=None, memory_limit=None)
         again = Solver[S](self.rules, options.replace(node_limit=expanded), Session(audits=False))
-        for _ in again.driver.run(again.search):
-            if again.recorder and again.recorder.full:
-                break
+        steps = again.driver.run(again.search)
+        try:
+            while not (again.recorder and again.recorder.full):
+                next(steps)
+        except StopIteration as end:
+            if end.value == "interrupted":
+                raise KeyboardInterrupt from None
         assert again.recorder
         return again.recorder

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections import abc
+from collections import Counter, abc
 from decimal import Decimal
 from pathlib import PurePath
 from types import NoneType, UnionType
@@ -13,6 +13,7 @@ from yaml import MappingNode, Node, ScalarNode, SequenceNode
 
 from statesearch.core.errors import InputError, brief, suggest
 from statesearch.core.options import plain_words
+from statesearch.language.limits import MAX_SAME_HASH
 from statesearch.spec.yaml_file import YamlFile, is_null
 
 _INTEGER = re.compile(
@@ -115,12 +116,15 @@ def _convert(file: YamlFile, node: Node, arm: Any, what: str, hashable: bool) ->
 
 def _mapping(file: YamlFile, node: MappingNode, arguments: tuple[Any, ...], what: str) -> dict[Any, Any]:
     key_hint, value_hint = arguments or (Any, Any)
-    found = {}
+    found, hashes = {}, Counter[int]()
     for key_node, value_node in node.value:
         file.check_pair(node, key_node, value_node)
         if key_hint is str and key_node.value == "~":  # a map's symbol, which YAML takes for null
             key_node = ScalarNode(key_node.tag, "~", key_node.start_mark, key_node.end_mark, "'")
         key = typed_value(file, key_node, key_hint, f"a key of {what}", hashable=True)
+        hashes[hash(key)] += 1
+        if hashes[hash(key)] > MAX_SAME_HASH:  # each would be compared with all the others
+            raise file.error(key_node, f"{what} is past the limit of {MAX_SAME_HASH} keys with the same hash")
         if key in found:
             raise file.error(key_node, f"duplicate key {brief(key)} in {what}")
         found[key] = typed_value(file, value_node, value_hint, f"{what}[{brief(key)}]")

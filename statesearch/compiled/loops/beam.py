@@ -40,7 +40,7 @@ class Beam(ExpandingLoop[BeamKernel]):
         kernel.past_room, kernel.team_size = min(plan.past_room, _WIDEST), 1
         self.store = StoreHost(self.program, kernel, memory, header_through("hint"), packs=False)
         self.past = StoreHost(self.program, kernel, memory, header_through("older"), packs=False)
-        self.layer, self.steps, self.order = (memory.region(1024, likely_share=0.2) for _ in range(3))
+        self.layer, self.steps, self.order = (memory.region(1024) for _ in range(3))
         kernel.store, kernel.past, kernel.layer = self.store.store, self.past.store, self.layer.start
         kernel.steps, kernel.order = Step.at(self.steps.start), Halves.at(self.order.start)
         self.order.grow(4 * kernel.store.room)

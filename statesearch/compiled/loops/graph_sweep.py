@@ -73,7 +73,7 @@ class GraphSweep(Sweep):
         for name in names:
             kind = getattr(BackwardKernel, name).kind
             if name not in self._arrays:
-                self._arrays[name] = self.memory.region(kind.size, likely_share=0.2)
+                self._arrays[name] = self.memory.region(kind.size)
             region = self._arrays[name]
             region.grow(items * kind.size)
             setattr(self.kernel, name, region.start)

@@ -64,11 +64,11 @@ class CompiledLoop(Generic[K]):
         kernel.least_to_come, kernel.cutoff = NEVER, key_to_beat(ledger.cutoff, program.floats)
         self._suspect = kernel.suspect = Bytes.new(kernel.state_bytes)
         kernel.suspect_distance = NEVER
-        self.moves = self.memory.region(1024, likely_share=0.1)
-        self.records = self.memory.region(3 * len(program.root) + 1024, likely_share=0.1)
+        self.moves = self.memory.region(1024)
+        self.records = self.memory.region(3 * len(program.root) + 1024)
         self.scratch, self.trail = self.memory.region(1024), self.memory.region(1024)
         kernel.scratch, kernel.trail = self.scratch.start, Words.at(self.trail.start)
-        self.memo = self.memory.region(4096, _MEMO_SHARE) if program.translation.remembers else None
+        self.memo = self.memory.region(4096) if program.translation.remembers else None
         self._forget()
 
     def _forget(self) -> None:

@@ -6,7 +6,7 @@ from statesearch.compiled.memory import Memory
 
 class QueueHost:
     def __init__(self, memory: Memory) -> None:
-        self.cells, self.heap = (memory.region(1024, likely_share=0.15) for _ in range(2))
+        self.cells, self.heap = (memory.region(1024) for _ in range(2))
         self.queue, self._recent = Queue.new(), Bucket.new(RECENT_BUCKETS)
         self.queue.recent = self._recent
         self.queue.cells, self.queue.heap = Cell.at(self.cells.start), Bucket.at(self.heap.start)

@@ -41,7 +41,7 @@ class StoreHost:
         self.store = store = Store.new()
         store.header, store.hashes, store.state = header, self._buffers[0], Bytes.at(self._buffers[1])
         self._lay_out()
-        self.nodes = memory.region(max(3000, store.stride), likely_share=0.8)
+        self.nodes = memory.region(max(3000, store.stride))
         self.slots = memory.region(4 << 9, grows=False)
         store.nodes, store.slots, store.slot_bits = self.nodes.start, Halves.at(self.slots.start), 9
         self._set_room()
