@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 import statesearch
+from fuzz.wrappers import WRAPPERS
 from statesearch import CompileError, InputError, Problem, Record, RuleError, StateSearchError
 
 PASSING = ("compiled", "refused", "raised", "invalid")
@@ -94,6 +95,8 @@ def _answer(path: Path, search: dict[str, Any], engine: str) -> Answer:
     compared = _COMPARED_IN_ANY_ORDER if options.pop("any_order", False) else _COMPARED
     try:
         problem = _load(path)  # afresh, since rules may change their own module
+        if through := options.pop("through", None):
+            problem = WRAPPERS[through](problem)
         if call == "pattern_database":
             sweep = _distances if engine == "python" else statesearch.pattern_database
             return {"table": sweep(problem, **options)}

@@ -20,6 +20,7 @@ from fuzz.grammar import (
     statements,
     states,
     text,
+    twins,
     values,
     yaml_problem,
 )
@@ -30,7 +31,7 @@ from fuzz.tree import Node, render
 _SHARED = [*expressions.SHARED, *statements.SHARED, *sharing.SHARED, *hazards.SHARED, *python_problem.SHARED]
 _PYTHON = (
     *(expressions, statements, classes, overrides, sharing, hazards, python_problem),
-    *(containers, text, values, functions, states),
+    *(containers, text, values, functions, states, twins),
 )
 GRAMMARS: dict[str, Grammar] = {
     "python": [*_SHARED, *(entry for module in _PYTHON for entry in module.PYTHON)],
@@ -39,9 +40,10 @@ GRAMMARS: dict[str, Grammar] = {
 _PLAIN = plain_problem.grammar_from(GRAMMARS["python"])
 THEMES: dict[str, dict[str | None, int]] = {
     "python": {
-        None: 40,
+        None: 34,
         "closures": 11,
-        "overrides": 13,
+        "overrides": 11,
+        "twins": 8,
         "aliasing": 9,
         "names": 7,
         "numbers": 6,
@@ -54,6 +56,7 @@ THEMES: dict[str, dict[str | None, int]] = {
 SUFFIXES = {"python": ".py", "yaml": ".yaml"}
 _YAML_SHARE = 0.25
 _PLAIN_SHARE = 0.4  # of Python programs
+_WRAPPED_SHARE = 0.3
 _RUN_LINE = "# run: "
 _NAMES_TAKEN_IN_YAML = ("count", "width")
 _NODE_LIMIT = 300
@@ -129,6 +132,8 @@ def generate(seed: int) -> Draft:
     searches: list[dict[str, Any]] = [{"call": "count"}, {"call": "pattern_database", "size": 251}]
     if not is_abstraction:
         searches = _searches(random, sense, has_bound="estimate" in kinds)
+        if language == "python" and random.random() < _WRAPPED_SHARE:
+            searches.append(_wrapped_search(random, sense))
     if theme == "errors":  # `solve` replays its path in Python, which would raise what compiled code let pass
         searches.insert(0, {"call": "count", "node_limit": _NODE_LIMIT})
     if "moves_in_any_order" in kinds:
@@ -166,6 +171,13 @@ def _searches(random: Random, sense: str, has_bound: bool) -> list[dict[str, Any
     if random.random() < 0.2:
         searches.append({"call": "count", "node_limit": _NODE_LIMIT, "paths": random.random() < 0.3})
     return searches
+
+
+def _wrapped_search(random: Random, sense: str) -> dict[str, Any]:
+    ways = ["as_moves", "as_successors", "dominated", *["adapted", "two_ended"] * 2 * (sense == "minimize")]
+    through = random.choice(ways)
+    strategy = "bidirectional" if through == "two_ended" else random.choice(_STRATEGIES[sense])
+    return {"call": "solve", "through": through, "strategy": strategy, "node_limit": _NODE_LIMIT}
 
 
 def _in_any_order(strategy: str) -> list[dict[str, Any]]:

@@ -1,7 +1,8 @@
 """Pattern databases: exact distances in a simpler puzzle, as a table for `bound` to read."""
 
+from collections.abc import Hashable
 from dataclasses import replace
-from typing import Any
+from typing import Any, cast
 
 from statesearch.compiled.samples import samples_of
 from statesearch.core import cache
@@ -75,10 +76,12 @@ class _Builder:
 
     def _look_up(self) -> None:
         from statesearch.compiled.engine import blueprint_for
-        from statesearch.compiled.program import Program
+        from statesearch.compiled.program import History, Program, history_of
 
         samples_of(self.rules).gather(self.rules)
-        program = Program(self.rules, blueprint_for(self.plan, self.rules))
+        learnt = history_of(cast(Hashable, type(self.rules.problem)))
+        history = History(dict(learnt.bits), set(learnt.flags))  # a copy, which leaves no translation behind
+        program = Program(self.rules, blueprint_for(self.plan, self.rules), history=history)
         facts = program.translation.definitions, sorted(program.parameters.numbers()), self.rules.max_depth
         key = cache.key_of(repr(facts), str(self.size), program.root, *program.parameters.tables())
         is_first, self.name = not self.name, f"table-{key}.bin"

@@ -1,5 +1,6 @@
 """Sets, written in the Python that compiles. The functions at the top have no body: the lowering has."""
 
+import sys
 from typing import Any
 
 from statesearch.compiler.prelude import any_order, is_iterator, matches
@@ -134,7 +135,14 @@ def has_none(a: Any, items: Any) -> bool:
     return not any(item in a for item in items)
 
 
-LAZY_RELATIONS = {">=": has_all, "isdisjoint": has_none}
+def is_among(a: Any, items: Any) -> bool:
+    return len(a.intersection(items)) == len(a)
+
+
+LAZY_RELATIONS = {">=": has_all, "isdisjoint": has_none} | (
+    {"<=": is_among} if sys.version_info >= (3, 12) else {}
+)
+"""For an iterator, of which Python reads no more than it must."""
 OPERATORS = {"|": union, "&": intersection, "-": difference, "^": symmetric_difference}
 UPDATES = {"|": fill, "&": keep_only, "-": discard_all, "^": toggle_all}
 RELATIONS: dict[str, Any] = {

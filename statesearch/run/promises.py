@@ -9,6 +9,7 @@ from statesearch.run.paths import label_of
 from statesearch.search.rules import Rules
 from statesearch.search.two_ends import missing_move, unlisted_goal
 
+_DEPTH, _WIDTH = 12, 30
 Moves = list[tuple[Any, Any, float]]
 
 
@@ -33,10 +34,29 @@ def difference_between(rules: Rules, state: Any, twin: Any, children: Moves | No
         for _, child, value in others:
             cheapest[child] = min(rules.sign * value, cheapest.get(child, INFINITY))
         for action, child, value in moves:
-            if clearly_less(rules.sign * value, cheapest.get(child, INFINITY)):
+            if not clearly_less(cost := rules.sign * value, cheapest.get(child, INFINITY)):
+                continue
+            # `canonical` need not find every symmetry, so another class may have the same future.
+            rivals = (other for other, least in cheapest.items() if not clearly_less(cost, least))
+            if not any(_look_alike(rules, child, other) for other in rivals):
                 label = label_of(rules.problem, origin, action)
                 return f"their futures differ: only {whose} has a move like '{label}' (value {show(value)})"
     return ""
+
+
+def _look_alike(rules: Rules, a: Any, b: Any) -> bool:
+    """Do the short paths from two states have the same values, and end alike?"""
+    layers: list[set[tuple[Any, float]]] = [{(a, 0)}, {(b, 0)}]
+    for _ in range(_DEPTH):
+        ours, theirs = (
+            {(show(float(total)), show(float(rules.ending(s)))) for s, total in it} for it in layers
+        )
+        if ours != theirs or max(map(len, layers)) > _WIDTH:
+            return ours == theirs
+        layers = [
+            {(to, total + value) for s, total in it for _, to, value in rules.moves(s)} for it in layers
+        ]
+    return True
 
 
 def backward_fault(rules: Rules, state: Any, goals: Container[Any], children: Moves) -> str:
