@@ -53,7 +53,7 @@ def command(
             raise InputError("--svg writes SVG, so the name must end in .svg", path=svg)
         check_writable(svg)
     entry = only_entry(request)
-    problem = entry.build() if moves is None else game_of(entry.build())
+    problem = entry.build() if moves is None and not why else game_of(entry.build())
     options = options_for(problem, search)
     walk = Walk(Rules(problem, options.max_depth), detail)
     if detail and not (overrides(problem, "detail") or overrides(problem, "opening")):

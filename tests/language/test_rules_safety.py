@@ -1,9 +1,13 @@
 """A file of rules is data: each forbidden construct and each limit is refused, with its place."""
 
+from textwrap import indent
+
 import pytest
+from support import run_process
 from yaml_support import assert_faults, assert_refused, children, loaded, with_do, write
 
-from statesearch import InputError, load
+from statesearch import InputError, load, solve
+from statesearch.language.syntax import FUNCTIONS
 
 FORBIDDEN = [
     ("import os", "import", "`import` is not allowed"),
@@ -257,3 +261,46 @@ def test_rules_cannot_also_name_python(tmp_path):
     (tmp_path / "mark.py").write_text(f"open({str(tmp_path / 'ran')!r}, 'w')")
     assert_refused(tmp_path, "problem: mark.py:X\n" + with_do("pass"), "rules", "either problem or rules")
     assert not (tmp_path / "ran").exists()
+
+
+COUNTER = "rules:\n  state: {a: 0}\n  moves: [{when: a < 3, do: a += 1}]\n  goal: a == 3\n"
+SAME_HASH = 2**61 - 1
+
+
+@pytest.mark.parametrize(
+    ("body", "words"),
+    [
+        (
+            "t, x = (), 2**999\nwhile True:\n  t = (t, -x, -x, -x, -x, -x, -x, -x, -x)\nreturn 1",
+            "limit of 200 MB",
+        ),
+        ("t = []\nwhile True:\n  t = [t, list(range(2**900, 2**900 + 99999))]\nreturn 1", "limit of 200 MB"),
+        (f"list(zip({', '.join(['range(1000, 400000)'] * 100)}))", "limit of 1,000,000 items"),
+        (f"{{i * {SAME_HASH}: 0 for i in range(10000)}}", "64 keys with the same hash"),
+    ],
+)
+def test_a_constant_cannot_take_the_machine(tmp_path, body, words):
+    (path := tmp_path / "greedy.yaml").write_text(f"{COUNTER}  define:\n    k: |\n{indent(body, ' ' * 6)}\n")
+    done = run_process("run", path)
+    assert (done.returncode, words in done.stderr) == (2, True), done.stderr
+
+
+@pytest.mark.parametrize(
+    ("params", "words"),
+    [
+        ("".join(f"  p{i}: 0\n" for i in range(10_001)), "limit of 10,000 params"),
+        ("  d:\n" + "".join(f"    {i * SAME_HASH}: 0\n" for i in range(99)), "64 keys with the same hash"),
+    ],
+    ids=["many", "same hash"],
+)
+def test_params_cannot_take_the_machine(tmp_path, params, words):
+    (path := tmp_path / "greedy.yaml").write_text(f"params:\n{params}{COUNTER}")
+    with pytest.raises(InputError, match=words):
+        load(path)
+
+
+@pytest.mark.parametrize("name", FUNCTIONS)
+def test_a_helper_may_shadow_any_built_in(tmp_path, name):
+    rules = COUNTER.replace("a += 1", f"'a = {name}(a)'") + f"  define:\n    {name}(x): x + 1\n"
+    (path := tmp_path / "shadow.yaml").write_text(rules)
+    assert solve(load(path)).value == 3

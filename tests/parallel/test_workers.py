@@ -13,8 +13,10 @@ import pytest
 from support import DATA, cases, from_text, run, run_json, run_process
 from textbook import EightPuzzle
 
-from statesearch import Problem, Record, RuleError, adapt, load, solve
+from statesearch import Problem, Record, RuleError, adapt, define, load, solve
 from statesearch.parallel.cluster_search import ClusterSearch
+from statesearch.parallel.numbering import Numbering
+from statesearch.search.rules import Rules
 from statesearch_problems.graph import Graph
 from statesearch_problems.sliding_tiles import SlidingTiles
 from statesearch_problems.young_shark import YoungShark
@@ -190,3 +192,22 @@ def test_missing_extra(tmp_path):
     )
     assert (done.returncode, done.stderr.count("\n")) == (2, 1)
     assert ".[cluster]" in done.stderr
+
+
+class Done:
+    def __init__(self, names):
+        self.names = names
+
+    def __eq__(self, other):
+        return self.names == other.names
+
+    def __hash__(self):
+        return hash(self.names)
+
+
+def test_moves_to_ordinary_objects_are_numbered_alike_in_any_order():
+    def trail_to_oak(names):
+        problem = define(Done(()), successors=lambda _: [Done((name,)) for name in names], sense="maximize")
+        return Numbering(Rules(problem)).ranks([names.index("oak")])
+
+    assert trail_to_oak(["oak", "ash", "elm"]) == trail_to_oak(["elm", "oak", "ash"]) == [2]

@@ -42,7 +42,7 @@ def built(tmp_path_factory):
     litter = shutil.ignore_patterns(".*", "__pycache__", "*.egg-info", "build")
     for folder in FOLDERS:
         shutil.copytree(ROOT / folder, home / "source" / folder, ignore=litter)
-    for name in ("MANIFEST.in", "README.md", "dev.py", "pyproject.toml", "setup.py"):
+    for name in ("CHANGELOG.md", "MANIFEST.in", "README.md", "dev.py", "pyproject.toml", "setup.py"):
         shutil.copy(ROOT / name, home / "source")
     with tarfile.open(build("sdist", home / "source", home / "sdist")) as archive:
         archive.extraction_filter = getattr(tarfile, "data_filter", None)

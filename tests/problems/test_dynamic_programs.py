@@ -129,3 +129,12 @@ def test_public_optima(problem, file, options):
     }
     result = solve(load(problem, input=public(file)), engine="compiled", **options)
     assert (result.status, result.value) == ("optimal", pytest.approx(known[file], abs=0.01))
+
+
+def test_the_cheap_stand_in_for_the_quickest_ways_loses_no_tour(monkeypatch):
+    exact = load("tsptw")
+    monkeypatch.setattr("statesearch_problems.tsptw.MAX_EXACT", 0)
+    cheap = load("tsptw")
+    for ours, theirs in zip(cheap.quickest, exact.quickest, strict=True):
+        assert all(a <= b for a, b in zip(ours, theirs, strict=True))
+    assert solve(cheap).value == solve(exact).value
