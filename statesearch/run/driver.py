@@ -181,8 +181,8 @@ class Driver:
             self.use(self.engine.in_python())
             raise _Restart from None
 
-    def conclude_spot_checks(self) -> None:
-        self.spot_checks.conclude(self.seconds, self.ledger.generated, self.engine.name == "compiled")
+    def conclude_spot_checks(self, best: float = INFINITY) -> None:
+        self.spot_checks.conclude(self.seconds, self.ledger.generated, self.engine.name == "compiled", best)
 
     def cross_examine(self, trail: Sequence[int]) -> None:
         """Before the rules are blamed for a trail that compiled code made, make sure that it is right."""

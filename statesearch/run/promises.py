@@ -1,16 +1,18 @@
 """Tests of a promise at one state. Each gives its counterexample in words, or nothing."""
 
-from collections.abc import Container
+from collections.abc import Callable, Container
+from math import isclose
 from typing import Any
 
 from statesearch.core.errors import brief
-from statesearch.core.values import INFINITY, clearly_less, differ, show
+from statesearch.core.values import INFINITY, differ, show
 from statesearch.run.paths import label_of
 from statesearch.search.rules import Rules
 from statesearch.search.two_ends import missing_move, unlisted_goal
 
 _DEPTH, _WIDTH = 12, 30
-Moves = list[tuple[Any, Any, float]]
+Move = tuple[Any, Any, float]
+Moves = list[Move]
 
 
 def canonical_fault(rules: Rules, state: Any, twin: Any, children: Moves | None) -> str:
@@ -19,12 +21,23 @@ def canonical_fault(rules: Rules, state: Any, twin: Any, children: Moves | None)
     return difference and f"`canonical` merges this state with {brief(twin, 300)}, but {difference}"
 
 
-def difference_between(rules: Rules, state: Any, twin: Any, children: Moves | None) -> str:
+def _below(a: float, b: float) -> bool:
+    """States that are merged by rounding them differ a little in their values too."""
+    return a < b and not (isinstance(a - b, float) and isclose(a, b, rel_tol=1e-7, abs_tol=1e-9))
+
+
+def difference_between(
+    rules: Rules,
+    state: Any,
+    twin: Any,
+    children: Moves | None,
+    is_needless: Callable[[Any], bool] | None = None,
+) -> str:
     """Two states that are taken for one must end alike, and reach the same classes at the same values."""
     ours, theirs = rules.ending(state), rules.ending(twin)
     if (ours == INFINITY) != (theirs == INFINITY):
         return "only one of them is a goal"
-    if differ(ours, theirs):
+    if _below(ours, theirs) or _below(theirs, ours):
         return f"their final values are {show(rules.sign * ours)} and {show(rules.sign * theirs)}"
     if children is None:
         return ""
@@ -34,23 +47,27 @@ def difference_between(rules: Rules, state: Any, twin: Any, children: Moves | No
         for _, child, value in others:
             cheapest[child] = min(rules.sign * value, cheapest.get(child, INFINITY))
         for action, child, value in moves:
-            if not clearly_less(cost := rules.sign * value, cheapest.get(child, INFINITY)):
+            if not _below(cost := rules.sign * value, cheapest.get(child, INFINITY)):
+                continue
+            if is_needless and child not in cheapest and is_needless(child):
                 continue
             # `canonical` need not find every symmetry, so another class may have the same future.
-            rivals = (other for other, least in cheapest.items() if not clearly_less(cost, least))
+            rivals = (other for other, least in cheapest.items() if not _below(cost, least))
             if not any(_look_alike(rules, child, other) for other in rivals):
                 label = label_of(rules.problem, origin, action)
                 return f"their futures differ: only {whose} has a move like '{label}' (value {show(value)})"
     return ""
 
 
+def _roughly(value: float) -> float | str:
+    return f"{value:.5g}" if isinstance(value, float) and not value.is_integer() else value
+
+
 def _look_alike(rules: Rules, a: Any, b: Any) -> bool:
     """Do the short paths from two states have the same values, and end alike?"""
     layers: list[set[tuple[Any, float]]] = [{(a, 0)}, {(b, 0)}]
     for _ in range(_DEPTH):
-        ours, theirs = (
-            {(show(float(total)), show(float(rules.ending(s)))) for s, total in it} for it in layers
-        )
+        ours, theirs = ({(_roughly(total), _roughly(rules.ending(s))) for s, total in it} for it in layers)
         if ours != theirs or max(map(len, layers)) > _WIDTH:
             return ours == theirs
         layers = [

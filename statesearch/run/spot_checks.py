@@ -5,13 +5,13 @@ from contextlib import suppress
 from copy import copy
 from random import Random
 from time import perf_counter, thread_time
-from typing import Any
+from typing import Any, NamedTuple
 
 from statesearch.core.errors import FaultKind, RuleError, brief
 from statesearch.core.values import INFINITY
 from statesearch.interpreted.base import size_of
 from statesearch.run.paths import Path, in_words
-from statesearch.run.promises import Moves, backward_fault, canonical_fault, difference_between
+from statesearch.run.promises import Move, Moves, backward_fault, canonical_fault, difference_between
 from statesearch.run.session import Session
 from statesearch.search.contents import contents, has_own_equality, hides_a_field
 from statesearch.search.loops import Cancelled
@@ -33,6 +33,17 @@ class _Refuted(Exception):
         self.error = error
 
 
+class _Visit(NamedTuple):
+    state: Any
+    before: "_Visit | None"
+
+    def passed(self, state: Any) -> bool:
+        visit = self.before
+        while visit and visit.state != state:
+            visit = visit.before
+        return visit is not None
+
+
 class SpotChecks:
     """A depth-first walk over real states in a shuffled order, which goes on as the search does."""
 
@@ -45,16 +56,20 @@ class SpotChecks:
         self.least = _LEAST_MOVES if can_mislead else _LEAST_MOVES_FOR_CYCLES
         self.is_over = not (session.audits and (can_mislead or rules.acyclic))
         self.moves, self.seconds = 0, 0.0
-        self._seen: dict[Any, Any] = {}
+        self._reach = INFINITY
+        """No state at this cost or more can bear on the verdict, and its rules may never end."""
+        self._seen: dict[Any, _Visit] = {}
+        self._costs: dict[Any, float] = {}
         self._variants: dict[Any, list[Any]] = {}
         self._steps = self._walk()
 
-    def conclude(self, search_seconds: float, generated: int, is_compiled: bool) -> None:
+    def conclude(self, search_seconds: float, generated: int, is_compiled: bool, best: float) -> None:
         """Take the rest of the sample, once the search has ended. Raises a `RuleError` as `keep_up` does."""
-        share = self.session.audit_share
+        share, self._reach = self.session.audit_share, best if self.rules.sign > 0 else INFINITY
         self.keep_up(search_seconds, self.least * share, _BRIEF if is_compiled else _AMPLE)
         if self.is_wide:
-            self.keep_up(search_seconds, (self.least + 3 * generated) * share, _PATIENCE)
+            seconds = min(_PATIENCE, 2 * _AMPLE + 10 * search_seconds)
+            self.keep_up(search_seconds, (self.least + 3 * generated) * share, seconds)
 
     def keep_up(self, search_seconds: float, moves: float = 0, seconds: float = 0) -> None:
         """Take the share of a search's time, and go on to so many `moves` if that takes under `seconds`.
@@ -67,7 +82,9 @@ class SpotChecks:
         end = started + SHARE * search_seconds - self.seconds
 
         def is_due() -> bool:
-            return perf_counter() < end or (self.moves < moves and thread_time() < worked + seconds)
+            # A busy machine hardly shrinks the sample, but rules that wait for something do.
+            spent = max(thread_time() - worked, (perf_counter() - started) / 4)
+            return perf_counter() < end or (self.moves < moves and spent < seconds)
 
         def work() -> None:
             while not self.is_over and is_due():
@@ -84,51 +101,65 @@ class SpotChecks:
     def _walk(self) -> Iterator[bool]:
         rules, random, path = self.rules, Random(0), Path.start(self.rules)
         largest = (1 << 15) + 16 * size_of(rules.initial)
-        stack: list[tuple[Moves, Any]] = []  # for each state of the path: its moves still to make, its class
+        stack: list[tuple[Moves, Any, _Visit]] = []  # along the path: the moves still to make, and the class
         depths: dict[Any, int] = {}
-        self._seen[rules.initial] = rules.initial
+        visit = self._seen[rules.initial] = _Visit(rules.initial, None)
         while len(self._seen) < _MOST_STATES:
             moves, twin = Moves(), None
             # The search need not come here, and the rules may count on that.
             with suppress(Fault, RuleError, TypeError):
-                if len(stack) % 4 != 3 or size_of(path.states[-1]) <= largest:
-                    moves, twin = self._examine(path, depths)
+                if len(stack) % 4 != 3 or size_of(visit.state) <= largest:
+                    moves, twin = self._examine(path, visit, depths)
             random.shuffle(moves)
-            stack.append((moves, twin))
+            stack.append((moves, twin, visit))
             depths.setdefault(twin, len(stack) - 1)
             yield False
-            while not (move := self._next_move(stack[-1][0])):
+            while not (step := self._next_move(stack[-1][0], stack[-1][2], path.totals[len(stack) - 1])):
                 if depths.get(twin := stack.pop()[1]) == len(stack):
                     del depths[twin]
                 if not stack:
                     return
+            move, visit = step
             path.shorten(len(stack) - 1)
             path.extend(move)
 
-    def _next_move(self, moves: Moves) -> tuple[Any, Any, float] | None:
+    def _next_move(self, moves: Moves, before: _Visit, total: float) -> tuple[Move, _Visit] | None:
         while moves:
-            state, size = (move := moves.pop())[1], len(self._seen)
+            _, state, value = move = moves.pop()
+            visit, cost = _Visit(state, before), self.rules.sign * (total + value)
             with suppress(Exception):  # the search reports a state that cannot be hashed
-                known = self._seen.setdefault(state, state)
-                if len(self._seen) > size:
-                    return move
-                variants = self._variants.get(known, [])
-                if self.compares and len(variants) < _MOST_VARIANTS:
-                    held = contents(state)
-                    if held != contents(known) and held not in variants:
-                        self._variants[known], self.is_wide = [*variants, held], True
-                        return move
+                known = self._seen.setdefault(state, visit)
+                is_nearer = self._reach < INFINITY and cost < self._costs.get(state, -INFINITY)
+                if known is visit or is_nearer:
+                    self._costs[state] = cost
+                if cost < self._reach and (known is visit or is_nearer or self._is_new(state, known.state)):
+                    return move, visit
         return None
 
-    def _examine(self, path: Path, depths: dict[Any, int]) -> tuple[Moves, Any]:
-        rules, state = self.rules, path.states[-1]
+    def _is_new(self, state: Any, known: Any) -> bool:
+        """Does the state hold something else than the states that it equals?"""
+        variants = self._variants.get(known, [])
+        if not self.compares or len(variants) >= _MOST_VARIANTS:
+            return False
+        if (held := contents(state)) == contents(known) or held in variants:
+            return False
+        self._variants[known], self.is_wide = [*variants, held], True
+        return True
+
+    def _examine(self, path: Path, visit: _Visit, depths: dict[Any, int]) -> tuple[Moves, Any]:
+        rules, state, first = self.rules, visit.state, self._seen[visit.state]
+
+        def is_needless(child: Any) -> bool:
+            """No cheapest path goes back on itself, so the rules may remember where they have been."""
+            return rules.sign > 0 and (visit.passed(child) or first.passed(child))
+
         is_last = len(path.actions) >= (INFINITY if rules.max_depth is None else rules.max_depth)
         moves, twin = [] if is_last else rules.moves(state), rules.representative(state)
         children = [(action, rules.representative(child), value) for action, child, value in moves]
         self.moves += 1 + len(moves)
         compared = None if is_last else children
-        if (known := self._seen[state]) is not state and (
-            difference := difference_between(rules, state, known, compared)
+        if (known := first.state) is not state and (
+            difference := difference_between(rules, state, known, compared, is_needless)
         ):
             message = f"this state equals {brief(known, 300)}, but {difference}. "
             self._refute(path, "hashing", message + "Equality must compare all that the rules look at")

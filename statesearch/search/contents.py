@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import fields, is_dataclass
 from enum import Enum
 from functools import lru_cache
+from numbers import Number
 from typing import Any, cast
 
 from statesearch.core.record import Record
@@ -54,7 +55,12 @@ def contents(value: Any, depth: int = _DEPTH) -> Any:
     if isinstance(value, set):
         return frozenset(value)
     held = value if isinstance(value, dict) else attributes(value)
-    return {name: contents(item, depth - 1) for name, item in held.items()}
+    # A link to the parent would tell all states apart.
+    return {name: contents(item, depth - 1) for name, item in held.items() if not _is_link(item, value)}
+
+
+def _is_link(item: Any, owner: Any) -> bool:
+    return not isinstance(owner, dict) and (item is None or type(item) is type(owner))
 
 
 def has_own_equality(state: Any) -> bool:
@@ -64,7 +70,7 @@ def has_own_equality(state: Any) -> bool:
 
 def _chooses_what_to_compare(value: Any) -> bool:
     equality: Any = type(value).__eq__
-    if any(equality is cls.__eq__ for cls in _BUILT_IN):
+    if any(equality is cls.__eq__ for cls in _BUILT_IN) or isinstance(value, Number):
         return False
     is_generated = (
         is_dataclass(value) and getattr(getattr(equality, "__code__", None), "co_filename", "") == "<string>"
@@ -79,7 +85,9 @@ def hides_a_field(state: Any) -> bool:
         read = set(code.co_names if code else ["vars"])
         is_plain = read.isdisjoint(["vars", "__dict__"])
         for name, held in attributes(part).items() if is_plain else ():
-            if name not in read and name[0] != "_" and isinstance(held, (*ATOMS, tuple, frozenset, Enum)):
+            is_empty = isinstance(held, list | dict) and not held
+            is_value = is_empty or isinstance(held, (*ATOMS, tuple, frozenset, set, Enum))
+            if name not in read and name[0] != "_" and is_value:
                 return True
     return False
 

@@ -21,8 +21,9 @@ _METHODS |= {"goal_states": 0, "unpruned": 0}
 _VALUES = ("acyclic", "dominance", "initial_value", "max_depth", "reversible", "sense")
 _READS = ("LOAD_ATTR", "LOAD_METHOD", "LOAD_SUPER_ATTR", "LOAD_GLOBAL", "LOAD_CONST")
 _SPELLINGS = {name.replace("_", ""): name for name in (*_METHODS, *_VALUES)} | {
-    **dict.fromkeys(("goal", "goaltest", "isgoalstate", "issolved", "issolution"), "is_goal"),
-    **dict.fromkeys(("maximize", "maximise", "maximizing"), "sense"),
+    **dict.fromkeys(("goal", "goalstate", "goaltest", "isgoalstate", "issolved", "issolution"), "is_goal"),
+    **dict.fromkeys(("maximize", "maximise", "maximizing", "minimize", "minimise"), "sense"),
+    **dict.fromkeys(("finalcost", "finalscore"), "final_value"),
     **dict.fromkeys(("heuristic", "lowerbound", "upperbound"), "bound"),
     "depthlimit": "max_depth",
 }
@@ -82,8 +83,14 @@ def _is_ours(thing: object) -> bool:
 def _meant_by(name: str) -> str | None:
     if name.startswith("_") or name in vars(Problem):
         return None
-    nearest = get_close_matches(name.replace("_", "").lower(), _SPELLINGS, n=1, cutoff=0.9)
+    plain = name.replace("_", "").lower()
+    alike = [known for known in _SPELLINGS if known[0] == plain[0] and abs(len(known) - len(plain)) < 2]
+    nearest = get_close_matches(plain, alike, n=1, cutoff=0.8)
     return _SPELLINGS[nearest[0]] if nearest else None
+
+
+def _says_maximize(value: object) -> bool:
+    return isinstance(value, str) and value in ("maximize", "maximise")
 
 
 def _check_spelling(problem: Problem[Any]) -> None:
@@ -92,11 +99,14 @@ def _check_spelling(problem: Problem[Any]) -> None:
     classes = [cls for cls in type(problem).__mro__ if not _is_ours(cls)]
     names = dict.fromkeys(name for place in (held, *map(vars, classes)) for name in place)
     for name in names:
-        if not (meant := _meant_by(name)) or meant in names:
+        says_sense = name[0] != "_" and _says_maximize(inspect.getattr_static(problem, name, None))
+        if not (meant := "sense" if says_sense else _meant_by(name)) or meant in names:
             continue
         found = getattr(problem, name, None)
         if meant in _METHODS:
-            fits = _takes(found, _METHODS[meant]) or (name == "goal" and name not in held)
+            fits = _takes(found, _METHODS[meant]) or (name in ("goal", "goal_state") and found is not None)
+        elif meant == "sense" and name.lower().startswith("min"):
+            fits = found is False
         else:
             fits = bool(found) if isinstance(found, int | float | str | Dominance) else False
         if fits and name not in _names_read([*classes, *held.values()]):

@@ -61,7 +61,10 @@ def require_goal_like_states(rules: Rules) -> None:
     for state in states:
         found = list(_atoms(state))
         are_numbers = all(atom.lstrip("-").isdigit() for atom in wanted + found)
-        if len(found) == len(wanted) and (are_numbers or not set(found).isdisjoint(wanted)):
+        is_alike = len(found) == len(wanted) and (are_numbers or not set(found).isdisjoint(wanted))
+        is_written_out = are_numbers and isinstance(goal, str) and isinstance(state, int)
+        holds_states = isinstance(goal, frozenset) and any(_is_same_type(one, state) for one in goal)
+        if is_alike or is_written_out or holds_states:
             raise RuleError(
                 f"`goal` is {brief(goal)}, which no state can equal: states are of another type, "
                 f"such as {brief(state)}",
