@@ -85,7 +85,13 @@ class LineBalancing(Problem[Line]):
         """Scholl's .alb format, whose sections start with lines such as `<cycle time>`."""
         sections = _sections(source)
         cycle = sections["cycle time"][0][0].integer("the cycle time", 1, 10**9)
-        times = [row[-1].integer("a task's time", 1, 10**9) for row in sections["task times"]]
+        rows = sections["task times"]
+        times = [0] * len(rows)
+        for place, row in enumerate(rows):
+            task = row[0].integer("a task", 1, len(rows)) - 1 if len(row) > 1 else place
+            if times[task]:
+                raise row[0].error(f"task {task + 1} has a time already")
+            times[task] = row[-1].integer("a task's time", 1, 10**9)
         pairs = ((row[0], row[-1]) for row in sections.get("precedence relations", []))
         order = [
             (a.integer("a task", 1, len(times)) - 1, b.integer("a task", 1, len(times)) - 1) for a, b in pairs

@@ -3,7 +3,7 @@
 import inspect
 import math
 import sys
-from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from decimal import Decimal
 from numbers import Integral, Real
 from typing import Any, Literal, NamedTuple
@@ -11,7 +11,7 @@ from typing import Any, Literal, NamedTuple
 from statesearch import DEAD_END, InputError, Instance, Move, Notice, Problem, Record, Source
 from statesearch_problems.graph_edges import USUAL_WEIGHT, Network, Weight
 from statesearch_problems.graph_files import read_graphs
-from statesearch_problems.graph_saved import SavedGraph
+from statesearch_problems.graph_saved import Params, SavedGraph, each_of
 
 Edge = tuple[Hashable, Hashable, float] | tuple[Hashable, Hashable]
 Adjacency = Mapping[Hashable, Mapping[Hashable, Any] | Iterable[Hashable] | None]
@@ -47,33 +47,41 @@ class Graph(Problem[Vertex]):
         bounds: Bounds | None = None,
         sense: Literal["minimize", "maximize"] = "minimize",
         weight: Weight = USUAL_WEIGHT,
-        undirected: bool = False,
+        undirected: bool | None = None,
         header: bool | None = None,
+        ends: Sequence[int | str] | None = None,
+        default_weight: float | None = None,
+        matrix: bool | None = None,
+        first_vertex: Literal[0, 1] | None = None,
+        decimal: Literal["point", "comma"] | None = None,
     ) -> None:
-        self.sense = sense
-        saved = edges.settled(header) if isinstance(edges, SavedGraph) else None
-        doubt = ""
-        if saved:
-            doubt = saved.doubt or (saved.weight_doubt if weight is USUAL_WEIGHT else "")
-            weight, start, goals = saved.weight_of(weight), saved.find(start, "start"), saved.find_all(goals)
+        self.sense, saved = sense, None
+        if isinstance(edges, SavedGraph):
+            named = [start, *each_of(goals)]
+            params = Params(
+                weight, default_weight, undirected, header, ends, matrix, first_vertex, decimal, named
+            )
+            saved = edges.read(params)
+            edges, weight = list(saved.arcs(params)), weight if callable(weight) else USUAL_WEIGHT
+            start, goals = saved.find(start, "start"), saved.find_all(goals)
             if isinstance(bounds, Mapping):
                 bounds = {saved.find(name, "bounds"): promise for name, promise in bounds.items()}
-        network = Network(saved.edges if saved else edges, start, weight, undirected)
+        network = Network(edges, start, weight, bool(undirected), default_weight)
         vertices = network.vertices | dict.fromkeys(saved.vertices if saved else ())
-        self.doubt = network.doubt or doubt
+        self.doubt = saved.notice if saved else network.doubt
         self.titles = saved.titles if saved else {}
-        self.maybe_undirected = bool(saved and not saved.states_direction and not undirected)
+        self.maybe_undirected = bool(saved and saved.was_guessed_one_way)
         hopeless = math.inf if sense == "minimize" else -math.inf
         if goals is None and sense == "minimize":
             raise InputError("goals must be given when minimizing")
         one_goal = isinstance(goals, Hashable) and (goals in vertices or isinstance(goals, str))
-        ends: list[Any] = (
+        stops: list[Any] = (
             [] if goals is None else [goals] if one_goal or not isinstance(goals, Iterable) else list(goals)
         )
         # A start or goal that no edge touches is a vertex all the same: it is just cut off.
-        self.names = list(dict.fromkeys([*vertices, start, *ends]))
+        self.names = list(dict.fromkeys([*vertices, start, *stops]))
         numbers = {name: number for number, name in enumerate(self.names)}
-        self.strangers = [name for name in dict.fromkeys([start, *ends]) if name not in vertices]
+        self.strangers = [name for name in dict.fromkeys([start, *stops]) if name not in vertices]
         self.actions = self.names.copy()
         self.exits: list[list[tuple[int, float, int]]] = [[] for _ in self.names]  # target, value, action
         for source, target, given, key in network.arcs:
@@ -94,11 +102,11 @@ class Graph(Problem[Vertex]):
                 action = len(self.actions)
                 self.actions.append(Parallel(target, key))
             self.exits[numbers[source]].append((numbers[target], value, action))
-        wanted = set(ends)
+        wanted = set(stops)
         self.stops = [goals is None or name in wanted for name in self.names]
         self.initial = Vertex(numbers[start])
         if callable(bounds):
-            bounds = tabulate(bounds, vertices, ends, sense)
+            bounds = tabulate(bounds, vertices, stops, sense)
         if bounds:
             self.bound = self.promised
             self.promises = read_bounds(bounds, numbers, hopeless)
@@ -133,8 +141,8 @@ class Graph(Problem[Vertex]):
 
     @classmethod
     def read(cls, source: Source) -> Iterator[Instance]:
-        """An edge list, CSV, DIMACS, GraphML or node-link JSON."""
-        return (Instance("", graph) for graph in read_graphs(source.text))
+        """An edge list, CSV, an adjacency matrix, DIMACS, GraphML or node-link JSON."""
+        return (Instance("", graph) for graph in read_graphs(source.text, source.strict))
 
 
 def as_number(value: object) -> float:

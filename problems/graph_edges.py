@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from statesearch import InputError
 
-Weight = str | Callable[[Any, Any, Any], float | None] | None
+Weight = str | int | Callable[[Any, Any, Any], float | None] | None
 Attributes = Mapping[Any, Any]
 
 
@@ -40,17 +40,16 @@ class _Link(NamedTuple):
 
 
 class Network:
-    def __init__(self, edges: Any, start: Hashable, weight: Weight, undirected: bool = False) -> None:
+    def __init__(
+        self, edges: Any, start: Hashable, weight: Weight, undirected: bool, default: float | None
+    ) -> None:
         listed: Iterable[Hashable] = ()
-        self.default = 1
         if type(edges).__module__ == "networkx.classes.reportviews":
-            listed, links = _from_view(edges)
-            if (
-                weight is USUAL_WEIGHT
-                and not isinstance(edges, Mapping)
-                and not isinstance(edges._data, bool)
-            ):
-                weight, self.default = edges._data, 1 if edges._default is None else edges._default
+            # As it would be pickled: the whole view, and the arguments that made this one of it.
+            call = edges.__getstate__() if type(edges).__name__.endswith("EdgeDataView") else {}
+            links = _from_view(call.get("viewer", edges), call.get("nbunch"))
+            if weight is USUAL_WEIGHT and not isinstance(call.get("data", True), bool):
+                weight, default = call["data"], call["default"] if default is None else default
         elif hasattr(edges, "is_directed"):
             listed, keyed = edges, edges.is_multigraph()
             links = [_Link(u, v, data, keyed) for u, row in edges.adjacency() for v, data in row.items()]
@@ -60,6 +59,7 @@ class Network:
             links = _from_list((*edge, value) for edge, value in edges.items())
         else:
             listed, links = edges, list(_from_adjacency(edges))
+        self.default = 1 if default is None else default
         self.vertices = dict.fromkeys([*listed, *(end for link in links for end in link[:2])])
         self.doubt = "" if weight is None or callable(weight) else self._check_attribute(links, weight)
         self.arcs = [arc for link in links for arc in self._arcs(link, weight)]
@@ -70,7 +70,7 @@ class Network:
             arcs = (arc for link in back for arc in self._arcs(link, weight))
             self.arcs += [arc for arc in arcs if _identity(arc) not in known]
 
-    def _check_attribute(self, links: list[_Link], weight: str) -> str:
+    def _check_attribute(self, links: list[_Link], weight: str | int) -> str:
         """An attribute that no edge has is an error if it was named. Else others may be worth a notice."""
         held = {
             name: value for link in links for data in link.edges().values() for name, value in data.items()
@@ -141,17 +141,16 @@ def _from_list(edges: Any) -> list[_Link]:
     return links
 
 
-def _from_view(view: Any) -> tuple[Iterable[Hashable], list[_Link]]:
+def _from_view(whole: Any, sources: Any) -> list[_Link]:
     """A view's own tuples may leave out the weights, and always leave out an undirected edge's way back."""
-    whole = getattr(view, "_viewer", view)  # the graph itself may be gone: a view holds it weakly
     kind = type(whole).__name__
     if not kind.endswith("EdgeView"):
         raise InputError(f"edges must be a graph or its edges, not a {kind}")
     keys = {"keys": True} if "Multi" in kind else {}
-    edges = list(whole(getattr(view, "_nbunch", None), data=True, **keys))
+    edges = list(whole(sources, data=True, **keys))
     if not kind.startswith(("In", "Out")):
         edges += [(target, source, *rest) for source, target, *rest in edges if source != target]
-    return whole._adjdict, _from_list(edges)
+    return _from_list(edges)
 
 
 def _is_keyed_by_edge(edges: Attributes, start: Hashable) -> bool:

@@ -2,18 +2,21 @@
 
 import json
 import re
-import warnings
-from collections.abc import Iterator
+from ast import literal_eval
+from collections import Counter
+from collections.abc import Hashable, Iterator
 from typing import Any
 
 from statesearch import InputError, Word
 from statesearch.grid import numbered_lines
-from statesearch_problems.graph_saved import MAX_VERTICES, SavedGraph, number_in
-from statesearch_problems.graph_tables import read_table
+from statesearch_problems.graph_rows import Row, named, separator_of, split
+from statesearch_problems.graph_saved import MAX_VERTICES, SavedEdge, SavedGraph, direction_in, number_in
+from statesearch_problems.graph_tables import Table
 
 DIMACS = re.compile(r"(?m)^[ \t]*+p[ \t]++[a-z]++[ \t]++\d++[ \t]++\d++[^\S\n]*+$")
 FENCE = re.compile(r"(?m)^```\w*$")
-GRAPHML = '<graphml xmlns="http://graphml.graphdrawing.org/xmlns"'
+COMMENT = re.compile(r"\s*(#|%|//|sep=.$|[-=|:\s,;]+$)")
+NETWORKX_EDGE = re.compile(r"\s*(\(.{0,999}?\)|\S++)\s+(\(.{0,999}?\)|\S++)\s*(\{.{0,9999}\})?")
 OTHER_FORMATS = {
     "DOT": r"(?im)^[ \t]*+(strict +)?(di)?graph\b[^\n{]{0,99}\s{0,9}\{",
     "GML": r"(?m)^[ \t]*+graph\s{0,9}\[",
@@ -22,29 +25,56 @@ OTHER_FORMATS = {
     "GEXF": r"<gexf\b",
     "TSPLIB": r"(?m)^DIMENSION *:",
 }
-FORMATS = "an edge list, CSV, DIMACS, GraphML or node-link JSON"
+FORMATS = "an edge list, CSV, a matrix, DIMACS, GraphML or node-link JSON"
 
 
-def read_graphs(text: str) -> Iterator[SavedGraph]:
+def read_graphs(text: str, strict: bool) -> Iterator[SavedGraph]:
     text = FENCE.sub("", text)
     for name, mark in OTHER_FORMATS.items():
         if re.search(mark, text[:2000]) and "<graphml" not in text[:2000]:
             raise InputError(f"this looks like {name}; save it as {FORMATS}", 1, 1)
     if re.match(r"\s*<[?!g]", text):
-        yield from read_graphml(text)
+        yield from read_graphml(text, strict)
     elif re.match(r"\s*(\{|\[\s*[\[{])", text):
-        yield read_node_link(text)
+        yield read_json(text, strict)
     elif DIMACS.search(text, 0, 100_000):
         yield read_dimacs(text)
     else:
-        yield read_table(text)
+        yield read_lines(text, strict)
+
+
+def read_lines(text: str, strict: bool) -> SavedGraph:
+    lines: list[tuple[int, str]] = []
+    comments: list[tuple[int, str]] = []
+    for line in numbered_lines(text):
+        (comments if COMMENT.match(line[1][:200]) else lines).append(line)
+    if not lines:
+        raise InputError("the input holds no edge; expected lines of `FROM TO WEIGHT`", 1, 1)
+    if not any(row.endswith("}") and NETWORKX_EDGE.fullmatch(row) for _, row in lines[:200]):
+        separator = separator_of(lines)
+        rows = [split(line, row, separator) for line, row in lines]
+        notes = [split(line, row[:2000].strip(), separator) for line, row in comments]
+        return Table(strict, separator=separator, rows=rows, comments=notes)
+    edges, undirected = [], direction_in("\n".join(row for _, row in comments[:200]))
+    for number, row in lines:
+        try:
+            source, target, data = NETWORKX_EDGE.fullmatch(row).groups("{}")  # type: ignore[union-attr]
+            attributes = {str(name): value for name, value in literal_eval(data).items()}
+        except (AttributeError, MemoryError, RecursionError, SyntaxError, TypeError, ValueError):
+            raise InputError(
+                "expected `FROM TO {'weight': 4}`, with a Python dict at the end", number
+            ) from None
+        edges.append((source, target, attributes, number))
+    names = named([end for edge in edges for end in edge[:2]])
+    saved = [SavedEdge(names[a], names[b], data, undirected, None, line) for a, b, data, line in edges]
+    return SavedGraph(strict, saved, list(names.values()))
 
 
 def read_dimacs(text: str) -> SavedGraph:
     """`p sp N M` and M arcs `a FROM TO WEIGHT`; or `p edge N M` and undirected edges `e U V`."""
     heading: list[Word] = []
-    edges: list[tuple[int, int, float]] = []
-    size = count = 0
+    edges: list[SavedEdge] = []
+    size = 0
     for line, row in numbered_lines(text):
         words = [Word(word[0], line, word.start() + 1) for word in re.finditer(r"\S+", row[:2000])]
         kind = words[0].text if words else "c"
@@ -61,72 +91,117 @@ def read_dimacs(text: str) -> SavedGraph:
             raise words[0].error("expected `a FROM TO WEIGHT` or `e U V`, below one line `p sp N M`")
         else:
             source, target = (word.integer("a vertex", 1, size) for word in words[1:3])
-            weight = number_in(words[3].text) if len(words) == 4 else 1
-            if weight is None:
+            weight = words[3].text if len(words) == 4 else 1
+            if number_in(weight) is None:
                 raise words[3].error(f"a weight must be a number, not {words[3].text[:40]!r}")
-            count += 1
-            edges += [(source, target, weight), (target, source, weight)][: 1 + (kind == "e")]
+            edges.append(SavedEdge(source, target, {"weight": weight}, kind == "e"))
     stated = heading[3].integer("the number of edges", 0, 10**18)
-    undirected = heading[1].text != "sp"
+    undirected, count = heading[1].text != "sp", len(edges)
     if count != stated and not (undirected and stated in (2 * count, count / 2)):  # some count both ways
         raise heading[3].error(f"this line promises {stated} edges, but the file has {count}")
-    return SavedGraph(list(dict.fromkeys(edges)) if undirected else edges, range(1, size + 1))
+    return SavedGraph(False, edges, range(1, size + 1))
 
 
-def read_graphml(text: str) -> Iterator[SavedGraph]:
-    from xml.etree.ElementTree import ParseError
+def read_graphml(text: str, strict: bool) -> Iterator[SavedGraph]:
+    """networkx's reader refuses mixed directions, and drops some defaults, labels and nested edges."""
+    from xml.etree.ElementTree import Element, ParseError, fromstring
     from xml.parsers.expat import ErrorString
-
-    from networkx.readwrite.graphml import GraphMLReader
 
     if entity := re.search("<!ENTITY", text):
         raise InputError("a graph cannot declare XML entities", text.count("\n", 0, entity.start()) + 1)
-    document = text.lstrip()
-    reader: Any = GraphMLReader()
     try:
-        with warnings.catch_warnings(action="ignore"):  # of ports and untyped keys, which do no harm
-            graphs = list(reader(string=re.sub(r"<graphml(?![^>]*\sxmlns=)", GRAPHML, document, count=1)))
+        root = fromstring(document := text.lstrip())
     except ParseError as error:
         line = error.position[0] + text.count("\n", 0, len(text) - len(document))
         raise InputError(f"this XML is broken: {ErrorString(error.code)}", line) from None
-    except Exception as error:
-        raise InputError(f"networkx cannot read this GraphML: {str(error)[:200]}", 1) from None
-    if not graphs:
-        raise InputError(f"this XML holds no GraphML graph; expected {FORMATS}", 1)
-    if len(reader.xml.findall(".//{*}edge")) != sum(graph.number_of_edges() for graph in graphs):
-        raise InputError("networkx drops some of these edges: they share an id, or lie in a nested graph", 1)
-    for graph in graphs:
-        yield from_networkx(graph, graph.graph.get("edge_default", {}))
+    if root.find("{*}graph") is None or root.find(".//{*}hyperedge") is not None:
+        raise InputError(f"this XML holds no GraphML graph of plain edges; expected {FORMATS}", 1)
+    names = {key.get("id"): key.get("attr.name") for key in root.iterfind("{*}key")}
+    defaults = [
+        (key.get("for", "all"), key.get("attr.name", key.get("id", "")), default)
+        for key in root.iterfind("{*}key")
+        if (default := key.findtext("{*}default", "").strip())
+    ]
+
+    def attributes(element: Element, kind: str) -> dict[str, Any]:
+        data = {name: default for scope, name, default in defaults if scope in (kind, "all")} | element.attrib
+        for item in element.iterfind("{*}data"):
+            label = item.findtext(f".//{{*}}{kind.title()}Label", "").strip()  # as yEd writes it
+            if value := label or (item.text or "").strip():
+                data["label" if label else names.get(item.get("key")) or item.get("key", "")] = value
+        return data
+
+    for graph in root.iterfind("{*}graph"):
+        nodes: dict[Hashable, Any] = {
+            n.get("id"): attributes(n, "node") for n in graph.iterfind(".//{*}node")
+        }
+        edges = [
+            (attributes(edge, "edge"), direction_in(part.get("edgedefault", "")))
+            for part in (graph, *graph.iterfind(".//{*}graph"))
+            for edge in part.iterfind("{*}edge")
+        ]
+        yield from_records(nodes, edges, strict, is_usually_undirected=not strict)
 
 
-def read_node_link(text: str) -> SavedGraph:
-    import networkx
-
+def read_json(text: str, strict: bool) -> SavedGraph:
     try:
         data = json.loads(text)
     except json.JSONDecodeError as error:
         raise InputError(f"this JSON is broken: {error.msg}", error.lineno, error.colno) from None
     except (RecursionError, ValueError):
         raise InputError("this JSON is nested too deeply, or holds too long a number", 1) from None
-    key = next((key for key in ("edges", "links") if isinstance(data, dict) and key in data), None)
-    if key is None:
-        raise InputError("node-link JSON is an object with `nodes`, and `edges` or `links`", 1)
+    if isinstance(data, list) and all(isinstance(row, list) for row in data):
+        return Table(strict, separator=",", rows=[Row(1, list(map(str, row))) for row in data])
     try:
-        graph = networkx.node_link_graph({"nodes": []} | data, edges=key)
-    except Exception as error:
-        shape = (
-            f"each of `nodes` is an object with an `id`, and each of `{key}` has a `source` and a `target`"
-        )
-        raise InputError(f"networkx cannot read this JSON ({repr(error)[:100]}): {shape}", 1) from None
-    if 0 < len(data.get("nodes", ())) < len(graph):
-        stranger = repr(list(graph)[-1])[:60]
-        raise InputError(f"an edge ends at {stranger}, which is not the `id` of any of `nodes`", 1)
-    return from_networkx(graph, {})
+        items = [flat(node) for node in data.get("nodes", ())]
+        nodes = {name_of(node.get("id", at)): node for at, node in enumerate(items)}
+        links = [flat(link) for link in data["edges" if "edges" in data else "links"]]
+        ends = {name_of(link[end]) for link in links for end in ("source", "target")}
+    except (AttributeError, KeyError, TypeError, RecursionError):
+        shape = "`nodes`, each with an `id`, and `edges` or `links`, each with a `source` and a `target`"
+        raise InputError(f"node-link JSON is an object with {shape}", 1) from None
+    if nodes and (strangers := ends - nodes.keys()):
+        if not ends <= set(range(len(nodes))) or any(str(name).isdecimal() for name in nodes):
+            raise InputError(
+                f"an edge ends at {strangers.pop()!r:.60}, which is not the `id` of any of `nodes`", 1
+            )
+        order = list(nodes)  # the ends are positions, as D3 once had them
+        links = [link | {end: order[int(link[end])] for end in ("source", "target")} for link in links]
+    directed = data.get("directed")
+    undirected = None if directed is None else directed in (False, "false")
+    return from_records(nodes, [(link, undirected) for link in links], strict, is_usually_undirected=True)
 
 
-def from_networkx(graph: Any, defaults: dict[str, Any]) -> SavedGraph:
-    for _, _, data in graph.edges(data=True):
-        for name, value in (defaults | data).items():
-            number = number_in(value.strip()) if isinstance(value, str) and name != "id" else None
-            data[name] = value if number is None else number
-    return SavedGraph(graph, list(graph)).with_titles(dict(graph.nodes))
+def flat(record: dict[str, Any]) -> dict[str, Any]:
+    """Some programs keep the attributes in an object of their own."""
+    inner = (value for value in record.values() if isinstance(value, dict))
+    return {name: item for value in inner for name, item in value.items()} | record
+
+
+def name_of(value: Any) -> Hashable:
+    return tuple(map(name_of, value)) if isinstance(value, list) else value
+
+
+def from_records(
+    nodes: dict[Hashable, Any],
+    records: list[tuple[dict[str, Any], bool | None]],
+    strict: bool,
+    is_usually_undirected: bool,
+) -> SavedGraph:
+    graph, keys = SavedGraph(strict, is_usually_undirected=is_usually_undirected), Counter[Hashable]()
+    for data, undirected in records:
+        ends = name_of(data.pop("source", None)), name_of(data.pop("target", None))
+        if None in ends:
+            raise InputError("an edge lacks its `source` or its `target`", 1)
+        # Each parallel edge needs a key of its own, whatever the file calls them.
+        pair, key = frozenset(ends), data.get("key", data.get("id"))
+        key = key if isinstance(key, str | int) and not keys[pair, key] else keys[pair]
+        while keys[pair, key]:
+            key = f"{key}'"
+        keys.update([pair, (pair, key)])
+        graph.edges.append(SavedEdge(*ends, data, undirected, key))
+    graph.vertices = list(dict.fromkeys([*nodes, *(end for edge in graph.edges for end in edge[:2])]))
+    for name in ("label", "name"):
+        titles = {vertex: str(data[name]) for vertex, data in nodes.items() if data.get(name)}
+        graph.titles = titles if len(set(titles.values())) == len(nodes) else graph.titles
+    return graph

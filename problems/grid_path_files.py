@@ -16,6 +16,7 @@ MAX_SIDE = 2048
 FIELD = re.compile(r"[^\s,;\"]+")
 DECIMAL_COMMA = re.compile(r"([\s;]\d+),(\d+)$")
 SCENARIOS = re.compile(r"(?im)^[^\S\n]*+(version[ \t]+\d|\d+[ \t,;].{0,300}\.map\b)")
+A_TO_B = re.compile(r"(?m)^(?=.*[#.])[#. AB]++$")
 MAP_HEADER = re.compile(r"(?im)^[^\S\n]*+((?:(?:type|height|width)[ \t]++\w++\s++){2,3})map[^\S\n]*$")
 
 
@@ -64,6 +65,8 @@ def cell_under(board: CharMap, size: tuple[int, int], row: int, column: int) -> 
 
 def read_maze(text: str, legend: dict[str, str]) -> Trip:
     """A space is floor too, except in a maze that has floor of its own and spaces between all its symbols."""
+    if not {"A", "B"} & {*"".join(legend)} and not re.search(r"(?m)^[#. ]*+S[#. GE]*+$", text):
+        text = A_TO_B.sub(lambda row: row[0].replace("A", "S").replace("B", "G"), text)
     symbols = re.escape("".join(legend).replace(" ", ""))
     rows = re.compile(rf"(?m)^[{symbols} \t,;]++$").findall(text, 0, 2 * MAX_SIDE * MAX_SIDE)[:MAX_SIDE]
     if rows and (size := re.fullmatch(r"\s*(\d{1,9})(?:[\s,;]+\d+)?\s*", rows[0])):
@@ -139,7 +142,8 @@ def find_map(name: str, source: Source) -> CharMap | InputError:
     folder, written = source.path.parent if source.path else Path(), PureWindowsPath(name)
     relative = [] if written.anchor else [folder.joinpath(*written.parts)]
     for path in [*relative, folder / written.name]:
-        if os.path.isfile(path):
+        is_hidden = any(re.match(r"\.(?!\.$)", part) for part in path.relative_to(folder).parts)
+        if not is_hidden and os.path.isfile(path):
             try:
                 return read_terrain(Source.from_file(path).text)
             except InputError as error:

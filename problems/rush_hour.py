@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from itertools import cycle
 from math import isqrt
 from string import ascii_uppercase
+from typing import NamedTuple
 
 from statesearch import (
     DEAD_END,
@@ -38,6 +39,12 @@ TITLE = re.compile(r"\s*(```|//|[#;]+ *\S*[^\WA-Zox])|(.*[^\W\dA-Z_ox]){2}|\s*[^
 MISTYPED_ROW = re.compile(r"(?:[A-Zox.#\s,;]|([a-z])(?:[\s,;]*+\1)++)++|\s*\w*\.\w*\.[\w.]*")
 
 
+class Unsettled(NamedTuple):
+    """A board whose red car must be beyond doubt."""
+
+    board: CharMap
+
+
 class Traffic(Record):
     offsets: list[int]  # how far along its lane each piece begins; the red car is first
 
@@ -45,10 +52,11 @@ class Traffic(Record):
 class RushHour(Problem[Traffic]):
     """Rush Hour: slide the pieces until the red car reaches the right edge."""
 
-    def __init__(self, board: CharMap, /, target: str | None = None) -> None:
+    def __init__(self, board: CharMap | Unsettled, /, target: str | None = None) -> None:
         self.doubt = ""
+        board, strict = (board.board, True) if isinstance(board, Unsettled) else (board, False)
         if target is None:
-            target, self.doubt = red_car_of(board)
+            target, self.doubt = red_car_of(board, strict)
         elif len(target) != 1 or target not in PIECES:
             raise InputError(f"target must be the red car's letter, a capital or r, not {target!r}")
         elif target not in board.symbols:
@@ -122,34 +130,45 @@ class RushHour(Problem[Traffic]):
     @classmethod
     def read(cls, source: Source) -> Iterator[Instance | InputError]:
         """Boards on one line each, alone or as database rows `moves board states`; and typed grids."""
-        source.limit_instances(rf"^(?![ \t]*+(# |;|//)).*?{SYMBOL.pattern}{{{MAX_SIDE + 1}}}")
-        blocks: list[list[tuple[int, str]]] = []
-        others = 0
-        for line, text in numbered_lines(source.text):
-            text = without_comment(text, SYMBOLS)
-            word = LONG_WORD.search(text)
-            is_board = word and 4 * len(STRAY.findall(word[0][:400])) < len(word[0][:400])
-            is_board = is_board and not text.lstrip().startswith(("# ", ";", "//"))
-            others = 0 if is_board else others + 1
-            if others > MAX_OTHER_LINES:
-                raise InputError(
-                    f"titles and typed grids may take at most {MAX_OTHER_LINES:,} lines", line, 1
-                )
-            if is_board or (TITLE.match(text[:100]) and not MISTYPED_ROW.fullmatch(text[:100])):
-                yield from typed_grids(blocks)
-                blocks = []
-                if word and is_board:
-                    yield one_line_board(word[0], line, word.start() + 1)
-            elif blocks and blocks[-1][-1][0] == line - 1:
-                blocks[-1].append((line, text))
-                if len(blocks[-1]) > MAX_SIDE + 1:
-                    del blocks[-1][-2]  # it is already too large
-            elif text.strip(" \t\r,;"):
-                blocks.append([(line, text)])
-        yield from typed_grids(blocks)
+        for item in read_boards(source):
+            yield (
+                item._replace(data=Unsettled(item.data))
+                if source.strict and isinstance(item, Instance)
+                else item
+            )
 
 
-def red_car_of(board: CharMap) -> tuple[str, str]:
+def read_boards(source: Source) -> Iterator[Instance | InputError]:
+    source.limit_instances(rf"^(?![ \t]*+(# |;|//)).*?{SYMBOL.pattern}{{{MAX_SIDE + 1}}}")
+    blocks: list[list[tuple[int, str]]] = []
+    others = 0
+    for line, text in numbered_lines(source.text):
+        text = without_comment(text, SYMBOLS)
+        word = LONG_WORD.search(text)
+        is_board = word and 4 * len(STRAY.findall(word[0][:400])) < len(word[0][:400])
+        is_board = is_board and not text.lstrip().startswith(("# ", ";", "//"))
+        others = 0 if is_board else others + 1
+        if others > MAX_OTHER_LINES:
+            raise InputError(f"titles and typed grids may take at most {MAX_OTHER_LINES:,} lines", line, 1)
+        if (
+            is_board
+            or text.strip() == "#"
+            or (TITLE.match(text[:100]) and not MISTYPED_ROW.fullmatch(text[:100]))
+        ):
+            yield from typed_grids(blocks)
+            blocks = []
+            if word and is_board:
+                yield one_line_board(word[0], line, word.start() + 1)
+        elif blocks and blocks[-1][-1][0] == line - 1:
+            blocks[-1].append((line, text))
+            if len(blocks[-1]) > MAX_SIDE + 1:
+                del blocks[-1][-2]  # it is already too large
+        elif text.strip(" \t\r,;"):
+            blocks.append([(line, text)])
+    yield from typed_grids(blocks)
+
+
+def red_car_of(board: CharMap, strict: bool) -> tuple[str, str]:
     """The red car's letter, and a notice unless it is plainly A.
 
     It is A in Fogleman's strings, X on printed cards, and r or R for red. The exit is in the middle row.
@@ -169,6 +188,11 @@ def red_car_of(board: CharMap) -> tuple[str, str]:
         raise board.error(0, "the board has no red car 'A', 'X' or 'r'; name another with the param `target`")
     across = [letter for letter in named if any(letter * 2 in row for row in rows)] or named[:1]
     likely = [letter for letter in across if letter * 2 in exit_row] or across
+    if strict and likely != ["r"] and likely[0] * 2 not in exit_row:
+        rivals = ["R"] * (stands_out("R") and board.symbols.count("R") == 2) + re.findall(
+            r"([A-Z])\1", exit_row
+        )
+        likely = list(dict.fromkeys(likely + rivals))
     if len(likely) > 1:
         raise board.error(
             board.symbols.index(likely[1]),

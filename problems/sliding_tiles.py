@@ -16,7 +16,7 @@ from statesearch import (
     Result,
     Source,
 )
-from statesearch_problems.sliding_tiles_files import Board, TwoReadings, read_boards
+from statesearch_problems.sliding_tiles_files import Board, TwoReadings, Unsettled, read_boards
 from statesearch_problems.sliding_tiles_patterns import neighbours_of, patterns_for
 
 Layout = Literal["blank-first", "blank-last", "spiral"]
@@ -37,17 +37,24 @@ class SlidingTiles(Problem[Tiles]):
 
     def __init__(
         self,
-        board: Board | TwoReadings,
+        board: Board | TwoReadings | Unsettled,
         /,
-        goal: Layout | Board | list[int | Literal["_"]] | str = "blank-first",
+        goal: Layout | Board | list[int | Literal["_"]] | str | None = None,
         heuristic: Literal["manhattan", "pdb", "none"] = "manhattan",
         extra_column: Literal["first", "last"] | None = None,
     ) -> None:
+        if isinstance(board, Unsettled):
+            if goal is None:
+                choices = "blank-first (0 1 2 ...), blank-last (1 2 ... 0), spiral or a board"
+                raise InputError(
+                    f"the file does not say where the tiles belong; say with --set goal={choices}"
+                )
+            board = board.board
         if isinstance(board, TwoReadings):
             board = board.choose(extra_column)
         self.rows, self.columns = len(board), len(board[0])
         tiles, cells = [tile for row in board for tile in row], range(self.rows * self.columns)
-        self.goal = self.goal_board(goal)
+        self.goal = self.goal_board("blank-first" if goal is None else goal)
         homes = sorted(cells, key=self.goal.__getitem__)
         self.away = [
             [self.apart(cell, home) if tile else 0 for cell in cells] for tile, home in enumerate(homes)

@@ -32,6 +32,12 @@ class TwoReadings(NamedTuple):
         return self.boards[extra_column]
 
 
+class Unsettled(NamedTuple):
+    """A board that must be given its goal, since each of the usual ones is somebody's default."""
+
+    board: Board | TwoReadings
+
+
 def read_boards(source: Source) -> Iterator[Instance | InputError]:
     rest = map(split_digits, source.rows(max_words=len(source.text), cut_at=MAX_CELLS + 5, numbers=True))
     rows = list(islice(rest, MAX_CELLS + 2))  # more than one grid can have
@@ -53,12 +59,22 @@ def read_boards(source: Source) -> Iterator[Instance | InputError]:
     elif 2 * sum(is_square(len(row)) for row in rows) > len(rows) and (len(rows) == 1 or blanks(rows) != 1):
         source.limit_instances(BOARD_LINE)
         boards = (read_line(row, [slice(None)]) for row in chain(rows, rest))
+    elif all(len(row) > 15 or len(row) < 5 for row in rows) and (
+        parts := parts_of_lines([row for row in rows if len(row) > 15])
+    ):
+        boards = (
+            read_line(row, parts) for row in chain(rows, rest) if len(row) > 4
+        )  # between lines of figures
     else:
         boards = [read_grid(rows)]
     first_two = list(islice(boards := iter(boards), 2))
     for number, board in enumerate(chain(first_two, boards), 1):
         name = f"{source.name} #{number}" if len(first_two) > 1 else source.name
-        yield board if isinstance(board, InputError) else Instance(name, board)
+        yield (
+            board
+            if isinstance(board, InputError)
+            else Instance(name, Unsettled(board) if source.strict else board)
+        )
 
 
 def split_digits(row: Row) -> Row:
@@ -92,7 +108,11 @@ def blanks(rows: list[Row]) -> int:
 def is_complete(words: Row) -> bool:
     """Is each tile here once?"""
     tiles = {"" if word.text in BLANKS else word.text.lstrip("0") for word in words}
-    return tiles == {"", *map(str, range(1, len(words)))} and len(words) > 0
+    return (
+        len(words) > 0
+        and {*map(str, range(1, len(words)))} in (tiles - {""}, tiles - {str(len(words))})
+        and len(tiles) == len(words)
+    )
 
 
 def is_one_grid(rows: list[Row]) -> bool:
@@ -202,6 +222,8 @@ def check_size(rows: list[Row]) -> None:
 def read_tiles(rows: list[Row]) -> Board:
     check_size(rows)
     width = max(map(len, rows))
+    cells = len(rows) * width
+    last = cells - (blanks(rows) > 0)  # where no blank is written, the highest number stands for it
     seen: set[int] = set()
     board: Board = []
     for row in rows:
@@ -210,8 +232,7 @@ def read_tiles(rows: list[Row]) -> Board:
     for row in rows:
         board.append([])
         for word in row:
-            last = len(rows) * width - 1
-            tile = 0 if word.text in BLANKS else word.integer("a tile (0 or _ is the blank)", 0, last)
+            tile = 0 if word.text in BLANKS else word.integer("a tile (0 or _ is the blank)", 0, last) % cells
             if tile in seen:
                 raise word.error(
                     f"duplicate {f'tile {tile}' if tile else 'blank'}: each may appear only once"

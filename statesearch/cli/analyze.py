@@ -46,7 +46,7 @@ def command(
     loader = Loader(replace(request, without=without))
     entries = loader.entries()
     if graph:
-        require_own_file("--graph", graph, loader, len(entries))
+        require_own_file("--graph", graph, len(entries))
         check_graph_file(graph)
     is_table, width = len(entries) > 1 and not as_json, name_width([entry.name for entry in entries])
     if is_table:

@@ -9,6 +9,7 @@ import click
 
 from statesearch.cli.streams import STDIN, read_stdin
 from statesearch.core.errors import InputError
+from statesearch.core.files import read_text
 from statesearch.core.options import StrategyName, check_option
 from statesearch.core.source import Source
 from statesearch.spec.loading import Request
@@ -61,6 +62,11 @@ LIMITS = ("max_depth", "time_limit", "node_limit", "memory_limit")
 SEARCH = ("strategy", "engine", "first", "cutoff", "weight", "beam_width", *LIMITS)
 
 json_flag = click.option("--json", "as_json", is_flag=True, help="Print JSON, one object a line.")
+encoding_flag = click.option("--encoding", metavar="NAME", help="That of the files, if they are not UTF-8.")
+
+
+def standard_input(encoding: str | None) -> Input:
+    return Input(Source(read_stdin(encoding), strict=True), STDIN)
 
 
 def problem_arguments(command: Command) -> Command:
@@ -74,7 +80,7 @@ def problem_arguments(command: Command) -> Command:
         metavar="FILE|-",
         help="Instances in the puzzle's own format. Repeat it for more files.",
     )
-    @click.option("--encoding", metavar="NAME", help="That of the input, if it is taken for another.")
+    @encoding_flag
     @click.option("--pick", type=click.IntRange(1), metavar="N", help="Only the Nth instance, from 1.")
     @click.option("--set", "settings", multiple=True, metavar="NAME=VALUE", help="Override a param (YAML).")
     @wraps(command)
@@ -83,7 +89,10 @@ def problem_arguments(command: Command) -> Command:
         if files.count("-") > 1:
             raise InputError("standard input can be read only once, so give `--input -` once")
         given = tuple(
-            Input(Source(read_stdin(encoding)), STDIN) if file == "-" else Path(file) for file in files
+            standard_input(encoding)
+            if file == "-"
+            else Input(Source(read_text(Path(file), encoding), Path(file), strict=True), Path(file))
+            for file in files
         )
         return command(request=Request(problem, given, settings, pick, encoding), **rest)
 

@@ -7,6 +7,7 @@ from typing import Any
 import click
 
 from statesearch.core.errors import StateSearchError
+from statesearch.core.files import files_read
 from statesearch.core.version import VERSION
 
 COMMANDS = (
@@ -43,6 +44,7 @@ class _Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         if os.environ.get("NO_COLOR"):
             ctx.color = False
+        reading = files_read.set(set())
         try:
             return super().invoke(ctx)
         except StateSearchError as error:
@@ -53,6 +55,8 @@ class _Commands(click.Group):
             ctx.exit(130)
         except BrokenPipeError:
             ctx.exit(0)
+        finally:
+            files_read.reset(reading)
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})

@@ -39,7 +39,7 @@ def or_known_answers(check: Command) -> Command:
             if context.get_parameter_source(str(param.name)) is not ParameterSource.DEFAULT
         }
         for name, flag in typed.items():
-            if name not in (*_FLAGS_WITH_KNOWN, "no_compiled", "as_json"):
+            if name not in (*_FLAGS_WITH_KNOWN, "no_compiled", "as_json", "encoding"):
                 raise InputError(f"{flag} has no meaning together with --known")
         search = given["search"] | {"time_limit": given["time_limit"]}
         search |= {"node_limit": given["node_limit"]} if "node_limit" in typed else {}
@@ -56,7 +56,7 @@ def _check_known(request: Request, path: Path, search: dict[str, Any], as_json: 
     from statesearch.view.terminal.known import comparison_text, summary
     from statesearch.view.terminal.progress import LiveProgress
 
-    cases = read_known(path)
+    cases = read_known(path, request.encoding)
     if request.pick:
         if request.pick > len(cases):
             raise InputError(f"cannot pick case {request.pick}: they are numbered from 1 to {len(cases)}")

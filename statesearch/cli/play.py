@@ -15,7 +15,7 @@ from statesearch.core.files import check_writable, save
 from statesearch.core.problem import game_of
 from statesearch.run.solver import options_for
 from statesearch.search.rules import Rules
-from statesearch.spec.loading import Loader, Request, only_entry
+from statesearch.spec.loading import Request, only_entry
 from statesearch.tools.play.advisers import adviser_for
 from statesearch.tools.play.game import Game
 from statesearch.tools.play.positions import positions_of
@@ -38,9 +38,10 @@ def command(request: Request, search: dict[str, Any], html: Path | None) -> None
     if html:
         if html.suffix.lower() not in (".html", ".htm"):
             raise InputError("--html writes a page, so the name must end in .html", path=html)
-        require_own_file("--html", html, Loader(request), 1)
         check_writable(html)
     entry = only_entry(request)
+    if html:
+        require_own_file("--html", html)
     problem = game_of(entry.build())
     options = options_for(problem, search)
     rules = Rules(problem, options.max_depth)
@@ -52,7 +53,7 @@ def command(request: Request, search: dict[str, Any], html: Path | None) -> None
         return
     with LiveProgress() as live:
         game = Game(rules, adviser_for(rules, options, live.session))
-    was_read = any(given.name == STDIN for given in Loader(request).inputs)
+    was_read = any(given.name == STDIN for given in entry.loader.inputs)
     has_keyboard = was_read or (sys.stdin and sys.stdin.isatty())
     try:
         (_by_keys if has_keyboard and sys.stdout.isatty() else _by_words)(entry.name, game)

@@ -9,6 +9,7 @@ import click
 
 from statesearch.cli.arguments import SEARCH, problem_arguments, search_flags
 from statesearch.cli.notices import announce
+from statesearch.cli.outputs import require_own_file
 from statesearch.core.errors import InputError
 from statesearch.core.files import check_writable, read_text, save
 from statesearch.core.problem import game_of, overrides
@@ -47,12 +48,14 @@ def command(
     """Show PROBLEM's best solution, or your own moves, board by board."""
     if moves is not None and moves_file:
         raise InputError("give either --moves or --moves-file, not both")
-    moves = read_text(moves_file) if moves_file else moves
+    moves = read_text(moves_file, request.encoding) if moves_file else moves
     if svg:
         if svg.suffix.lower() != ".svg":
             raise InputError("--svg writes SVG, so the name must end in .svg", path=svg)
         check_writable(svg)
     entry = only_entry(request)
+    if svg:
+        require_own_file("--svg", svg)
     problem = entry.build() if moves is None and not why else game_of(entry.build())
     options = options_for(problem, search)
     walk = Walk(Rules(problem, options.max_depth), detail)

@@ -1,15 +1,17 @@
 """`statesearch run`."""
 
+import io
 import json
 import os
 import stat
 import sys
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import click
 
-from statesearch.cli.arguments import SEARCH, json_flag, problem_arguments, search_flags
+from statesearch.cli.arguments import SEARCH, json_flag, problem_arguments, search_flags, standard_input
 from statesearch.cli.notices import announce
 from statesearch.cli.outputs import require_own_file
 from statesearch.core.errors import InputError
@@ -36,14 +38,19 @@ def command(request: Request, search: dict[str, Any], tree: Path | None, answer:
     if answer and as_json:
         raise InputError("give either --answer or --json, not both")
     loader = Loader(request)
+    if answer and loader.takes_sample and _stdin_kind() not in (stat.S_IFCHR, None):
+        if (given := standard_input(request.encoding)).source.text.strip():
+            loader = Loader(request := replace(request, input=given))
+        else:
+            click.echo("Standard input is empty, so this is the answer for the problem's sample.", err=True)
+    elif not request.input and loader.inputs and _stdin_kind() == stat.S_IFREG:
+        click.echo("Solving the problem's own instance. To read standard input, add: --input -", err=True)
     entries = loader.entries()
     search = loader.spec.search | search
-    if not request.input and loader.inputs and _stdin_is_a_file():
-        click.echo("Solving the problem's own instance. To read standard input, add: --input -", err=True)
     if tree:
         from statesearch.view.tree_files import tree_options
 
-        require_own_file("--tree", tree, loader, len(entries))
+        require_own_file("--tree", tree, len(entries))
         search = tree_options(tree) | search
     reports = []
     with LiveProgress(len(entries)) as live:
@@ -62,12 +69,13 @@ def command(request: Request, search: dict[str, Any], tree: Path | None, answer:
     sys.exit(130 if lacks_tree else batch_exit_code(reports, judge=answer))
 
 
-def _stdin_is_a_file() -> bool:
+def _stdin_kind() -> int | None:
     try:
-        status = os.fstat(sys.stdin.fileno())
+        return stat.S_IFMT(os.fstat(sys.stdin.fileno()).st_mode)
+    except io.UnsupportedOperation:
+        return stat.S_IFIFO  # text that a caller in this process has put there
     except (AttributeError, OSError, ValueError):
-        return False
-    return stat.S_ISREG(status.st_mode) and status.st_size > 0
+        return None
 
 
 def _print(report: Report, answer: bool, as_json: bool, single: bool, notices: set[str]) -> None:

@@ -9,7 +9,7 @@ from contextlib import contextmanager, suppress
 from typing import Any, TextIO
 
 from statesearch.core.errors import InputError
-from statesearch.core.files import read_stream, reason_of
+from statesearch.core.files import read_stream, reason_of, text_of
 
 STDIN = "<stdin>"
 _WRITE_FAILURES = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EIO, errno.EBADF)
@@ -19,7 +19,7 @@ def read_stdin(encoding: str | None = None) -> str:
     if sys.stdin is None:
         raise InputError("cannot read standard input: it is closed", path=STDIN)
     try:
-        return read_stream(sys.stdin.buffer, STDIN, encoding=encoding)
+        return text_of(read_stream(sys.stdin.buffer, STDIN), STDIN, encoding)
     except OSError as error:
         raise InputError(f"cannot read standard input: {reason_of(error)}", path=STDIN) from None
 

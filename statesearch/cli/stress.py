@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -11,8 +12,9 @@ from typing import TYPE_CHECKING
 
 import click
 
-from statesearch.cli.arguments import WHOLE_NUMBER, json_flag
+from statesearch.cli.arguments import WHOLE_NUMBER, encoding_flag, json_flag
 from statesearch.cli.known import known_flag
+from statesearch.cli.outputs import require_own_file
 from statesearch.cli.shell import command_line
 from statesearch.core.errors import InputError, StateSearchError
 from statesearch.core.files import save
@@ -32,6 +34,8 @@ _COUNTS = ("cases", "known", "skipped", "runs", "exhausted", "interrupted")
 @click.option("--cases", type=WHOLE_NUMBER, default=200, help="How many inputs to generate (default 200).")
 @known_flag
 @click.option("--generator", metavar="COMMAND", help="It prints an input, given a seed as its last argument.")
+@click.option("--judge", type=Path, metavar="FILE", help="A Python file with the problem's Judge.")
+@encoding_flag
 @click.option("--seed", type=int, default=0, metavar="N", help="Another seed gives other inputs (default 0).")
 @click.option("--timeout", type=float, default=5, metavar="SECONDS", help="For each run (default 5).")
 @click.option("--set", "settings", multiple=True, metavar="NAME=VALUE", help="Override a param (YAML).")
@@ -43,6 +47,8 @@ def command(
     cases: int,
     known: Path | None,
     generator: str | None,
+    judge: Path | None,
+    encoding: str | None,
     seed: int,
     timeout: float,
     settings: tuple[str, ...],
@@ -69,7 +75,13 @@ def command(
         raise InputError(f"--timeout must be more than 0 seconds, not {timeout:g}")
     if target and (os.path.isdir(target) or not os.path.isdir(target.parent)):
         raise InputError("--save needs a file's name in a folder that exists", path=target)
-    source = Cases(Request(problem, settings=settings), read_known(known) if known else (), generator)
+    request = Request(problem, settings=settings, encoding=encoding)
+    source = Cases(request, read_known(known, encoding) if known else (), generator, judge)
+    if source.notice:
+        click.echo(printable(source.notice), err=True)
+    if target:
+        words = [*program, *(source.generator.words if source.generator else ())]
+        require_own_file("--save", target, others=[*words, *filter(None, map(shutil.which, words))])
     with _status() as progress:
         verdict = Stress(source, program, timeout, progress).run(cases, seed)
     found = None

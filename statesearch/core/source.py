@@ -79,10 +79,12 @@ class Source:
     path: Path | None = None
     room: int | None = field(default=None, compare=False, repr=False)
     """How many instances it may hold; None if any number will do."""
+    strict: bool = field(default=False, compare=False, repr=False)
+    """It was given on the command line. Where it can mean two things, ask for a param and take no default."""
 
     @classmethod
     def from_file(cls, path: str | Path, encoding: str | None = None) -> Self:
-        return cls(read_text(Path(path), encoding=encoding), Path(path))
+        return cls(read_text(Path(path), encoding), Path(path))
 
     @property
     def name(self) -> str:

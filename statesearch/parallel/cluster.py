@@ -13,10 +13,11 @@ import psutil
 from statesearch.core.errors import InputError, StateSearchError
 from statesearch.core.options import Options, usable_cores
 from statesearch.core.values import INFINITY
-from statesearch.parallel.signals import children_deaf_to_ctrl_c
+from statesearch.parallel.signals import children_deaf_to_ctrl_c, children_with_safe_path
 from statesearch.run.memory import SAFE_SHARE, default_limit
 
 try:
+    import cryptography  # noqa: F401  (for the certificate of a local cluster)
     import distributed
 except ImportError:
     raise InputError('--cluster needs Dask: in the project\'s folder, run pip install ".[cluster]"') from None
@@ -41,6 +42,7 @@ class Cluster:
         logging.getLogger("distributed").setLevel(logging.CRITICAL)  # its failures reach us as exceptions
         try:
             if address == "local":
+                self._stack.enter_context(children_with_safe_path())  # for as long as workers may restart
                 with children_deaf_to_ctrl_c():
                     address = self._stack.enter_context(_local_cluster(options))
                     self._stack.callback(_kill_workers_soon, address)
@@ -129,16 +131,34 @@ class Cluster:
             ) from error
 
 
+class _WithoutHttp:
+    """Dask has no setting for this. Its pages would admit any local user."""
+
+    def start_http_server(self, *_: Any, **__: Any) -> None:
+        pass
+
+
+class _Scheduler(_WithoutHttp, distributed.Scheduler):  # type: ignore[misc]
+    pass
+
+
+class _Worker(_WithoutHttp, distributed.Worker):  # type: ignore[misc]
+    pass
+
+
 def _local_cluster(options: Options) -> Any:
+    """Only a process with this run's certificate can connect."""
     workers = usable_cores() if options.workers == 1 else options.cores
     share = max(int(default_limit() / SAFE_SHARE / workers), _LEAST_LOCAL_BYTES)
-    return distributed.LocalCluster(
-        host="127.0.0.1",
-        n_workers=workers,
-        threads_per_worker=1,
-        memory_limit=0 if options.memory_limit else share,
-        dashboard_address="127.0.0.1:0",
-        scheduler_kwargs={"dashboard": False},
+    dask: Any = distributed
+    security = dask.Security.temporary()
+    common = {"host": "127.0.0.1", "protocol": "tls", "security": security, "dashboard": False}
+    limit = 0 if options.memory_limit else share
+    worker = {"worker_class": _Worker, "nthreads": 1, "memory_limit": limit, "silence_logs": logging.CRITICAL}
+    return dask.SpecCluster(
+        scheduler={"cls": _Scheduler, "options": common | {"port": 0}},
+        workers={number: {"cls": dask.Nanny, "options": common | worker} for number in range(workers)},
+        security=security,
         silence_logs=logging.CRITICAL,
     )
 

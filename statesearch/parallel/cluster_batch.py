@@ -16,7 +16,7 @@ from statesearch.core.options import Options
 from statesearch.core.values import show
 from statesearch.parallel.cluster import Cluster, ClusterLost
 from statesearch.parallel.cluster_worker import seated, worker_session
-from statesearch.parallel.shipping import PackedProblem, pack_by_value, unpack
+from statesearch.parallel.shipping import pack, unpack
 from statesearch.run.report import Report, Runner
 from statesearch.run.session import Progress, Session
 from statesearch.spec.loading import Entry
@@ -30,7 +30,7 @@ class _Job(NamedTuple):
     batch: str
     number: int
     name: str
-    packed: PackedProblem
+    packed: bytes
 
 
 def solve_instance(run: Runner, job: _Job, options: Options) -> Report | None:
@@ -86,7 +86,7 @@ class _Batch:
             number, entry = self.unsent.popleft()
             self.slots.append(slot := _Slot(entry.name))
             try:
-                slot.job = _Job(self.key, number, entry.name, pack_by_value(entry.build()))
+                slot.job = _Job(self.key, number, entry.name, pack(entry.build()))
             except StateSearchError as error:
                 slot.report = Report.of_error(entry.name, error)
             else:

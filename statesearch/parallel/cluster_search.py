@@ -14,7 +14,7 @@ from statesearch.interpreted.engine import PythonEngine
 from statesearch.parallel.cluster import Cluster, ClusterLost
 from statesearch.parallel.cluster_tasks import Task, TaskResult, search_subtrees
 from statesearch.parallel.numbering import Numbering
-from statesearch.parallel.shipping import pack_by_value
+from statesearch.parallel.shipping import pack
 from statesearch.search.loops import Best, DepthFirstPlan, Ledger, PassReport, Stopped, Subtree
 from statesearch.search.rules import Rules
 
@@ -97,7 +97,7 @@ class ClusterEngine(PythonEngine):
     def __init__(self, rules: Rules, options: Options, note: Callable[[str], None]) -> None:
         super().__init__(rules)
         self.options, self.note = options.serial(), note
-        self.packed = pack_by_value(rules.problem)
+        self.packed = pack(rules.problem)
         self.connect = partial(Cluster, options)
         self._cluster: Cluster | None = self.connect()
 

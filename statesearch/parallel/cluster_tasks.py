@@ -8,7 +8,7 @@ from statesearch.core.result import StopReason
 from statesearch.core.values import INFINITY, less
 from statesearch.parallel.cluster_worker import seated, worker_session
 from statesearch.parallel.numbering import Numbering
-from statesearch.parallel.shipping import PackedProblem, unpack
+from statesearch.parallel.shipping import unpack
 from statesearch.run.driver import Driver
 from statesearch.run.single_loop import run_loop
 from statesearch.search.loops import Best, DepthFirstPlan, Ledger, PassReport, SplittableLoop, Subtree
@@ -97,12 +97,12 @@ class _TaskLoop:
         return self.loop.bytes
 
 
-def search_subtrees(packed: PackedProblem, task: Task) -> TaskResult:
+def search_subtrees(packed: bytes, task: Task) -> TaskResult:
     with seated(task.options) as options:
         return _search(packed, replace(task, options=options))
 
 
-def _search(packed: PackedProblem, task: Task) -> TaskResult:
+def _search(packed: bytes, task: Task) -> TaskResult:
     driver = Driver(Rules(unpack(packed), task.options.max_depth), task.options, worker_session)
     result, numbering = TaskResult(task.subtrees), Numbering(driver.rules)
 

@@ -19,7 +19,12 @@ from typing import Any
 
 from statesearch.core.errors import StateSearchError
 from statesearch.core.options import Options
-from statesearch.parallel.signals import children_deaf_to_ctrl_c, descendants, end_descendants
+from statesearch.parallel.signals import (
+    children_deaf_to_ctrl_c,
+    children_with_safe_path,
+    descendants,
+    end_descendants,
+)
 from statesearch.run.report import Report, Runner
 from statesearch.run.session import Progress, Session
 from statesearch.spec.loading import Entry, Loader, Request
@@ -101,8 +106,8 @@ def run_in_processes(
     def start(chosen: Sequence[Entry]) -> None:
         while pools:
             pools.pop().close()
-        pools.append(pool := _Pool(min(workers, len(chosen)), workers, entries[0].loader.request))
-        with children_deaf_to_ctrl_c(), suppress(BrokenProcessPool):
+        with children_with_safe_path(), children_deaf_to_ctrl_c(), suppress(BrokenProcessPool):
+            pools.append(pool := _Pool(min(workers, len(chosen)), workers, entries[0].loader.request))
             for entry in chosen:
                 futures[entry.number] = pool.executor.submit(_run, run, entry.number, options)
 

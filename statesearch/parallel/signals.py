@@ -1,10 +1,23 @@
 """Child processes: they do not hear the terminal's Ctrl-C, and their parent ends them in good order."""
 
+import os
 import signal
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from typing import Any
+
+
+@contextmanager
+def children_with_safe_path() -> Iterator[None]:
+    """Python started here imports nothing from the current folder, which may be a stranger's."""
+    before = os.environ.get("PYTHONSAFEPATH")
+    os.environ["PYTHONSAFEPATH"] = before or "1"
+    try:
+        yield
+    finally:
+        if not before:
+            os.environ.pop("PYTHONSAFEPATH", None)
 
 
 @contextmanager

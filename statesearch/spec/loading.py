@@ -17,7 +17,7 @@ from statesearch.core.problem import Origin, Problem, overrides, set_origin
 from statesearch.core.source import MAX_INSTANCES, Instance, Source, TooManyInstances
 from statesearch.spec.params import REQUIRED, signature_of
 from statesearch.spec.plugins import defaults_file
-from statesearch.spec.problem_file import Given, Input, Spec, default_spec, resolve
+from statesearch.spec.problem_file import INPUT, Given, Input, Spec, default_spec, resolve
 from statesearch.spec.typed_values import bare_list, typed_value
 from statesearch.spec.yaml_file import YamlFile
 
@@ -32,7 +32,7 @@ class Request:
     """Each is `NAME=VALUE`, the value in YAML."""
     pick: int | None = None
     encoding: str | None = None
-    """That of the input files, if it is not to be found from their bytes."""
+    """That of the files, if they are not UTF-8."""
     params: Mapping[str, Any] = field(default_factory=dict)
     """Python values, which override all others."""
     without: Sequence[str] = ()
@@ -58,7 +58,7 @@ class Entry:
 
 class Loader:
     def __init__(self, request: Request) -> None:
-        self.spec = spec = resolve(request.target)
+        self.spec = spec = resolve(request.target, request.encoding)
         if request.without:
             if spec.without is None:
                 raise InputError(f"--without is for YAML rules, and {spec.name} is written in Python")
@@ -66,6 +66,11 @@ class Loader:
         self.signature = signature_of(spec.cls)
         given = request.input or spec.input or self._sample(spec) or ()
         settings = dict(map(_setting, request.settings))
+        is_given = request.input or not {*spec.own, *settings}.isdisjoint(
+            [INPUT, self.signature.instance_param]
+        )
+        self.takes_sample = overrides(spec.cls, "read") and not is_given
+        """There is a file format, and the user has named no instance."""
         self.given = (self._beside_input(settings) if given else spec.params) | settings
         for name in request.params:
             self.given.pop(name, None)

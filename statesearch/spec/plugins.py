@@ -4,12 +4,13 @@ import hashlib
 import inspect
 import sys
 from importlib.metadata import EntryPoint, entry_points
+from importlib.util import decode_source
 from pathlib import Path
 from types import ModuleType
 from typing import Any
 
 from statesearch.core.errors import InputError, RuleError, brief, suggest
-from statesearch.core.files import read_text
+from statesearch.core.files import read_bytes
 from statesearch.core.places import describe_exception, register_source
 from statesearch.core.problem import Problem
 from statesearch.spec.makers import as_class, is_maker, likely_makers
@@ -53,7 +54,10 @@ def _describe(error: BaseException) -> str:
 
 def run_file(path: Path) -> ModuleType:
     """Run a Python file as a module, once for each version of its text. No stale bytecode is ever used."""
-    text = read_text(path, tidied=False)
+    try:
+        text = decode_source(read_bytes(path))
+    except (SyntaxError, UnicodeError, LookupError):
+        raise InputError("Python cannot decode this file; save it as UTF-8", path=path) from None
     filename = str(path.resolve())
     name = "statesearch_local_" + hashlib.sha256(f"{filename}\n{text}".encode()).hexdigest()[:16]
     if name not in sys.modules:

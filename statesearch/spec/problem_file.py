@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -11,7 +11,7 @@ from typing import Any
 from yaml import Node, ScalarNode, SequenceNode
 
 from statesearch.core.errors import InputError, brief, suggest
-from statesearch.core.files import read_text
+from statesearch.core.files import EncodingError, read_text
 from statesearch.core.options import OPTION_TYPES, check_option
 from statesearch.core.problem import overrides
 from statesearch.core.source import Source
@@ -29,6 +29,7 @@ from statesearch.spec.yaml_file import CUT_AT_HASH, YamlFile, is_null
 
 Given = tuple[YamlFile, Node, Node]
 """A param as it was written: its file, key and value."""
+INPUT = "<input>"
 
 
 @dataclass(frozen=True)
@@ -62,15 +63,19 @@ class Spec:
     file: YamlFile | None = None
     without: Callable[[Sequence[str]], ProblemClass] | None = None
     """For YAML rules, makes their class again without the moves of these names."""
+    own: frozenset[str] = frozenset()
+    """The params that the user's own file gives, and `INPUT` if it gives one."""
+    is_trusted: bool = True
+    """False for rules in a file that is not installed. It may be a stranger's."""
 
 
-def resolve(target: str | Path) -> Spec:
+def resolve(target: str | Path, encoding: str | None = None) -> Spec:
     """The spec of a YAML file, `file.py:Class` or a plugin's name."""
     text, path = str(target), Path(target)
     if split_local(text) or (not isinstance(target, Path) and text in installed()):
         return _with_defaults(text, Path())
     if path.suffix or len(path.parts) != 1 or os.path.isfile(path):
-        return read_problem_file(path)
+        return read_problem_file(path, encoding=encoding)
     raise InputError(f"{brief(text)} is neither a file nor an installed problem{suggest(text, installed())}")
 
 
@@ -85,7 +90,7 @@ def _with_defaults(target: str, folder: Path, reading: tuple[Path, ...] = ()) ->
     if isinstance(found, Path):
         if found.resolve() in reading:
             raise InputError(f"the problem {brief(target)} leads back to this same file")
-        return read_problem_file(found, reading=reading)
+        return replace(read_problem_file(found, reading=reading), own=frozenset(), is_trusted=True)
     spec = None if reading else default_spec(found)
     return spec or Spec(found.__name__ if split_local(target) else target, found)
 
@@ -97,14 +102,24 @@ def default_spec(cls: ProblemClass) -> Spec | None:
     # A plugin's module that is run as a local file defines a second class with the same name.
     if spec is None or not any(base.__name__ == spec.cls.__name__ for base in cls.__mro__):
         return None
-    spec.cls = cls
-    return spec
+    return replace(spec, cls=cls, own=frozenset())
+
+
+def _text(path: Path, encoding: str | None) -> str:
+    """One `--encoding` serves the problem file and its inputs, and it may be meant for those alone."""
+    try:
+        return read_text(path)
+    except EncodingError:
+        return read_text(path, encoding)
 
 
 def read_problem_file(
-    path: Path, default_class: ProblemClass | None = None, reading: tuple[Path, ...] = ()
+    path: Path,
+    default_class: ProblemClass | None = None,
+    reading: tuple[Path, ...] = (),
+    encoding: str | None = None,
 ) -> Spec:
-    file = YamlFile(read_text(path), path)
+    file = YamlFile(_text(path, encoding), path)
     root = file.compose()
     if root is None or isinstance(root, ScalarNode):
         what = "is empty" if root is None else "is not a problem file (give an instance with --input)"
@@ -130,12 +145,14 @@ def read_problem_file(
         )
     spec.name, spec.file = path.stem, file
     if "params" in nodes:
-        spec.params |= {name: (file, *pair) for name, pair in file.entries(nodes["params"], "params").items()}
+        params = {name: (file, *pair) for name, pair in file.entries(nodes["params"], "params").items()}
+        spec.params, spec.own = spec.params | params, spec.own.union(params)
     if "search" in nodes:
         spec.search |= _search_options(file, nodes["search"])
     for key in nodes.keys() & {"input", "input_file"}:
         if not overrides(spec.cls, "read"):
             raise file.error(entries[key][0], "this problem has no file format, so it takes no input")
+        spec.own |= {INPUT}
         spec.input = (
             inline_input(file, nodes[key], path) if key == "input" else _input_file(file, nodes, path)
         )
@@ -148,16 +165,23 @@ def _with_rules(file: YamlFile, nodes: dict[str, Node], path: Path) -> Spec:
     read = partial(read_rules, file, nodes["rules"], nodes.get("params"), path)
     cls, board = read()
     given = inline_input(file, board, path, "board") if board else None
-    return Spec(path.stem, cls, input=given, without=lambda moves: read(moves)[0])
+    own = frozenset([INPUT] if given else [])
+    return Spec(path.stem, cls, input=given, without=lambda moves: read(moves)[0], own=own, is_trusted=False)
 
 
 def _input_file(file: YamlFile, nodes: dict[str, Node], path: Path) -> Path:
     node = nodes["input_file"]
     named = path.parent / file.text_of(node, "input_file")
-    if "rules" in nodes and "\0" not in str(named):
-        real, folder = (Path(os.path.realpath(place)) for place in (named, path.parent))
-        if not real.is_relative_to(folder):  # such a file is safe to run from a stranger
-            raise file.error(node, "beside `rules`, input_file must be in this file's folder; or use --input")
+    names_python = "problem" in nodes and split_local(nodes["problem"].value)
+    if names_python or "\0" in str(named):
+        return named
+    # Such a file is safe to run from a stranger.
+    real, folder = (Path(os.path.realpath(place)) for place in (named, path.parent))
+    if "rules" in nodes and not real.is_relative_to(folder):
+        raise file.error(node, "beside `rules`, input_file must be in this file's folder; or use --input")
+    shared = next((parent for parent in real.parents if folder.is_relative_to(parent)), real.anchor)
+    if any(part.startswith(".") for part in real.relative_to(shared).parts):
+        raise file.error(node, "input_file cannot be hidden, or in a hidden folder; move it, or use --input")
     return named
 
 

@@ -27,6 +27,16 @@ _MAPPINGS = (dict, abc.Mapping, abc.MutableMapping)
 _ANYTHING = (Any, object, abc.Hashable)
 
 
+class _Spelt(float):
+    """A name such as 1.10, which a file may tell from 1.1."""
+
+    def __init__(self, text: str) -> None:
+        self.text = text
+
+    def __str__(self) -> str:
+        return self.text
+
+
 def typed_value(file: YamlFile, node: Node, hint: Any, what: str, hashable: bool = False) -> Any:
     """The value of a node, checked against an annotation. `what` names it in errors."""
     file.check_whole(node)
@@ -143,6 +153,8 @@ def _scalar(node: ScalarNode, kind: Any, arguments: tuple[Any, ...]) -> Any:
     if kind in _ANYTHING:
         if node.style or re.fullmatch(r"0\d+", text):  # such as the board 012345678
             return text
+        if kind is abc.Hashable and isinstance(number, float) and str(number) != text:
+            return _Spelt(text)
         return _BOOLS.get(text.lower(), text) if number is None else number
     if kind is bool and not node.style:
         return _LOOSE_BOOLS.get(text.lower(), NotImplemented)

@@ -31,11 +31,9 @@ def duration(seconds: float) -> str:
 
 
 def size(count: float) -> str:
-    for unit in ("B", "KB", "MB"):
-        if count < 1024:
-            return f"{count:.0f} {unit}"
-        count /= 1024
-    return f"{count:.1f} GB"
+    from rich.filesize import decimal
+
+    return decimal(int(count))
 
 
 def noun_of(sense: str) -> str:

@@ -1,57 +1,57 @@
 import pytest
 from support import run, run_json
 
-from statesearch import InputError
-from statesearch.core.decoding import decode
+from statesearch import InputError, load, solve
+from statesearch.core.files import text_of
 
 LEVEL = "\n#####\n#@$.#\n#####\n"
-WIDE = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be"]
+TRIP = "problem: graph\nparams: {start: Köln, goals: Bonn}\ninput_file: roads.csv\n"
+
+
+@pytest.mark.parametrize("named", [None, "cp949"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le", "utf-16-be"])
+def test_a_byte_order_mark_decides(encoding, named):
+    assert text_of("\ufeffGröße 상어\r\n".encode(encoding), "file", named) == "Größe 상어\n"
 
 
 @pytest.mark.parametrize(
-    ("encoding", "title"),
+    ("encoding", "text"),
     [
-        *((encoding, "Größe 상어") for encoding in WIDE),
-        *(("cp949", title) for title in ["청소년 상어", "A에서 B로", "똠방각하 1번", "제1問 창고", "↑ 예제"]),
-        *(
-            ("cp1252", title)
-            for title in ["Größe", "Ärger", "It\u2019s", "créée", "Ação", "a\xa0\xa0b", "Éte"]
-        ),
-        ("cp932", "はじめての倉庫"),
-        ("cp1251", "Первый уровень"),
+        *((encoding, "상어\n") for encoding in ("cp949", "euc_kr", "utf_16_be", "utf-32", "utf-32-le")),
+        *((encoding, "Äänekoski\n") for encoding in ("cp1252", "latin_1", "cp850", "mac_roman")),
     ],
 )
-def test_an_encoding_is_told_from_the_bytes(encoding, title):
-    assert decode((title + LEVEL).encode(encoding), "file") == title + LEVEL
+def test_any_other_encoding_must_be_named(encoding, text):
+    with pytest.raises(InputError, match="--encoding"):
+        text_of(text.encode(encoding), "file")
+    assert text_of(text.encode(encoding), "file", encoding) == text
 
 
 @pytest.mark.parametrize(
     ("declared", "saved", "title"),
-    [
-        ("ISO-8859-1", "cp1252", "ÄÖ…"),
-        ("GB2312", "gbk", "推箱子"),
-        ("windows-1250", "cp1250", "Łódź"),
-        ("ISO-8859-1", "utf-8", "Größe"),
-        ("UTF-16", "cp1252", "Größe!"),
-        ("unicode_escape", "cp1252", "Größe \\ud800"),
-        ("no-such", "cp949", "상어"),
-    ],
+    [("ISO-8859-1", "latin-1", "Größe"), ("GB2312", "gbk", "推箱子"), ("UTF-16", "utf-8", "Größe")],
 )
-@pytest.mark.parametrize("heading", ['<?xml version="1.0" encoding="{}"?>', "; set\n; -*- coding: {} -*-"])
-def test_a_declaration_counts_unless_it_is_plainly_wrong(heading, declared, saved, title):
-    text = f"{heading.format(declared)}\n{title}\n"
-    assert decode(text.encode(saved), "file") == text
+def test_xml_declares_its_own(declared, saved, title):
+    text = f'<?xml version="1.0" encoding="{declared}"?>\n<a>{title}</a>\n'
+    assert text_of(text.encode(saved), "file") == text
 
 
-@pytest.mark.parametrize(
-    "data", [b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", b"1 2\n3\0 4\n", b"\0" * 64, b"ok\n\x81 \x98"]
-)
+def test_python_declares_its_own(tmp_path):
+    code = "from statesearch import define\nproblem = define('상', successors=lambda s: ['어'], goal='어')\n"
+    (path := tmp_path / "shark.py").write_bytes(f"# coding: cp949\n{code}".encode("cp949"))
+    assert solve(load(path)).states == ["상", "어"]
+    path.write_bytes(code.encode("cp949"))
+    with pytest.raises(InputError, match="save it as UTF-8"):
+        load(path)
+
+
+@pytest.mark.parametrize("data", [b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", b"1 2\n3\0 4\n", b"ok\n\x81 \x98"])
 def test_what_is_not_text_is_refused(data):
     with pytest.raises(InputError, match="save it as UTF-8"):
-        decode(data, "file")
+        text_of(data, "file")
 
 
-def test_the_flag_settles_a_doubt(tmp_path):
+def test_the_flag_serves_inputs(tmp_path):
     (path := tmp_path / "levels.xsb").write_bytes(data := f"第一关{LEVEL}".encode("gbk"))
     for given in (path, "-"):
         (result,) = run_json("run", "sokoban", "--input", given, "--encoding", "gbk", stdin=data)
@@ -63,3 +63,11 @@ def test_the_flag_settles_a_doubt(tmp_path):
     ]:
         done = run("run", "sokoban", "--input", path, "--encoding", encoding)
         assert done.exit_code == 2 and message in done.stderr
+
+
+@pytest.mark.parametrize("own", ["utf-8", "cp1252"])
+def test_the_upgrade_step_for_a_problem_file_in_a_legacy_encoding(own, tmp_path):
+    (path := tmp_path / "trip.yaml").write_bytes(TRIP.encode(own))
+    (tmp_path / "roads.csv").write_bytes("from,to,km\nKöln,Bonn,27\n".encode("cp1252"))
+    assert "--encoding" in run("run", path).stderr
+    assert run_json("run", path, "--encoding", "cp1252")[0]["labels"] == ["Köln -> Bonn"]

@@ -6,7 +6,7 @@ import pytest
 from support import run, solve_on_both
 
 from statesearch import load, solve
-from statesearch.parallel.shipping import pack_by_value, unpack
+from statesearch.parallel.shipping import pack, unpack
 
 HEAD = (
     ("" if sys.version_info >= (3, 14) else "from __future__ import annotations")
@@ -72,4 +72,4 @@ def test_the_other_params_keep_their_types(file):
 
 def test_it_travels_to_a_cluster(file):
     pytest.importorskip("cloudpickle")
-    assert solve(unpack(pack_by_value(load(file))), engine="python").value == 3
+    assert solve(unpack(pack(load(file))), engine="python").value == 3

@@ -10,7 +10,7 @@ from importlib.util import find_spec
 import pytest
 
 from statesearch import solve
-from statesearch.parallel.shipping import pack_by_value, unpack
+from statesearch.parallel.shipping import pack, unpack
 
 CELL = """import math
 from statesearch import Problem, solve
@@ -46,7 +46,7 @@ def test_a_cell_under_any_name(name, monkeypatch):
 
 def test_a_cell_travels_to_a_cluster_with_its_text(monkeypatch):
     pytest.importorskip("cloudpickle")
-    packed = pack_by_value(run_cell("<cell 4>", monkeypatch))
+    packed = pack(run_cell("<cell 4>", monkeypatch))
     del linecache.cache["<cell 4>"]
     unpack(packed)
     assert "math.gcd" in linecache.getline("<cell 4>", 6)

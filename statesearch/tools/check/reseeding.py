@@ -12,9 +12,9 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
-from statesearch.core.errors import RuleError
+from statesearch.core.errors import InputError, RuleError
 from statesearch.core.options import usable_cores
-from statesearch.parallel.shipping import Recipe, pack_by_reference, unpack
+from statesearch.parallel.shipping import Recipe, pack, unpack
 from statesearch.search.rules import Fault, Rules
 from statesearch.tools.check.fingerprints import Seen, difference, digest, observe
 from statesearch.tools.check.survey import Survey, Vertex
@@ -53,9 +53,9 @@ def compare_seeds(survey: Survey, recipe: Recipe, seeds: int, seconds: float) ->
     place = {node: at for at, node in enumerate(nodes)}
     steps = [Step(place[n.parent], digest(n.state), digest(n.action), n.index) for n in nodes if n.parent]
     try:
-        packed = pack_by_reference(recipe)
-    except Exception as error:
-        raise Unavailable(f"{error}. Give its file, or a class or function at the top of a module") from error
+        packed = pack(recipe)
+    except InputError as error:
+        raise Unavailable(f"{error}. Give its file, or a class or function that makes it") from error
     with TemporaryDirectory(prefix="statesearch-check-") as folder:
         Path(folder, "task").write_bytes(pickle.dumps((packed, survey.rules.max_depth, steps)))
         with ThreadPoolExecutor(min(4, usable_cores())) as pool:
@@ -90,7 +90,15 @@ def _sample(survey: Survey) -> list[Vertex]:
 
 def _walk_under(seed: int, folder: str, seconds: float) -> list[Seen]:
     answer = Path(folder, str(seed))
-    command = [sys.executable, "-c", _START, str(Path(folder, "task")), str(answer), *map(str, sys.path)]
+    command = [
+        sys.executable,
+        "-P",
+        "-c",
+        _START,
+        str(Path(folder, "task")),
+        str(answer),
+        *map(str, sys.path),
+    ]
     environment = os.environ | {"PYTHONHASHSEED": str(seed)}
     try:
         done = subprocess.run(

@@ -13,7 +13,7 @@ from statesearch.core.files import read_text, reason_of, tidy
 
 MAX_CASES = 100_000
 _ANSWER_SUFFIXES = (".out", ".ans")
-_BETWEEN = re.compile(r"(?:[\s,\[\]]|(?:#|//).*)*+")  # so a JSON list, and comment lines, serve too
+_BETWEEN = re.compile(r"(?:[\s,\[\]]|(?:#|//|```).*)*+")  # so a JSON list, comments and a fence serve too
 _EXAMPLE = '{"input": "...", "answer": 33}'
 
 
@@ -25,13 +25,13 @@ class Known(NamedTuple):
     answer: str
 
 
-def read_known(path: Path) -> list[Known]:
+def read_known(path: Path, encoding: str | None = None) -> list[Known]:
     if os.path.isdir(path):
-        cases = _in_folder(path)
+        cases = _in_folder(path, encoding)
     elif path.suffix.lower() in (".in", *_ANSWER_SUFFIXES):
         raise InputError("give the folder that holds the .in and .out pairs", path=path)
     else:
-        cases = _in_file(path)
+        cases = _in_file(path, encoding)
     found: list[Known] = []
     for case in cases:
         if len(found) == MAX_CASES:
@@ -45,11 +45,11 @@ def read_known(path: Path) -> list[Known]:
 
 def _as_file(text: str) -> str:
     """As a judge would feed it to a program: with plain line ends, the last line included."""
-    plain = re.sub("\r\n?", "\n", tidy(text)).encode(errors="replace").decode()
+    plain = tidy(text).encode(errors="replace").decode()
     return plain.removesuffix("\n") + "\n"
 
 
-def _in_folder(folder: Path) -> Iterator[Known]:
+def _in_folder(folder: Path, encoding: str | None) -> Iterator[Known]:
     def refuse(error: OSError) -> None:
         raise InputError(f"cannot read the folder: {reason_of(error)}", path=error.filename)
 
@@ -63,7 +63,8 @@ def _in_folder(folder: Path) -> Iterator[Known]:
         given = pairs[stem].get(".in")
         answer = next((pairs[stem][suffix] for suffix in _ANSWER_SUFFIXES if suffix in pairs[stem]), None)
         if given and answer:
-            yield Known(stem.relative_to(folder).as_posix(), str(given), read_text(given), read_text(answer))
+            texts = read_text(given, encoding), read_text(answer, encoding)
+            yield Known(stem.relative_to(folder).as_posix(), str(given), *texts)
         elif given:
             raise InputError(f"its answer is missing; expected {stem.name}.out beside it", path=given)
         elif answer and answer.name != "a.out":  # that one is a compiler's
@@ -74,8 +75,8 @@ def _in_counting_order(path: Path) -> list[Any]:
     return [int(part) if at % 2 else part for at, part in enumerate(re.split(r"(\d+)", str(path)))]
 
 
-def _in_file(path: Path) -> Iterator[Known]:
-    text = read_text(path)
+def _in_file(path: Path, encoding: str | None) -> Iterator[Known]:
+    text = read_text(path, encoding)
     decoder = json.JSONDecoder(parse_float=Decimal, strict=False)  # a Decimal keeps the digits given
     line, counted, end = 1, 0, 0
     while (between := _BETWEEN.match(text, end)) and (start := between.end()) < len(text):

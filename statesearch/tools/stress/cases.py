@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import count
+from pathlib import Path
 from random import Random
 
 from statesearch.core.errors import InputError, RuleError, brief
@@ -10,23 +11,36 @@ from statesearch.spec.loading import Request
 from statesearch.tools.known.files import Known
 from statesearch.tools.known.prover import Prover
 from statesearch.tools.stress.generator import Generator
-from statesearch.tools.stress.judge import Judge, Mistake, find_judge, judge_file
+from statesearch.tools.stress.judge import Judge, Mistake, judge_file, load_judge
 
 PROOF_SECONDS = 30
 _REPEATS = 100  # after so many inputs in a row that it made before, a generator has no more
 
 
 class Cases:
-    def __init__(self, request: Request, known: Sequence[Known] = (), generator: str | None = None) -> None:
+    def __init__(
+        self,
+        request: Request,
+        known: Sequence[Known] = (),
+        generator: str | None = None,
+        judge: Path | None = None,
+    ) -> None:
         self.prover = Prover(request, {"time_limit": PROOF_SECONDS})
         spec = self.prover.loader.spec
-        self.judge = find_judge(spec.cls) or Judge()
+        beside = judge_file(spec.cls)
+        usual = beside if beside.is_file() and not judge else None
+        path = judge or (usual if spec.is_trusted else None)
+        self.notice = f"To run {beside}, which is Python, add: --judge {beside}" if usual and not path else ""
+        self.judge = load_judge(path, spec.cls) if path else Judge()
         self.generator = None if generator is None else Generator(generator)
         self.generates = bool(self.generator) or type(self.judge).generate is not Judge.generate
         if not (self.generates or known):
+            cure = (
+                "write a Judge subclass with `generate` in" if spec.is_trusted else "a Judge, as in --judge"
+            )
             raise InputError(
-                f"{spec.name} cannot generate inputs: give --generator COMMAND or --known PATH,"
-                f" or write a Judge subclass with `generate` in {judge_file(spec.cls)}"
+                f"{spec.name} cannot generate inputs: give --generator COMMAND or --known PATH, "
+                f"or {cure} {beside}"
             )
         self.known: dict[str, Known] = {}
         for case in known:

@@ -11,7 +11,7 @@ from random import Random
 from types import ModuleType
 from typing import Any, NamedTuple, TypeVar
 
-from statesearch.core.errors import RuleError
+from statesearch.core.errors import InputError, RuleError
 from statesearch.core.places import users_code
 from statesearch.core.problem import Problem
 from statesearch.language.problem import RulesProblem
@@ -94,13 +94,15 @@ def judge_file(cls: ProblemClass) -> Path:
     return source.with_name(f"{source.stem}_judge.py")
 
 
-def find_judge(cls: ProblemClass) -> Judge | None:
-    """The one `Judge` in that file, if there is such a file."""
-    path = judge_file(cls)
-    if not path.is_file():
-        return None
+def load_judge(path: Path, cls: ProblemClass) -> Judge:
+    """The one `Judge` in a file."""
+    if path.suffix != ".py" or "." in path.stem or not path.is_file():
+        raise InputError("a Judge is in a Python file, such as maze_judge.py, and this is none", path=path)
     with users_code(RuleError):
-        own = None if issubclass(cls, RulesProblem) else sys.modules[cls.__module__].__package__
+        is_beside = (
+            not issubclass(cls, RulesProblem) and path.resolve().parent == judge_file(cls).resolve().parent
+        )
+        own = sys.modules[cls.__module__].__package__ if is_beside else None
         package = own or _as_package(path.parent.resolve())
         module = import_module(f"{package}.{path.stem}")
         judges = {

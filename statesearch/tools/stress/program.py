@@ -1,7 +1,6 @@
 """Running a user's program once: without a shell, within limits, and leaving no process behind."""
 
 import os
-import re
 import shutil
 import signal
 import subprocess
@@ -9,7 +8,6 @@ import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from io import BytesIO
 from tempfile import TemporaryFile
 from time import monotonic
 from typing import IO, Literal
@@ -17,7 +15,7 @@ from typing import IO, Literal
 import psutil
 
 from statesearch.core.errors import InputError, brief
-from statesearch.core.files import read_stream, reason_of
+from statesearch.core.files import decode, reason_of, tidy
 
 MAX_OUTPUT = 1 << 20
 MAX_ERROR_OUTPUT = 32 << 20  # debugging prints belong there, so it is roomier
@@ -53,7 +51,7 @@ class Run:
     """The failure in words, after "your program"."""
 
 
-def run_program(command: Sequence[str], text: str, timeout: float) -> Run:
+def run_program(command: Sequence[str], text: str, timeout: float, encoding: str | None = None) -> Run:
     # Files, unlike pipes, cannot block us when the program reads nothing or a child keeps them open.
     with TemporaryFile() as given, TemporaryFile() as output, TemporaryFile() as errors:
         given.write(text.encode())
@@ -61,27 +59,11 @@ def run_program(command: Sequence[str], text: str, timeout: float) -> Run:
         with _contained(command, given, output, errors) as process:
             failure, reason = _wait(process, timeout, output, errors)
         output.seek(0)
-        return Run(_as_text(output.read(MAX_OUTPUT)), _as_text(_tail(errors)), failure, reason)
-
-
-def _tail(file: IO[bytes]) -> bytes:
-    """The end of a file, cut where no character is split."""
-    start = max(0, _size(file) - _ERROR_TAIL)
-    file.seek(start)
-    data = file.read(_ERROR_TAIL)
-    if not start:
-        return data
-    if (gap := re.search(rb"\n(?=.*\S)", data, re.DOTALL)) or (gap := re.search(rb" (?=\S)", data)):
-        return data[gap.end() :]
-    return data.lstrip(bytes(range(0x80, 0xC0)))  # the later bytes of a character in UTF-8
-
-
-def _as_text(data: bytes) -> str:
-    """A program writes in its system's encoding, such as CP949 on a Korean Windows."""
-    try:
-        return read_stream(BytesIO(data), "the output", tidied=False)
-    except InputError:
-        return data.decode("utf-8-sig", "replace")
+        errors.seek(max(0, _size(errors) - _ERROR_TAIL))
+        printed, complaints = (
+            decode(file.read(MAX_OUTPUT), encoding, "replace") for file in (output, errors)
+        )
+        return Run(tidy(printed), tidy(complaints), failure, reason)
 
 
 def _size(file: IO[bytes]) -> int:

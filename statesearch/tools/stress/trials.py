@@ -43,7 +43,7 @@ class Trials:
         if text not in self.done:
             if (expected := self.expected(text)) is None:
                 return None
-            run = run_program(self.command, text, self.timeout)
+            run = run_program(self.command, text, self.timeout, self.cases.prover.request.encoding)
             if not run.failure and not self.cases.accepts(expected, run.output):
                 reason = "gave a wrong answer" if run.output.strip() else "printed nothing"
                 run = replace(run, failure="wrong_answer", reason=reason)

@@ -1,38 +1,15 @@
 """Key presses, by name. They come from the terminal, or as words from a pipe."""
 
-import codecs
 import os
-import re
+import signal
 import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from shutil import get_terminal_size
 from typing import Any
 
-import click
-
 from statesearch.core.errors import InputError
 
-_NAMES = {
-    **{
-        f"\x1b{lead}{end}": name
-        for lead in "[O"
-        for end, name in zip("ABCD", ("up", "down", "right", "left"), strict=True)
-    },
-    **{
-        lead + end: name
-        for lead in "\0\xe0"
-        for end, name in zip("HPMK", ("up", "down", "right", "left"), strict=True)
-    },
-    "\r": "enter",
-    "\n": "enter",
-    "\x7f": "backspace",
-    "\b": "backspace",
-    "\t": "tab",
-    "\x04": "q",
-}
-_KEY = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]|\x1bO.|.", re.DOTALL)
-_UNFINISHED = re.compile(r"\x1b(\[[0-?]*|O)?\Z")
 _POLL_SECONDS = 0.2
 
 
@@ -42,58 +19,32 @@ def words() -> Iterator[str]:
         yield from line.decode(errors="replace").lower().replace(",", " ").split()
 
 
-if sys.platform == "win32":
+@contextmanager
+def key_presses() -> Iterator[Iterator[str]]:
+    from blessed import Terminal
 
-    @contextmanager
-    def key_presses() -> Iterator[Iterator[str]]:
-        def presses() -> Iterator[str]:
-            try:
-                while key := click.getchar():
-                    yield _NAMES.get(key, key.lower())
-            except EOFError:
-                return
+    with ExitStack() as stack:
+        if sys.platform != "win32":
+            import termios
 
-        yield presses()
-
-else:
-    import termios
-    import tty
-    from select import select
-
-    @contextmanager
-    def key_presses() -> Iterator[Iterator[str]]:
-        """`click.getchar` drops what was typed between its calls, so the mode is held for the whole game."""
-        with ExitStack() as stack:
-            if sys.stdin and sys.stdin.isatty():
-                terminal = sys.stdin.fileno()
-            else:  # the puzzle came through standard input
+            if not os.isatty(0):  # the puzzle came through standard input
                 try:
-                    terminal = stack.enter_context(open(os.ctermid(), "rb")).fileno()
+                    os.dup2(stack.enter_context(open(os.ctermid(), "rb")).fileno(), 0)
                 except OSError:
                     raise InputError("there is no terminal to read keys from") from None
-            stack.callback(_restore, terminal, termios.tcgetattr(terminal))
-            tty.setcbreak(terminal, termios.TCSANOW)
-            mode = termios.tcgetattr(terminal)
             # Ctrl-Z would hand the shell our screen, with no cursor.
-            mode[6][termios.VSUSP] = os.fpathconf(terminal, "PC_VDISABLE")
-            termios.tcsetattr(terminal, termios.TCSANOW, mode)
+            stack.callback(signal.signal, signal.SIGTSTP, signal.signal(signal.SIGTSTP, signal.SIG_IGN))
+            stack.enter_context(suppress(termios.error))  # the terminal may hang up
+        terminal = Terminal(force_styling=None)  # or it would question the terminal, and wait for answers
+        with terminal.cbreak():
             yield _presses(terminal)
 
-    def _restore(terminal: int, mode: list[Any]) -> None:
-        with suppress(termios.error):  # the terminal has hung up
-            termios.tcsetattr(terminal, termios.TCSANOW, mode)
 
-    def _presses(terminal: int) -> Iterator[str]:
-        decoder, pending, size = codecs.getincrementaldecoder("utf-8")("replace"), "", get_terminal_size()
-        while True:
-            if not select([terminal], [], [], _POLL_SECONDS)[0]:
-                pending, before, size = "", size, get_terminal_size()
-                if size != before:
-                    yield "resize"
-                continue
-            if not (typed := os.read(terminal, 1024)):
-                return
-            text = pending + decoder.decode(typed)
-            end = found.start() if (found := _UNFINISHED.search(text)) else len(text)
-            pending = text[end:]
-            yield from (_NAMES.get(key, key.lower()) for key in _KEY.findall(text[:end]))
+def _presses(terminal: Any) -> Iterator[str]:
+    size = get_terminal_size()
+    with suppress(EOFError):
+        while (key := terminal.inkey(_POLL_SECONDS)) != "\x04":
+            if key:
+                yield key.name.removeprefix("KEY_").lower() if key.is_sequence else key.lower()
+            elif size != (size := get_terminal_size()):
+                yield "resize"
