@@ -143,6 +143,7 @@ class Bench:
 
     def statesearch(self, *arguments: object, stdin: str = "", **environment: str) -> Run:
         given = ("--input", "-") if stdin else ()
+        given += ("--set", "goal=blank-first") * ("sliding_tiles" in arguments)
         return self.run(
             sys.executable, "-m", "statesearch", *arguments, *given, "--json", stdin=stdin, **environment
         )

@@ -177,6 +177,7 @@ def witness(bench: Bench) -> Iterator[Figure]:
     ):
         run = partial(bench.run, sys.executable, HERE / "witness_cost.py", stdin=given())
         flags = (*command, *COMPILED, "--input", "-", "--json")
+        flags += ("--set", "goal=blank-first") * ("sliding_tiles" in command)
         absent, present = bench.race(
             {f"{name}, {way}": partial(run, way, *flags) for way in ("absent", "timed")}
         )

@@ -43,15 +43,12 @@ class SlidingTiles(Problem[Tiles]):
         heuristic: Literal["manhattan", "pdb", "none"] = "manhattan",
         extra_column: Literal["first", "last"] | None = None,
     ) -> None:
-        if isinstance(board, Unsettled):
-            if goal is None:
-                choices = "blank-first (0 1 2 ...), blank-last (1 2 ... 0), spiral or a board"
-                raise InputError(
-                    f"the file does not say where the tiles belong; say with --set goal={choices}"
-                )
-            board = board.board
+        board, needs_goal = (board.board, True) if isinstance(board, Unsettled) else (board, False)
         if isinstance(board, TwoReadings):
             board = board.choose(extra_column)
+        if needs_goal and goal is None:
+            choices = "blank-first (0 1 2 ...), blank-last (1 2 ... 0), spiral or a board"
+            raise InputError(f"the file does not say where the tiles belong; say with --set goal={choices}")
         self.rows, self.columns = len(board), len(board[0])
         tiles, cells = [tile for row in board for tile in row], range(self.rows * self.columns)
         self.goal = self.goal_board("blank-first" if goal is None else goal)

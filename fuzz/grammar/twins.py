@@ -53,7 +53,7 @@ PYTHON: Grammar = [
 
         TENTHS = [0.1, 3, 0.3, 1, 0.6, 10**15, 1e-3, 0.9, 2]
 
-        TENTHS = np.array([0.1, 0.2, 0.3, 0.7, 0.6, 0.4, 1e-3, 0.9, 1.1])
+        TENTHS = __import__("numpy").array([0.1, 0.2, 0.3, 0.7, 0.6, 0.4, 1e-3, 0.9, 1.1])
 
         def last_bits(number):
             return int(number * 2**50) % 997 if number < 8 else int(number * 8) % 997

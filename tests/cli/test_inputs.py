@@ -21,7 +21,7 @@ FILES = {
     "card.txt": "XX..\n....\n",
     "stub.txt": "AA..\n...B\n",
 }
-BOTH = ("sliding_tiles", "--input", "a.txt", "--input", "b.txt")
+BOTH = ("sliding_tiles", "--set=goal=blank-first", "--input", "a.txt", "--input", "b.txt")
 
 
 @pytest.fixture(autouse=True)
@@ -95,12 +95,12 @@ def test_errors_and_notices_name_their_own_file(workers):
     [
         ("--input - --input -", "only once"),
         ("--input a.txt --input none.txt", "none.txt: cannot read the file"),
-        ("--input a.txt --input b.json --pick 1 --tree b.json", "would replace the file"),
+        ("--input a.txt --input b.json --pick 1 --tree b.json", "would replace a file"),
     ],
 )
 def test_refusals_come_before_any_search(flags, message):
     Path("b.json").write_text("0 1 2 3")
-    done = run("run", "sliding_tiles", *flags.split())
+    done = run("run", "sliding_tiles", "--set=goal=blank-first", *flags.split())
     assert (done.exit_code, done.stdout) == (2, "")
     assert message in done.stderr
 

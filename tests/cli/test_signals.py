@@ -64,7 +64,14 @@ def redirected(arguments, redirection):
 
 @pytest.mark.skipif(not os.path.exists("/dev/full"), reason="no device stands for a full disk")
 @pytest.mark.parametrize(
-    "arguments", ["run graph", "run sliding_tiles --input - --workers 2", "replay graph", "schema", "--help"]
+    "arguments",
+    [
+        "run graph",
+        "run sliding_tiles --set goal=blank-first --input - --workers 2",
+        "replay graph",
+        "schema",
+        "--help",
+    ],
 )
 def test_output_to_a_full_disk(arguments):
     code, _, errors = redirected(arguments, "> /dev/full")

@@ -93,5 +93,12 @@ def test_a_limit_on_addresses_leaves_room_for_a_large_search():
         resource.setrlimit(resource.RLIMIT_AS, (1500 << 20, 1500 << 20))
 
     flags = ("--input", "-", "--engine", "compiled", "--json")
-    done = run_process("count", "sliding_tiles", *flags, input="0 1 2 3 4\n5 6 7 8 9", preexec_fn=limit)
+    done = run_process(
+        "count",
+        "sliding_tiles",
+        "--set=goal=blank-first",
+        *flags,
+        input="0 1 2 3 4\n5 6 7 8 9",
+        preexec_fn=limit,
+    )
     assert json.loads(done.stdout)["states"] == 1_814_400

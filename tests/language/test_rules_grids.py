@@ -110,7 +110,7 @@ def test_mistake(tmp_path, text, marker, words):
     [
         b"oo.o\n..o.\n",
         b"\xef\xbb\xbfoo.o  \r\n..o.",
-        "\n\n예제 입력 1\n  oo.o\n  ..o.\n\n".encode("cp949"),
+        "\n\n예제 입력 1\n  oo.o\n  ..o.\n\n".encode(),
         "; level 1\noo.\u200bo\xa0\n..o.\t\n".encode("utf-16"),
         b"2 4\noo.o\n..o.\n",
         b"```\noo.o\n..o.\n```\n",

@@ -93,7 +93,15 @@ def test_a_search_stops_within_its_workers_memory(small_workers, jobs):
     before = {nanny.pid for nanny in small_workers.workers.values()}
     flags = ("--cluster", small_workers.scheduler_address, "--engine=compiled", "--memory-limit=8G", "--json")
     boards = "120345678\n15 14 13 12 11 10 9 8 7 6 5 4 3 2 1 0\n876041253\n"
-    results = run_json("run", "sliding_tiles", "--input=-", "--strategy=astar", *flags, stdin=boards)
+    results = run_json(
+        "run",
+        "sliding_tiles",
+        "--set=goal=blank-first",
+        "--input=-",
+        "--strategy=astar",
+        *flags,
+        stdin=boards,
+    )
     assert [(r["value"], r["stop_reason"]) for r in results] == [
         (2, "complete"),
         (None, "memory_limit"),

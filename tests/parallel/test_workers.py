@@ -84,7 +84,7 @@ def test_strategy_that_cannot_split_says_so():
 
 
 def verdicts(*flags):
-    results = run_json("run", "sliding_tiles", "--input", "-", *flags, stdin=BOARDS)
+    results = run_json("run", "sliding_tiles", "--set=goal=blank-first", "--input", "-", *flags, stdin=BOARDS)
     return [(result["name"], result.get("value"), result.get("error")) for result in results]
 
 

@@ -46,5 +46,14 @@ def test_more_workers_than_the_system_can_wait_for(monkeypatch):
         return real(1, *rest)
 
     monkeypatch.setattr(processes, "ProcessPoolExecutor", small_pool)
-    results = run_json("run", "sliding_tiles", "--input", "-", "--workers", 64, stdin="120345678\n" * 64)
+    results = run_json(
+        "run",
+        "sliding_tiles",
+        "--set=goal=blank-first",
+        "--input",
+        "-",
+        "--workers",
+        64,
+        stdin="120345678\n" * 64,
+    )
     assert asked == [61] and [result["value"] for result in results] == [2] * 64

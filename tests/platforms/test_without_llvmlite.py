@@ -44,7 +44,13 @@ def test_a_command_runs_in_python_with_one_notice(without, arguments, wanted):
 @pytest.mark.parametrize("workers", [1, 2])
 def test_a_batch_has_one_notice(without, workers):
     done = without(
-        "run", "sliding_tiles", "--input=-", "--answer", f"--workers={workers}", input="120345678\n" * 3
+        "run",
+        "sliding_tiles",
+        "--set=goal=blank-first",
+        "--input=-",
+        "--answer",
+        f"--workers={workers}",
+        input="120345678\n" * 3,
     )
     assert (done.stdout, done.stderr.count("llvmlite")) == ("2\n" * 3, 1)
 

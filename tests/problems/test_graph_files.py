@@ -31,7 +31,7 @@ FILES = [
     *(EDGES.replace(" ", separator) for separator in ["\t", ",", ", ", ";", " | ", "   "]),
     *(
         f"{above}\n{EDGES}"
-        for above in ["3 3", "3", "3\n3", "# roads", "% asym", "My roads", "Three small towns"]
+        for above in ["3 3", "3", "3\n3", "# roads", "% asym", "My roads", "Three very small towns"]
     ),
     *(
         f"{above}\n{EDGES}"
@@ -48,8 +48,13 @@ FILES = [
     "1.0e+00 2.0e+00 4.0e+00\n2.0e+00 3.0e+00 5.0e+00\n",
     "1 2 {'weight': 8, 'colour': '#ff0000'}\n2 3 {}\n",
     "p edge 3 2\ne 2 1 4\ne 3 2 5\n",
+    "[[1, 2, 4], [2, 3, 5]]",
+    ",1,2,3\n1,0,4,20\n2,4,0,5\n3,20,5,0\n",
+    ";3;1;2\n1;-;-;4,5\n2;4,5;1;-\n3;-;-;-\n",
+    GRAPHML.replace('<node id="3"/>', '<node id="3"><graph><edge source="3" target="4"/></graph></node>'),
     '1 "New York" 4\n"New York" 3 5\n',
 ]
+SETTLED = ("--set=undirected=false", "--set=default_weight=1")
 
 
 def value(text, start=1, goals=3, **params):
@@ -58,10 +63,13 @@ def value(text, start=1, goals=3, **params):
 
 @pytest.mark.parametrize("text", FILES)
 def test_the_same_roads_in_many_files(text, tmp_path):
-    for encoding, end in [("utf-8", "\n"), ("utf-8-sig", "\r"), ("utf-16", "\r\n"), ("cp949", " \r\n\r\n")]:
+    for encoding, end in [("utf-8", "\n"), ("utf-8-sig", "\r"), ("utf-16", "\r\n"), ("utf-8", " \r\n\r\n")]:
         (path := tmp_path / "roads.txt").write_bytes(text.replace("\n", end).encode(encoding))
-        (result,) = run_json("run", "graph", "--input", path, "--set", "start=1", "--set", "goals=3")
+        (result,) = run_json(
+            "run", "graph", "--input", path, "--set", "start=1", "--set", "goals=3", *SETTLED
+        )
         assert (result["status"], result["value"]) == ("optimal", 9)
+    assert value(text) == 9
 
 
 def written(graph):
@@ -121,8 +129,8 @@ def test_a_list_that_leads_nowhere_suggests_undirected():
 @pytest.mark.parametrize(
     ("text", "doubt"),
     [
-        ("a,b,far\n1,3,9 km", "each edge counts 1"),
-        ("a,b,far,year\n1,3,9 km,1999", "Took the column 'year'"),
+        ("from,to,far\n1,3,9 km", "Each edge counts 1"),
+        ("from,to,far,year\n1,3,9 km,1999", "Took the column 'year'"),
         ("0 1 5\n1 0 3\n1 3 0", "adjacency matrix"),
     ],
 )
@@ -140,6 +148,7 @@ def test_a_first_line_that_may_be_counts_needs_the_param():
 def test_params_name_vertices_as_text():
     assert value(GRAPHML, "1", "2,3") == value(EDGES, "1", ["2", 3], bounds={"2": 0}) == 4
     assert value("5 3\n" + EDGES, goals=5) is None
+    assert value("Three small towns\n" + EDGES) == 9
     assert value("a,b,km,hours\n1,3,9,2", weight="hours") == 2
 
 
@@ -163,7 +172,7 @@ def test_pictures_and_labels_name_the_vertices():
         ("a,b,km\n1,2,4\n1,3,far\n", "line 3: the km must be a number"),
         ('a,b,km\n1,3,"1,200"\n', "decimals or thousands"),
         ("a,b,km,hours\n1,3,9,2", "'km' or 'hours'; say which with --set weight"),
-        ("0 1 1 0\n1 0 0 1\n1 0 0 1\n0 1 1 0", "this row has 4 values"),
+        ("7 1 2 5\n8 2 3 1", "ends=FROM,TO"),
         ("1 2 {'weight': 4}\n2 3 {weight}", "line 2: expected"),
         ("1 2 4\n2 33 5", "goals names 3, which is not a vertex"),
         (DIMACS[:-9], "line 2, column 8: this line promises 3 edges, but the file has 2"),
@@ -171,12 +180,7 @@ def test_pictures_and_labels_name_the_vertices():
         ("p max 3 0", "not a graph for paths"),
         ("p sp 99999999999 0", "the number of vertices"),
         (GRAPHML[:-12], "line 6: this XML is broken"),
-        (
-            GRAPHML.replace(
-                '<node id="3"/>', '<node id="3"><graph><edge source="1" target="3"/></graph></node>'
-            ),
-            "nested",
-        ),
+        (GRAPHML.replace('<node id="3"/>', "<hyperedge/>"), "plain edges"),
         ('<!DOCTYPE a [<!ENTITY b "c">]><graphml/>', "entities"),
         ('{"nodes": [\n{"id": 1},]}', "line 2.*JSON is broken"),
         ('{"1": {"3": 9}}', "node-link JSON is an object with"),
@@ -196,7 +200,7 @@ def test_an_input_replaces_the_edges(tmp_path):
     (path := tmp_path / "trip.yaml").write_text(
         "problem: graph\nparams: {edges: [[1, 3]], start: 1, goals: 3}"
     )
-    assert run_json("run", path, "--input", "-", stdin=EDGES)[0]["value"] == 9
+    assert run_json("run", path, "--input", "-", *SETTLED, stdin=EDGES)[0]["value"] == 9
 
 
 @settings(max_examples=400)

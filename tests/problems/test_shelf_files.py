@@ -1,5 +1,7 @@
 """Every grid puzzle reads files as people save them, and survives damaged ones."""
 
+import re
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -43,6 +45,7 @@ FORMS = {
     "tabs": lambda text: text.replace(" ", "\t").encode(),
     "commas": lambda text: text.replace(" ", ",").replace("\t", ",").encode(),
 }
+NAMED = {"utf-16 with no mark": "utf-16-be", "cp1252 title": "cp1252", "cp949 title": "cp949"}
 MEANINGLESS = {
     "sokoban": {"commas", "semicolons"},
     "sokoban xml": {
@@ -66,15 +69,51 @@ def folder(tmp_path_factory):
 
 @pytest.mark.parametrize("sample", SAMPLES)
 def test_saved_forms_give_the_clean_result(sample, folder):
-    def outcome(data):
+    def outcome(data, form=""):
         (path := folder / "input.txt").write_bytes(data)
-        results = run_json("run", sample.split()[0], "--input", path, "--engine", "python")
+        flags = [f"--encoding={NAMED[form]}"] if form in NAMED else []
+        flags += ["--set=goal=blank-first"] * ("tiles" in sample)
+        results = run_json("run", sample.split()[0], "--input", path, "--engine", "python", *flags)
         return [(result.get("error") or result["status"], result.get("labels")) for result in results]
 
     clean = outcome(SAMPLES[sample].encode())
     assert {status for status, _ in clean} == {"optimal"}
     for form in sorted(FORMS.keys() - MEANINGLESS.get(sample, set())):
-        assert outcome(FORMS[form](SAMPLES[sample])) == clean, form
+        assert outcome(FORMS[form](SAMPLES[sample]), form) == clean, form
+
+
+LOOSE_FORMS = {
+    "upper case": str.upper,
+    "lower case": str.lower,
+    "bars": lambda text: text.replace(" ", " | "),
+    "empty rows of a spreadsheet": lambda text: text.replace(" ", ",") + ",,,\n,,,\n",
+    "quoted": lambda text: re.sub(r"[^\s]+", r'"\g<0>"', text).replace(" ", ","),
+    "decimal commas": lambda text: re.sub(r"(\d)\.(\d)", r"\1,\2", text).replace(" ", ";"),
+    "decimal commas and spaces": lambda text: re.sub(r"(\d)\.(\d)", r"\1,\2", text),
+    "fenced": lambda text: f"```\n{text}```\n",
+}
+OTHER_SAMPLES = {
+    "tsptw": "3\n0 5.5 9\n5.5 0 3\n9 3 0\n0 100\n20 30\n0 15\n",
+    "graph": "from to km\n1 2 4.5\n2 3 5\n1 3 20.25\n",
+    "graph matrix": "x 1 2 3\n1 0 4.5 20\n2 4.5 0 5\n3 20 5 0\n",
+}
+
+
+@pytest.mark.parametrize("sample", [*SAMPLES, *OTHER_SAMPLES])
+def test_no_saved_form_is_misread(sample, folder):
+    """Where case tells a key from a door, another case is another puzzle."""
+    name, text = sample.split()[0], (SAMPLES | OTHER_SAMPLES)[sample]
+    params = {"sliding_tiles": ["goal=blank-first"], "graph": ["start=1", "goals=3"]}.get(name, [])
+
+    def values(text):
+        (path := folder / "input.txt").write_text(text)
+        done = run("run", name, "--input", path, "--answer", *(f"--set={param}" for param in params))
+        return None if done.exit_code == 2 and "input.txt" in done.stderr else done.stdout
+
+    assert (clean := values(text))
+    for form, resave in LOOSE_FORMS.items():
+        if "case" not in form or name != "key_maze":
+            assert values(resave(text)) in (clean, None), form
 
 
 @pytest.mark.parametrize(

@@ -59,21 +59,28 @@ def test_large_passes_of_idastar_on_both_engines(options):
 
 
 def test_the_other_goal_convention_is_suggested():
-    result = run("run", "sliding_tiles", "--input", "-", stdin="1 2 3 4 5 6 7 8 9 10 11 12 13 14 _ 15")
+    result = run(
+        "run",
+        "sliding_tiles",
+        "--set=goal=blank-first",
+        "--input",
+        "-",
+        stdin="1 2 3 4 5 6 7 8 9 10 11 12 13 14 _ 15",
+    )
     assert result.exit_code == 3
     assert "--set goal=blank-last" in result.stdout
 
 
 def test_a_file_of_boards_goes_on_past_a_bad_one():
     boards = "1 0 2 3\n1 1 2 0\n120345678\n0 2 1 3\n1 2 0\n"
-    results = run_json("run", "sliding_tiles", "--input", "-", stdin=boards)
+    results = run_json("run", "sliding_tiles", "--set=goal=blank-first", "--input", "-", stdin=boards)
     assert [result.get("value", "error") for result in results] == [1, "error", 2, None, "error"]
     assert set(results[1]) == {"name", "error"}
-    answers = run("run", "sliding_tiles", "--input", "-", "--answer", stdin=boards)
+    answers = run("run", "sliding_tiles", "--set=goal=blank-first", "--input", "-", "--answer", stdin=boards)
     assert (answers.stdout.split(), answers.exit_code) == (["1", "?", "2", "-1", "?"], 2)
     assert (
         "5 instances: 2 optimal, 1 infeasible, 2 error"
-        in run("run", "sliding_tiles", "--input", "-", stdin=boards).stdout
+        in run("run", "sliding_tiles", "--set=goal=blank-first", "--input", "-", stdin=boards).stdout
     )
 
 
@@ -88,7 +95,7 @@ def test_a_file_of_boards_goes_on_past_a_bad_one():
 )
 def test_published_counts(fact, board):
     known = json.loads(public("facts.json").read_text())[fact]
-    (census,) = run_json("count", "sliding_tiles", "--input", "-", stdin=board)
+    (census,) = run_json("count", "sliding_tiles", "--set=goal=blank-first", "--input", "-", stdin=board)
     assert (census["states"], census["per_depth"], census["complete"]) == (
         known["states"],
         known["per_depth"],
@@ -128,7 +135,9 @@ def test_pattern_bound_lies_between_manhattan_and_the_truth(columns, goal):
 @settings(max_examples=150)
 @given(st.text("0123_ \n,x-", max_size=24))
 def test_damaged_input_never_gives_a_traceback(text):
-    assert run("run", "sliding_tiles", "--input", "-", "--node-limit", 50, stdin=text).exit_code in (
+    assert run(
+        "run", "sliding_tiles", "--set=goal=blank-first", "--input", "-", "--node-limit", 50, stdin=text
+    ).exit_code in (
         0,
         2,
         3,

@@ -59,7 +59,10 @@ def test_forms_of_two_boards(text):
 
 @pytest.mark.parametrize("text", [f"1   1 0 2 {REST}\n2   1 2 0 {REST}", f"1 0 2 {REST} 1\n1 2 0 {REST} 2"])
 def test_an_index_or_an_answer_beside_each_board(text):
-    assert [result["value"] for result in run_json("run", "sliding_tiles", "--input", "-", stdin=text)] == [
+    assert [
+        result["value"]
+        for result in run_json("run", "sliding_tiles", "--set=goal=blank-first", "--input", "-", stdin=text)
+    ] == [
         1,
         2,
     ]
@@ -67,7 +70,7 @@ def test_an_index_or_an_answer_beside_each_board(text):
 
 def test_a_line_that_reads_both_ways_needs_the_param():
     text = f"1 0 2 {REST} 1"
-    done = run("run", "sliding_tiles", "--input", "-", stdin=text)
+    done = run("run", "sliding_tiles", "--set=goal=blank-first", "--input", "-", stdin=text)
     assert done.exit_code == 2 and "<stdin>:1:1" in done.stderr and "extra_column" in done.stderr
     assert from_text(SlidingTiles, text, extra_column="last").initial.tiles[:2] == [1, 0]
     assert from_text(SlidingTiles, text, extra_column="first").initial.tiles[:2] == [0, 2]

@@ -29,7 +29,7 @@ def test_a_missing_return_is_pointed_out():
 def test_ignored_standard_input_is_pointed_out(tmp_path):
     (tmp_path / "case.txt").write_text("1 1")
     with (tmp_path / "case.txt").open() as case:
-        assert "--input -" in run_process("run", "young_shark", "--answer", stdin=case).stderr
+        assert "--input -" in run_process("run", "young_shark", stdin=case).stderr
 
 
 def test_the_tree_never_replaces_the_input(tmp_path):

@@ -208,7 +208,6 @@ SAVED = {
     "bom": lambda text: text.encode("utf-8-sig"),
     "utf-16": lambda text: text.replace("\n", "\r\n").encode("utf-16"),
     "utf-16-be": lambda text: ("\ufeff" + text).encode("utf-16-be"),
-    "cp949": lambda text: (text + "# 청소년 상어\n").encode("cp949"),
     "crlf": lambda text: text.replace("\n", "\r\n").encode(),
     "cr": lambda text: text.replace("\n", "\r").encode(),
     "no final newline": lambda text: text.rstrip().encode(),

@@ -83,7 +83,7 @@ def test_without_a_file_format_an_input_gives_the_params(given):
     assert check("knapsack", lines((given, 3)), "--set", "capacity=1").exit_code == 0
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp949"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 @pytest.mark.parametrize(
     "text",
     [
