@@ -9,7 +9,6 @@ import click
 
 from statesearch.cli.streams import STDIN, read_stdin
 from statesearch.core.errors import InputError
-from statesearch.core.files import read_text
 from statesearch.core.options import StrategyName, check_option
 from statesearch.core.source import Source
 from statesearch.spec.loading import Request
@@ -88,13 +87,8 @@ def problem_arguments(command: Command) -> Command:
         encoding = rest.pop("encoding")
         if files.count("-") > 1:
             raise InputError("standard input can be read only once, so give `--input -` once")
-        given = tuple(
-            standard_input(encoding)
-            if file == "-"
-            else Input(Source(read_text(Path(file), encoding), Path(file), strict=True), Path(file))
-            for file in files
-        )
-        return command(request=Request(problem, given, settings, pick, encoding), **rest)
+        given = tuple(standard_input(encoding) if file == "-" else Path(file) for file in files)
+        return command(request=Request(problem, given, settings, pick, encoding, strict=True), **rest)
 
     return wrapper
 

@@ -37,6 +37,8 @@ class Request:
     """Python values, which override all others."""
     without: Sequence[str] = ()
     """Moves to leave out of YAML rules."""
+    strict: bool = False
+    """As `Source.strict`, for the files in `input`."""
 
 
 @dataclass(frozen=True)
@@ -78,8 +80,11 @@ class Loader:
                 raise InputError(unknown)
         self.params = {name: self._param(name, *given) for name, given in self.given.items()}
         self.params.update(request.params)
+        strict = request.strict and bool(request.input)
         self.inputs = tuple(
-            Input(Source.from_file(item, request.encoding), item) if isinstance(item, Path) else item
+            Input(replace(Source.from_file(item, request.encoding), strict=strict), item)
+            if isinstance(item, Path)
+            else item
             for item in (given if isinstance(given, tuple) else [given])
         )
         # Other processes get the text as it was read, since a pipe cannot be read again.

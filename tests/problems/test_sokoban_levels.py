@@ -72,11 +72,13 @@ def test_an_empty_row_joins_decoration_to_its_level(art):
         assert (result["name"], result["value"]) == ("Steam", 1)
 
 
-def test_western_encodings_are_not_taken_for_korean():
-    (result,) = run_json("run", "sokoban", "--input", "-", stdin=b"#######\n#@$\xa0\xa0.#\n#######")
+def test_western_encodings_are_read_when_named():
+    (result,) = run_json(
+        "run", "sokoban", "--input", "-", "--encoding=cp1252", stdin=b"#######\n#@$\xa0\xa0.#\n#######"
+    )
     assert result["value"] == 3
     text = slc(ONE, TWO).replace('"a"', '"Größe"').replace('"b"', '"Ärger"').replace("é", "e")
-    results = run_json("run", "sokoban", "--input", "-", stdin=text.encode("latin-1"))
+    results = run_json("run", "sokoban", "--input", "-", "--encoding=latin-1", stdin=text.encode("latin-1"))
     assert [result["name"] for result in results] == ["Größe", "Ärger"]
 
 

@@ -104,8 +104,9 @@ def test_every_loop_notices_a_betrayal(engine, strategy, witness):
         solve(graph_problem(edges, (0, 50, 0, 0, 5)), engine=engine, strategy=strategy)
 
 
-def test_a_false_bound_is_refuted_in_a_space_too_large_to_settle():
+def test_a_false_bound_is_refuted_in_a_space_too_large_to_settle(monkeypatch):
     """The bound overlooks a ferry near the goal, and is inconsistent far from it."""
+    monkeypatch.setattr("statesearch.run.audit._LEAST_SECONDS", 3)  # on a busy machine too
 
     def moves(state):
         at, noise = state

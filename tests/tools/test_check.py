@@ -1,5 +1,6 @@
 import json
 import random
+import threading
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 
@@ -420,8 +421,9 @@ def test_equal_states_may_give_their_moves_in_different_orders():
 
 
 def test_a_problem_that_cannot_travel_is_checked_here_with_a_warning():
+    lock = threading.Lock()
     with pytest.warns(UserWarning, match="no other hash seed was tried"):
-        check_problem(lambda: Graph("SG1"), compiled=False)
+        check_problem(lambda: lock and Graph("SG1"), compiled=False)
 
 
 CLIMB = """

@@ -134,7 +134,9 @@ def test_a_yaml_puzzle_says_what_it_needs_and_works_with_each_source_of_inputs(m
         "  def generate(self, random): return ''.join(random.choices('xo', k=7))\n"
         "  def shrink(self, text): return [text[:i] + text[i + 1 :] for i in range(len(text))]\n"
     )
-    assert "The simplest failing input found:\n    xxx\n" in shown("lamps.yaml", COUNTS_TO_TWO, "--judge", "lamps_judge.py")
+    assert "The simplest failing input found:\n    xxx\n" in shown(
+        "lamps.yaml", COUNTS_TO_TWO, "--judge", "lamps_judge.py"
+    )
 
 
 def test_without_a_file_format_an_input_gives_the_params(monkeypatch):

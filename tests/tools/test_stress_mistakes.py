@@ -16,7 +16,7 @@ first_exposures = runpy.run_path(str(ROOT / "benchmarks" / "stress_reach.py"))["
 
 @pytest.fixture
 def verdict_on(monkeypatch):
-    def run_here(command, text, _):
+    def run_here(command, text, *_):
         return Run(str(SOLUTIONS[command[0]](text, command[1])), "")
 
     monkeypatch.setattr("statesearch.tools.stress.trials.run_program", run_here)

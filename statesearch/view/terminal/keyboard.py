@@ -11,6 +11,7 @@ from typing import Any
 from statesearch.core.errors import InputError
 
 _POLL_SECONDS = 0.2
+_ARROWS = {"A": "up", "B": "down", "C": "right", "D": "left"}
 
 
 def words() -> Iterator[str]:
@@ -44,7 +45,9 @@ def _presses(terminal: Any) -> Iterator[str]:
     size = get_terminal_size()
     with suppress(EOFError):
         while (key := terminal.inkey(_POLL_SECONDS)) != "\x04":
-            if key:
+            if key == "\x1bO":  # an arrow, from a terminal that was left in application mode
+                yield _ARROWS.get(terminal.inkey(_POLL_SECONDS), "")
+            elif key:
                 yield key.name.removeprefix("KEY_").lower() if key.is_sequence else key.lower()
             elif size != (size := get_terminal_size()):
                 yield "resize"
