@@ -10,7 +10,7 @@ from math import factorial
 
 from benchmarks.hard import anytime, beam, dynamic, xsokoban
 from benchmarks.measuring import HERE, TIME, Bench, Figure, Run, Series, Skipped
-from benchmarks.plain import plain
+from benchmarks.plain import edit, plain, plain_cpp
 
 COMPILED = ("--engine", "compiled")
 
@@ -260,6 +260,8 @@ _ALL = (
     analyze,
     idastar,
     plain,
+    plain_cpp,
+    edit,
     auto,
     witness,
     python,

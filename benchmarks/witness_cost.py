@@ -3,6 +3,7 @@
 Timed, it adds the seconds that the witness worked during the search to the JSON.
 """
 
+import os
 import sys
 from collections.abc import Callable
 from time import perf_counter
@@ -28,7 +29,8 @@ def with_witness_seconds(to_dict: Callable[[Any], dict[str, Any]]) -> Callable[[
     return lambda result: to_dict(result) | {"witness_seconds": sum(spent)}
 
 
-is_absent = sys.argv.pop(1) == "absent"
+if is_absent := sys.argv.pop(1) == "absent":
+    os.environ["STATESEARCH_TIER"] = "optimized"  # which has no probes
 for name in ("watch", "compare", "remember"):
     setattr(Witness, name, (lambda *_: None) if is_absent else timed(getattr(Witness, name)))
 for cls in (Result, Census):

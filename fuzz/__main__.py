@@ -1,12 +1,14 @@
 """The command line of the fuzzer."""
 
 import argparse
+import os
 import random
 import sys
 import time
 from contextlib import closing, suppress
 from itertools import islice
 from pathlib import Path
+from unittest.mock import patch
 
 from fuzz.campaign import Failure, Tally, code_cache, run_campaign, seeds_from
 from fuzz.programs import GRAMMARS, SUFFIXES, Program, all_productions, generate
@@ -30,6 +32,7 @@ def _parser() -> argparse.ArgumentParser:
     add("--seed", type=int, metavar="S", help="the first program's seed (default: a random one)")
     add("--jobs", type=_positive, default=1, metavar="J", help="worker processes")
     add("--only", choices=list(GRAMMARS), help="skip the seeds of the other language")
+    add("--tier", choices=["quick", "optimized"], default="quick", help="the code to test (default quick)")
     add("--replay", metavar="SEED|FILE", help="run one program, and show it")
     add("--prepare", metavar="MODULE:FUNCTION", help="what each worker calls before its first program")
     add("--no-shrink", action="store_true", help="save failures as they are")
@@ -103,7 +106,9 @@ def _run(options: argparse.Namespace) -> int:
 
 def main(arguments: list[str]) -> int:
     try:
-        return _run(_parser().parse_args(arguments))
+        options = _parser().parse_args(arguments)
+        with patch.dict(os.environ, STATESEARCH_TIER=options.tier):  # which the workers inherit
+            return _run(options)
     except (WorkerError, OSError) as error:
         print(f"error: {error}", file=sys.stderr)
         return 2

@@ -28,7 +28,7 @@ class Crew(Generic[L]):
         seconds = perf_counter() - started
         self._watched.rotate()  # the witness may be out of time before it comes to the last
         for loop in self._watched:
-            self.witness.watch(loop, seconds / len(self.loops))
+            loop.after_slice(seconds / len(self.loops))
         return result
 
     def _cancel(self) -> None:

@@ -62,6 +62,7 @@ class Owner(Protocol):
         """A context in which time counts as compiling, not as search."""
 
     def is_past_deadline(self) -> bool: ...
+    def in_background(self, work: Callable[[], None]) -> None: ...
 
 
 class CompiledEngine:
@@ -78,6 +79,7 @@ class CompiledEngine:
     def _host(self, program: Program, plan: Plan, ledger: Ledger) -> Any:
         loop = _HOSTS[type(plan)](program, ledger, self.witness, self.threads)
         loop.in_python_order = partial(self._reordered, program, plan)
+        loop.in_background = self.owner.in_background
         loop.set_up(plan)
         return loop
 

@@ -2,9 +2,9 @@
 
 import sys
 import threading
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 from pathlib import Path
 from typing import Any, NamedTuple, cast
 
@@ -15,6 +15,7 @@ from statesearch.compiled.samples import samples_of
 from statesearch.compiled.states.amounts import amount_places
 from statesearch.compiled.states.codec import Codec
 from statesearch.compiled.states.store_kernel import Store
+from statesearch.compiled.tiers import tiers_of
 from statesearch.compiler import native
 from statesearch.compiler.constants import Look, Reader
 from statesearch.compiler.context import Site, Unit
@@ -23,6 +24,7 @@ from statesearch.compiler.ir import Unsupported
 from statesearch.compiler.layout import Layout
 from statesearch.compiler.machine import FIRST_SITE, Field, Routine
 from statesearch.compiler.parameters import Parameters
+from statesearch.compiler.probes import count_blocks, with_probes
 from statesearch.compiler.translation import (
     Definition,
     Export,
@@ -125,18 +127,24 @@ def _unit(subject: object, layout: Layout, fixed: dict[Field, Any], on_work: Cal
     return Unit(reader, layout, Facts(), f"{__package__}.", fixed, INTRINSICS, on_work, Move)
 
 
-def kernel_text(
+def kernel_definitions(
     cls: type,
     names: tuple[str, ...],
     fixed: dict[Field, Any],
-    fused_with: Sequence[Definition] = (),
+    fused: bool = False,
     on_work: Callable[[], None] = lambda: None,
-) -> str:
+) -> list[Definition]:
     """Methods of one of our own structs as LLVM IR, with some of its fields as constants."""
-    unit = _unit(None, Layout([Record()], Parameters({}), bool(fused_with)), fixed, on_work)
+    unit = _unit(None, Layout([Record()], Parameters({}), fused), fixed, on_work)
     definitions = translate(unit, [Export(cls, name) for name in names])
     assert not unit.sites, unit.sites
-    return module_text([*with_prologue(definitions, unit.parameters.prologue(baked=True)), *fused_with])
+    return with_prologue(definitions, unit.parameters.prologue(baked=True))
+
+
+def kernel_text(
+    cls: type, names: tuple[str, ...], fixed: dict[Field, Any], on_work: Callable[[], None] = lambda: None
+) -> str:
+    return module_text(kernel_definitions(cls, names, fixed, on_work=on_work))
 
 
 class Program:
@@ -236,7 +244,7 @@ class Program:
         self.history.varies |= not is_first
         return with_prologue(known.definitions, known.baked_prologue if is_first else known.general_prologue)
 
-    def load(self, on_translated: Callable[[], None] = lambda: None) -> None:
+    def load(self, witnessed: bool, on_translated: Callable[[], None]) -> None:
         blueprint, entry_points = self.blueprint, self.entry_points()
         text, entries = module_text(entry_points), tuple(name for _, name in blueprint.entries)
         codec: dict[Field, Any] = {vars(Codec)["has_pext"]: native.gathers_bits_quickly()}
@@ -246,28 +254,36 @@ class Program:
         if blueprint.fused:
             fixed |= {getattr(blueprint.kernel, name): f"@{method}" for name, method in blueprint.entries}
 
-        def module(cls: type, names: tuple[str, ...], fixed: dict[Field, Any], fused: bool) -> native.Module:
-            settings = repr((cls.__name__, names, [(key.name, value) for key, value in fixed.items()]))
-            return native.Module(
-                "rules" if fused else "kernel",
-                key_of(own_source(), settings, text if fused else ""),
-                lambda: kernel_text(cls, names, fixed, entry_points if fused else [], self._on_work),
-                vectorize=fused,
-            )
+        def identity(cls: type, names: tuple[str, ...], fixed: dict[Field, Any]) -> str:
+            return key_of(own_source(), repr((cls.__name__, names, [(k.name, v) for k, v in fixed.items()])))
 
-        kernel = module(blueprint.kernel, blueprint.routines, fixed, blueprint.fused)
-        rules = kernel if blueprint.fused else native.Module("rules", text, lambda: text, vectorize=True)
-        modules = [(kernel, blueprint.routines), (rules, entries)]
-        if blueprint.has_store:
-            modules.append((module(Store, _STORE_ROUTINES, codec, False), _STORE_ROUTINES))
-        if any(part.needs_llvm for part, _ in modules):
+        def module(cls: type, names: tuple[str, ...], fixed: dict[Field, Any]) -> native.Module:
+            write = partial(kernel_text, cls, names, fixed, self._on_work)
+            return native.Module("kernel", identity(cls, names, fixed), write, "kernel")
+
+        own = blueprint.kernel, blueprint.routines, fixed
+        inside = cache(partial(kernel_definitions, *own, fused=True)) if blueprint.fused else list
+        self.tiers = tiers = tiers_of(
+            key_of(identity(*own) if blueprint.fused else own_source(), text),
+            entries + blueprint.routines * blueprint.fused,
+            lambda probes: module_text([*inside(), *with_probes(entry_points, entries, probes)]),
+            count_blocks(entry_points),
+            witnessed,
+        )
+        kernels = [own] * (not blueprint.fused) + [(Store, _STORE_ROUTINES, codec)] * blueprint.has_store
+        modules = [(module(*kernel), kernel[1]) for kernel in kernels]
+        rules = None if tiers.routines else tiers.module()
+        if (rules and rules.needs_llvm) or any(part.needs_llvm for part, _ in modules):
             on_translated()
-        for part, names in modules:
-            self._on_work()
-            try:
+        try:
+            for part, names in modules:
+                self._on_work()
                 self.routines |= part.load(names)
-            except RuntimeError as error:
-                raise cannot_compile(None, "the compiler cannot follow this code") from error
+            self._on_work()
+            tiers.routines = tiers.routines or (rules.load(tiers.names) if rules else {})
+        except RuntimeError as error:
+            raise cannot_compile(None, "the compiler cannot follow this code") from error
+        self.routines |= tiers.routines
 
     def exact_key(self, cost: float) -> int:
         key = to_key(cost, self.floats) if abs(cost) < 1e300 or isinstance(cost, float) else 0

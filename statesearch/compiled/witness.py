@@ -1,4 +1,7 @@
-"""The witness: it runs a sample of a compiled search's states through the Python rules, and compares."""
+"""The witness: it runs states of a compiled search through the Python rules, and compares.
+
+It takes each state that is the first to reach a block of the rules, and a sample of the others.
+"""
 
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -21,6 +24,7 @@ NEW_CODE_SECONDS, KNOWN_CODE_SECONDS = 0.008, 0.0005
 MOST_MOVES = 1000
 """Of one state, that are compared."""
 _LONGEST_STEP = 0.5  # seconds of Python in one move, after which its state is given up
+_OWED_SECONDS = 0.02  # of each slice
 _LAST_STATES = 24
 _SLOW_STREAK = 5  # states in a row on which Python wins, before compiled code is called slower
 
@@ -30,6 +34,8 @@ class Sample(NamedTuple):
     cost: float
     backward: bool = False
     """Its moves are those that lead to it."""
+    expands: bool = True
+    """False to compare only what is said of the state itself."""
 
 
 class Child(NamedTuple):
@@ -53,6 +59,7 @@ class Observation(NamedTuple):
 
 class Watched(Protocol):
     def samples(self, latest: bool) -> Iterable[Sample]: ...
+    def newly_covered(self) -> tuple[list[Sample], Callable[[], None]]: ...
     def inspect(self, sample: Sample) -> Observation | None:
         """None if compiled code meets a fault there, as the search would."""
 
@@ -65,6 +72,8 @@ class Witness:
         self.rules, self.is_overdue, self.races, self.attends = rules, is_overdue, races, attends
         self._credit, self._at_ends = 0.0, KNOWN_CODE_SECONDS
         self._waiting: deque[Iterator[None]] = deque()
+        self.owes: deque[Iterator[None]] = deque()
+        """The comparisons for new blocks, which do not wait for a share of the time."""
         self._seconds_a_state = KNOWN_CODE_SECONDS
         self._examined: set[int] = set()
         self._last: deque[Observation] = deque(maxlen=2 * _LAST_STATES)
@@ -80,6 +89,7 @@ class Witness:
 
     def watch(self, loop: Watched, searched: float) -> None:
         """After `searched` more seconds of search, take as many states as they have earned."""
+        self._take_covering(loop)
         started, self._credit = perf_counter(), self._credit + SHARE * searched
         for sample in loop.samples(latest=False):
             if perf_counter() - started + len(self._waiting) * self._seconds_a_state >= self._credit:
@@ -89,13 +99,22 @@ class Witness:
                 self._waiting.append(self._compare(seen))
         self._credit -= perf_counter() - started
 
+    def _take_covering(self, loop: Watched) -> None:
+        while self.attends and (covered := loop.newly_covered())[0]:  # inspecting them may reach more blocks
+            samples, confirm = covered
+            self.owes.extend(map(self._compare, filter(None, map(loop.inspect, samples))))
+            self.owes.append(call() for call in [confirm])
+
     def compare(self) -> None:
         """Examine the states that were taken. The kernel may be running meanwhile."""
+        if self.owes:
+            self._spend(_steps_of(self.owes), _OWED_SECONDS)
         if self._waiting and self._credit > 0:
-            self._credit = self._spend(self._waiting_steps(), self._credit)
+            self._credit = self._spend(_steps_of(self._waiting), self._credit)
 
     def remember(self, loop: Watched) -> None:
         """Keep what a loop says of its last states, in case the search ends with them."""
+        self._take_covering(loop)
         end = perf_counter() + self._at_ends / 4
         last: list[Observation] = []
         for sample in islice(loop.samples(latest=True), _LAST_STATES):
@@ -106,7 +125,10 @@ class Witness:
 
     def conclude(self) -> None:
         """Examine the last states. Nothing that compiled code found is reported before this."""
-        self.races, self._slow_streak, self.is_overdue = False, 0, lambda: False
+        self.races, self._slow_streak = False, 0
+        while self.owes and not self.is_overdue():
+            self._spend(_steps_of(self.owes), _OWED_SECONDS)
+        self.is_overdue = lambda: False
         steps = (step for seen in self._last for step in self._compare(seen))
         self._spend(steps, self._at_ends)
         self.compare()
@@ -157,12 +179,6 @@ class Witness:
             until_overdue(take_steps, lambda: perf_counter() > end + _LONGEST_STEP or self.is_overdue())
         return end - perf_counter()
 
-    def _waiting_steps(self) -> Iterator[None]:
-        while self._waiting:
-            for _ in self._waiting[0]:  # `yield from` would close it when the time runs out
-                yield
-            self._waiting.popleft()
-
     def _first_states(self, loop: Watched, root: bytes) -> Iterator[None]:
         max_depth = INFINITY if self.rules.max_depth is None else self.rules.max_depth
         waiting, met = deque([(Sample(root, self.rules.root_cost), 0)]), {root}
@@ -185,7 +201,9 @@ class Witness:
             started = perf_counter()
             if seen.own:
                 self._compare_state(state, seen.own, cost, seen.informed)
-            for number, (move, child) in enumerate(self._pairs(state, seen), 1):
+            for number, (move, child) in enumerate(
+                self._pairs(state, seen) if seen.sample.expands else (), 1
+            ):
                 self._compare_move(state, number, move, child, seen)
                 assert child
                 self._compare_state(move[1], child, cost + self.rules.sign * move[2], seen.informed)
@@ -244,6 +262,13 @@ class Witness:
         self._slow_streak = self._slow_streak + 1 if slower else 0
         if self._slow_streak >= _SLOW_STREAK:
             raise SlowerThanPython("these rules run slower compiled")
+
+
+def _steps_of(comparisons: deque[Iterator[None]]) -> Iterator[None]:
+    while comparisons:
+        for _ in comparisons[0]:  # `yield from` would close it when the time runs out
+            yield
+        comparisons.popleft()
 
 
 def is_close(a: float, b: float) -> bool:

@@ -79,7 +79,7 @@ class Context:
         self.facts, self.parameters = unit.facts, unit.parameters
         self.invoke = partial(invoke, self)
         """Lower a call. It is the one way from the lower parts of the compiler to the upper ones."""
-        self.code = Code()
+        self.code = Code(lambda: not self.unchecked)
         self.place: Place | None = None
         self.site: Hashable = ()
         """Names the expression being lowered, and the calls that led to it, the same in every pass."""

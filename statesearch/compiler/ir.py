@@ -9,6 +9,8 @@ from dataclasses import dataclass, field
 MAX_INSTRUCTIONS = 100_000
 ANYWHERE = "anywhere"
 """The zone of memory that may overlap any other."""
+PROBE = "; probe"
+"""The place for a coverage probe."""
 
 PREAMBLE = """!0 = !{!"branch_weights", i32 100000, i32 1}
 !1 = !{!"statesearch"}
@@ -33,6 +35,9 @@ class Block:
     lines: list[str] = field(default_factory=list)
     sources: list["Block"] = field(default_factory=list)
     """The blocks that lead here."""
+    leader: "Block | None" = None
+    """An earlier block from which only a fault leads anywhere else."""
+    is_probed: bool = False
 
     @property
     def reached(self) -> bool:
@@ -54,12 +59,13 @@ class Function:
         lines = [*self.entry.lines, f"br label %{self.blocks[0].name}"]
         for block in self.blocks:
             if block.reached:
-                lines += [f"{block.name}:", *block.lines]
+                lines += [f"{block.name}:", *block.lines[:-1], *[PROBE] * block.is_probed, *block.lines[-1:]]
         return "\n".join(lines)
 
 
 class Code:
-    def __init__(self) -> None:
+    def __init__(self, is_in_rules: Callable[[], bool]) -> None:
+        self._is_in_rules = is_in_rules
         self.function = self.outermost = Function()
         self.declarations: dict[str, None] = {}
         self.words: dict[str, str] = {}
@@ -122,6 +128,8 @@ class Code:
         if self.current is None:
             raise Diverges
         self.current.lines.append(instruction)
+        if self._is_in_rules():
+            (self.current.leader or self.current).is_probed = True
 
     def op(self, instruction: str) -> str:
         name = self.new_name()
@@ -233,6 +241,8 @@ class Code:
     def go_on_if(self, condition: str, otherwise: Block, likely: bool = False) -> None:
         if condition != "true":
             onward = self.block()
+            if likely and self.current and otherwise.lines and otherwise.lines[-1].startswith("ret "):
+                onward.leader = self.current.leader or self.current
             self.branch(condition, onward, otherwise, likely)
             self.enter(onward)
         if self.current is None:
@@ -283,7 +293,7 @@ class Code:
         """A zone is a kind of memory that overlaps no other. Told so, LLVM keeps more in registers."""
         if not zone or zone == ANYWHERE:
             return ""
-        kind = 2 + 2 * (zlib.crc32(zone.encode()) >> 2)
+        kind = 4 + 2 * (zlib.crc32(zone.encode()) >> 2)
         self.declarations[
             f'!{kind} = !{{!"{zone}", !1, i64 0}}\n!{kind + 1} = !{{!{kind}, !{kind}, i64 0}}'
         ] = None

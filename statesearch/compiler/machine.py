@@ -156,6 +156,13 @@ class Workspace(Struct):
     """Set from another thread, to stop a long loop."""
     misfit: int
     """After a fault, the int that was too wide for its field."""
+    state_bytes: int
+    unreached: Bytes
+    """For the probes: a byte for each block, which is 1 until it runs."""
+    is_new: bool
+    log_top: Bytes
+    """Where the next state goes that reaches a block first, after the number of its entry point."""
+    log_end: Bytes
 
 
 # What a compiled function gives when it cannot finish. Any lower number is FIRST_SITE minus a fault site.

@@ -4,7 +4,7 @@ import threading
 from collections.abc import Callable, Collection
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from statesearch.compiler.machine import Routine
 from statesearch.core import cache as disk
@@ -19,6 +19,7 @@ except (ImportError, OSError) as error:
 if llvm.llvm_version_info < (20,):
     raise NoCompiler(f"{llvmlite.__version__} is too old")
 
+Pipeline = Literal["quick", "kernel", "rules"]
 _lock = threading.Lock()
 _loaded: dict[str, Any] = {}  # the engines own the code, and so are kept for good
 
@@ -48,25 +49,32 @@ def is_busy() -> bool:
     return _lock.locked()
 
 
-def _machine() -> Any:
+def _machine(level: int = 3) -> Any:
     triple, cpu, features = _host()
     target = llvm.Target.from_triple(triple)
     relocation = "static" if target.name.startswith("x86") else "default"
     return target.create_target_machine(
-        cpu, features, opt=3, reloc=relocation, codemodel="jitdefault", jit=True
+        cpu, features, opt=level, reloc=relocation, codemodel="jitdefault", jit=True
     )
 
 
-def object_code(text: str, vectorize: bool) -> bytes:
-    machine = _machine()
+def object_code(text: str, pipeline: Pipeline) -> bytes:
+    # Without a real register allocator, the frames of a deep recursion would overflow the stack.
+    machine = _machine(3 if pipeline != "quick" else int("i64 %depth" in text))
     module = llvm.parse_assembly(text)
     module.triple, module.data_layout = _host()[0], str(machine.target_data)
     module.verify()
     tuning = llvm.create_pipeline_tuning_options(speed_level=3)
-    tuning.loop_vectorization = tuning.loop_unrolling = vectorize
+    tuning.loop_vectorization = tuning.loop_unrolling = pipeline == "rules"
     tuning.slp_vectorization = tuning.loop_interleaving = False
     builder = llvm.create_pass_builder(machine, tuning)
-    builder.getModulePassManager().run(module, builder)
+    if pipeline == "quick":
+        passes = llvm.create_new_module_pass_manager()
+        passes.add_sroa_pass()
+        passes.add_simplify_cfg_pass()
+    else:
+        passes = builder.getModulePassManager()
+    passes.run(module, builder)
     return bytes(machine.emit_object(module))
 
 
@@ -86,8 +94,8 @@ def is_cached(kind: str, identity: str) -> bool:
 class Module:
     """Machine code, known by an `identity` that must cover all that its text depends on."""
 
-    def __init__(self, kind: str, identity: str, write: Callable[[], str], vectorize: bool) -> None:
-        self.name, self.vectorize = _file_name(kind, identity), vectorize
+    def __init__(self, kind: str, identity: str, write: Callable[[], str], pipeline: Pipeline) -> None:
+        self.name, self.pipeline = _file_name(kind, identity), pipeline
         self._code = None if self.name in _loaded else disk.read(self.name)
         self._text = None if self.name in _loaded or self._code else write()
 
@@ -106,7 +114,7 @@ class Module:
         if self.name in _loaded:  # another thread came first
             return
         if self._code is None:
-            self._code = object_code(self._text or "", self.vectorize)
+            self._code = object_code(self._text or "", self.pipeline)
             disk.write(self.name, self._code)
         engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), _machine())
         engine.add_object_file(llvm.ObjectFileRef.from_data(self._code))

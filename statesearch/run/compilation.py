@@ -4,9 +4,10 @@ import atexit
 import os
 import sys
 import threading
+from collections.abc import Callable
 from concurrent.futures import Future, wait
 from time import perf_counter
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from statesearch.core.errors import CompileError
 from statesearch.run.memory import COMPILER_BYTES, addresses_left
@@ -18,22 +19,23 @@ if TYPE_CHECKING:
 
 _QUICK_SWITCH = 0.0002  # each import and each call of LLVM must win the GIL back from the search
 _THREAD_NAME = "statesearch-compiler"
-running: set["Compilation"] = set()
+running: set["Compilation[Any]"] = set()
+T = TypeVar("T")
 
 
 class _Abandoned(BaseException):
     """Not an `Exception`, which the compiler would take for a refusal."""
 
 
-class Compilation:
-    def __init__(self, rules: Rules, plan: Plan) -> None:
-        self.rules, self.plan = rules, plan
+class Compilation(Generic[T]):
+    def __init__(self, job: Callable[["Compilation[T]"], T]) -> None:
+        self._job = job
         self.succeeded_at = 0.0
         """By `perf_counter`; 0 until then."""
         self.leaves_gil = threading.Event()
         """Set once all that is left is LLVM's part."""
         self.abandoned = False
-        self._outcome: Future[Program] = Future()
+        self._outcome: Future[T] = Future()
         running.add(self)
         try:
             needed = COMPILER_BYTES // (3 if "llvmlite.binding" in sys.modules else 1)
@@ -51,7 +53,7 @@ class Compilation:
         interval = sys.getswitchinterval()
         sys.setswitchinterval(_QUICK_SWITCH)
         try:
-            self._outcome.set_result(self._program())
+            self._outcome.set_result(self._job(self))
             self.succeeded_at = perf_counter()
         except BaseException as error:
             self._outcome.set_exception(error)
@@ -61,25 +63,26 @@ class Compilation:
             running.discard(self)
             self.leaves_gil.set()
 
-    def _program(self) -> "Program":
-        from statesearch.compiled.engine import blueprint_for
-        from statesearch.compiled.program import Program
-
-        program = Program(self.rules, blueprint_for(self.plan, self.rules), self._stop_if_abandoned)
-        program.load(self.leaves_gil.set)
-        return program
-
-    def _stop_if_abandoned(self) -> None:
+    def stop_if_abandoned(self) -> None:
         if self.abandoned:
             raise _Abandoned
 
     def is_done(self, seconds: float = 0) -> bool:
         return bool(wait([self._outcome], seconds).done)
 
-    def result(self) -> "Program":
+    def result(self) -> T:
         while not self.is_done(0.1):  # on Windows, an endless wait would not hear Ctrl-C
             pass
         return self._outcome.result()
+
+
+def make_program(rules: Rules, plan: Plan, witnessed: bool, compilation: "Compilation[Program]") -> "Program":
+    from statesearch.compiled.engine import blueprint_for
+    from statesearch.compiled.program import Program
+
+    program = Program(rules, blueprint_for(plan, rules), compilation.stop_if_abandoned)
+    program.load(witnessed, compilation.leaves_gil.set)
+    return program
 
 
 def _wait_for_compilers() -> None:

@@ -3,6 +3,7 @@
 import gc
 from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import closing, contextmanager
+from functools import partial
 from time import perf_counter, thread_time
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -13,7 +14,7 @@ from statesearch.core.options import Options
 from statesearch.core.result import StopReason
 from statesearch.core.values import INFINITY, less
 from statesearch.interpreted.engine import PythonEngine
-from statesearch.run.compilation import Compilation, running
+from statesearch.run.compilation import Compilation, make_program, running
 from statesearch.run.memory import SAFE_SHARE, addresses_left, default_limit
 from statesearch.run.paths import explain, follow
 from statesearch.run.session import Progress, Session
@@ -76,7 +77,8 @@ class Driver:
         self.kept = self.ledger.best  # the best of the runs that were restarted
         self._trusted = self.kept  # the part of that which was found before anything was compiled
         self._plan: Plan | None = None  # of the loop that ran last
-        self._compilation: Compilation | None = None
+        self._compilation: Compilation[Program] | None = None
+        self._compiled_plan: Plan | None = None  # that it is for
         self.seconds = self.compile_seconds = 0.0
         self.stored = self.peak_bytes = 0
         self._resume()
@@ -214,7 +216,7 @@ class Driver:
             self._second_opinion(CompiledFault(trail, fault.assessing_root, fault.error)), CompileError
         )
 
-    def _consider_compiling(self, unticked: float = 0) -> Compilation | None:
+    def _consider_compiling(self, unticked: float = 0) -> "Compilation[Program] | None":
         """Start to compile once this search is long, or is no easy one in a long batch that can afford it."""
         session, seconds = self.session, self.seconds + unticked
         if self.may_compile and self._plan and not self._compilation:
@@ -223,8 +225,15 @@ class Driver:
             if seconds > PATIENCE or (in_long_batch and affordable):
                 if not unticked:  # the rules must not run on two threads at once
                     self._gather_samples()
-                self._compilation = Compilation(self.rules, self._plan)
+                self._start_compiling(self._plan)
         return self._compilation if self.may_compile else None
+
+    def _start_compiling(self, plan: Plan) -> None:
+        self._compiled_plan = plan
+        self._compilation = Compilation(partial(make_program, self.rules, plan, self.session.witnessed))
+
+    def in_background(self, work: Callable[[], None]) -> None:
+        Compilation(lambda _: work())
 
     def _gather_samples(self) -> None:
         with self.off_clock():
@@ -273,9 +282,10 @@ class Driver:
 
     def compile(self, plan: Plan) -> "Program":
         """Wait for the machine code of a loop."""
-        if not (self._compilation and self._compilation.plan == plan):
+        if not (self._compilation and self._compiled_plan == plan):
             self._gather_samples()
-            self._compilation = Compilation(self.rules, plan)
+            self._start_compiling(plan)
+        assert self._compilation
         with self.off_clock():
             self.report(Progress("compiling"))
             program = self._compilation.result()

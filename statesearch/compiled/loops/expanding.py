@@ -94,10 +94,11 @@ class ExpandingLoop(CompiledLoop[K]):
         kernel, own = self.kernel, ChildMove.new()
         own.state, own.cost = self.store.store.state, self.key(sample.cost)
         own.state.write(sample.state)
-        if (count := self.timed_call(self.writer_for(sample), own.state, own.cost)) < 0:
+        count = self.timed_call(self.writer_for(sample), own.state, own.cost) if sample.expands else 0
+        if count < 0:
             return None
         moves = [own, *(kernel.free_move + index for index in range(min(count, self.most_moves)))]
-        top, kernel.free_top = kernel.free_top, kernel.top
+        top, kernel.free_top = kernel.free_top, kernel.top if count else kernel.free_top
         try:
             if any(self.timed_call("assess_move", move.state, move) for move in moves):
                 return None

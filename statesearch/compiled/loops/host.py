@@ -24,6 +24,7 @@ from statesearch.compiler.machine import (
     SCRATCH_FULL,
     Bytes,
     Pointer,
+    Routine,
     Words,
 )
 from statesearch.compiler.translation import cannot_compile
@@ -34,6 +35,8 @@ from statesearch.search.watchdog import watching
 K = TypeVar("K", bound=Kernel)
 _LARGEST_MOVE = 144
 _LARGE_STATE = 256  # bytes, past which no state is made larger for a finder
+_LOG_BYTES, _LEAST_LOGGED = 1 << 22, 64
+_QUICK_SLOWDOWN = 4  # against optimized code, by which the race against Python is judged
 _MEMO_SHARE = 0.25
 _INSPECTION_SECONDS = 0.25  # a state that the search would never expand may have endless rules
 
@@ -42,9 +45,10 @@ class CompiledLoop(Generic[K]):
     store: StoreHost
     in_python_order: Callable[[list[int]], list[int]]
     """A trail of this code's, as Python numbers the same moves."""
+    in_background: Callable[[Callable[[], None]], None]
     rule_seconds = 0.0
     most_moves = MOST_MOVES
-    """That `expand_aside` tells of."""
+    """How many of a state's moves `expand_aside` reports."""
 
     def __init__(self, program: Program, ledger: Ledger, witness: Witness, threads: Threads) -> None:
         self.program, self.ledger, self.witness, self.threads = program, ledger, witness, threads
@@ -54,8 +58,8 @@ class CompiledLoop(Generic[K]):
         self._is_sound = False  # it has run, and did not stop inside the rules
         for name, value in program.blueprint.constants:
             setattr(kernel, name, value)
-        for name, method in program.blueprint.entries:
-            setattr(kernel, name, program.routines[method])
+        self._routines: dict[str, Routine] = {}
+        self._take_latest_code()
         kernel.parameters, kernel.state_bytes = Words(program.block.buffer_info()[0]), len(program.root)
         kernel.floats, kernel.sign, kernel.acyclic = program.floats, rules.sign, rules.acyclic
         kernel.depth_matters = rules.max_depth is not None
@@ -70,6 +74,38 @@ class CompiledLoop(Generic[K]):
         kernel.scratch, kernel.trail = self.scratch.start, Words.at(self.trail.start)
         self.memo = self.memory.region(4096) if program.translation.remembers else None
         self._forget()
+        unchecked, size = program.tiers.unchecked, 8 + kernel.state_bytes
+        self._unreached = kernel.unreached = Bytes.new(len(unchecked))
+        self._unreached.write(unchecked)
+        room = min(unchecked.count(1), max(_LEAST_LOGGED, _LOG_BYTES // size))  # a state logs once at most
+        self._log = kernel.log_top = Bytes.new((room + 1) * size)
+        kernel.log_end = self._log + room * size
+
+    def _take_latest_code(self) -> None:
+        if (latest := self.program.tiers.routines) is not self._routines:
+            self._routines = latest
+            self.program.routines |= latest
+            for name, method in self.program.blueprint.entries:
+                setattr(self.kernel, name, latest[method])
+
+    def newly_covered(self) -> tuple[list[Sample], Callable[[], None]]:
+        """The states that were the first in some block since the last call, and what to call once checked."""
+        kernel, size, tiers = self.kernel, 8 + self.kernel.state_bytes, self.program.tiers
+        log, kernel.log_top = self._log.read(kernel.log_top.address - self._log.address), self._log
+        samples = []
+        for at in range(0, len(log), size):
+            method = self.program.blueprint.entries[int.from_bytes(log[at : at + 8], sys.byteorder)][1]
+            expands = method not in ("assess_move", "index_state")
+            samples.append(
+                Sample(log[at + 8 : at + size], self.rules.root_cost, method == "write_predecessors", expands)
+            )
+        return samples, partial(tiers.confirm, self._unreached.read(len(tiers.unchecked) if log else 0))
+
+    def after_slice(self, seconds: float) -> None:
+        self.witness.watch(self, seconds)
+        self.program.tiers.seconds += seconds
+        if not self.witness.owes and (work := self.program.tiers.due()):
+            self.in_background(work)
 
     def _forget(self) -> None:
         if memo := self.memo:
@@ -120,7 +156,7 @@ class CompiledLoop(Generic[K]):
         started = perf_counter()
         work = partial(self.advance_here, until)
         over = self.threads.watch(work, self.cancel, self.ledger.deadline, self.witness.compare)
-        self.witness.watch(self, perf_counter() - started)
+        self.after_slice(perf_counter() - started)
         return over
 
     def cancel(self) -> None:
@@ -129,6 +165,7 @@ class CompiledLoop(Generic[K]):
     def advance_here(self, until: int) -> bool:
         """`advance` on this thread, which cannot then hear Ctrl-C."""
         kernel, ledger, self._is_sound = self.kernel, self.ledger, False
+        self._take_latest_code()
         kernel.until, kernel.expanded, kernel.generated = min(until, NEVER), ledger.expanded, ledger.generated
         kernel.floor, self.memory.limit = self.key(ledger.floor), ledger.memory_limit
         best = kernel.best = min(kernel.best, key_to_beat(ledger.best.cost, self.program.floats))
@@ -207,9 +244,8 @@ class CompiledLoop(Generic[K]):
             self.kernel.cancelled = False
         if found is None:
             return None
-        return Observation(
-            sample, *found, self.kernel.informed, self.program.layout.unpack, self.rule_seconds
-        )
+        seconds = self.rule_seconds / (_QUICK_SLOWDOWN if self.program.tiers.is_quick else 1)
+        return Observation(sample, *found, self.kernel.informed, self.program.layout.unpack, seconds)
 
     def _cancel_after(self, end: float) -> None:
         self.kernel.cancelled = perf_counter() > end

@@ -70,7 +70,6 @@ class Kernel(Workspace):
     until: int
     expanded: int
     generated: int
-    state_bytes: int
     moves_end: Bytes
     """The last place where a move may start."""
     trail: Words

@@ -19,7 +19,7 @@ def tailor(codec: Codec, nodes: int) -> None:
     table = Bytes.at(codec.segments).read(codec.state_words * Segment.size)
     identity = key_of(own_source(), table)
     if nodes >= _WORTH_COMPILING or native.is_cached("rules", identity):
-        module = native.Module("rules", identity, lambda: _text(table), vectorize=True)
+        module = native.Module("rules", identity, lambda: _text(table), "rules")
         codec.packer, codec.unpacker = module.load(_ROUTINES).values()
 
 

@@ -1,0 +1,73 @@
+"""The rules as machine code in two tiers: quick code runs at once, and optimized code takes its place.
+
+Quick code has a probe in every block. Optimized code has one only where the witness has not yet been.
+"""
+
+import os
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+
+from statesearch.compiler import native
+from statesearch.compiler.machine import Routine
+from statesearch.core import cache as disk
+
+QUICK_SECONDS = 0.05
+"""Of search in quick code, after which optimizing is worth a try."""
+_STALE_SECONDS, _STALE_PROBES = 1, 8  # after which probes that are no longer needed are compiled away
+_known: dict[tuple[str, str], "Tiers"] = {}
+
+
+class Tiers:
+    def __init__(
+        self, identity: str, names: Sequence[str], write: Callable[[bytes], str], blocks: int, only: str
+    ) -> None:
+        """`write` gives the text with these probes. `only` names a tier to keep to, or is empty."""
+        self.identity, self.names, self.write = identity, names, write
+        self._record = f"rules-{disk.key_of(identity)}.blocks"
+        earlier = bytes(blocks) if only == "optimized" else None if only else disk.read(self._record)
+        self.is_quick = earlier is None
+        self.unchecked = self._probes = b"\1" * blocks if earlier is None else earlier
+        """A byte for each block: 1 until Python has checked a state that reached it."""
+        self.routines: dict[str, Routine] = {}
+        self.seconds = 0.0
+        self._due = float("inf") if only else QUICK_SECONDS if self.is_quick else _STALE_SECONDS
+
+    def module(self) -> native.Module:
+        return self._module(self._probes, self.is_quick)
+
+    def _module(self, probes: bytes, is_quick: bool) -> native.Module:
+        identity = disk.key_of(self.identity, probes, str(is_quick))
+        return native.Module("rules", identity, lambda: self.write(probes), "quick" if is_quick else "rules")
+
+    def confirm(self, unreached: bytes) -> None:
+        """Python has checked all but these blocks."""
+        self.unchecked = (int.from_bytes(self.unchecked) & int.from_bytes(unreached)).to_bytes(len(unreached))
+
+    def due(self) -> Callable[[], None] | None:
+        """The work of optimizing, if now is the time for it. It may run on any thread."""
+        if self.seconds < self._due:
+            return None
+        probes, self._due = self.unchecked, 4 * self.seconds + _STALE_SECONDS
+        if not self.is_quick and self._probes.count(1) - probes.count(1) < _STALE_PROBES:
+            return None
+        if self.is_quick:  # should this process end first, the next one optimizes from the start
+            disk.write(self._record, probes)
+        due, self._due = self._due, float("inf")
+
+        def optimize() -> None:
+            with suppress(RuntimeError):  # the code that runs is right, and only slower
+                self.routines = self._module(probes, is_quick=False).load(self.names)
+                self._probes, self.is_quick, self._due = probes, False, due
+                disk.write(self._record, probes)
+
+        return optimize
+
+
+def tiers_of(
+    identity: str, names: Sequence[str], write: Callable[[bytes], str], blocks: int, witnessed: bool
+) -> Tiers:
+    """The searches of a process share what is known of the same code."""
+    only = os.environ.get("STATESEARCH_TIER", "" if witnessed else "optimized")
+    if (identity, only) not in _known:
+        _known[identity, only] = Tiers(identity, names, write, blocks, only)
+    return _known[identity, only]

@@ -1,0 +1,91 @@
+"""Coverage probes: compiled code logs each state that is the first to reach a block of the rules."""
+
+import re
+from collections.abc import Sequence
+from itertools import count
+
+from statesearch.compiler.ir import PROBE
+from statesearch.compiler.machine import Workspace
+from statesearch.compiler.translation import Definition
+
+_ENTRY = re.compile(r"define i64 @(\w+)\((.*)\) .*")
+_TAG = ", !tbaa !3"  # the probes' memory overlaps no other, so the rules' values stay in registers
+_DECLARATIONS = (
+    '!2 = !{!"probes", !1, i64 0}\n!3 = !{!2, !2, i64 0}',
+    "declare void @llvm.memcpy.p0.p0.i64(ptr, ptr, i64, i1)",
+)
+
+
+def _field(name: str) -> str:
+    return f"%{name} = getelementptr i8, ptr %self, i64 {getattr(Workspace, name).offset}"
+
+
+def _helpers() -> list[Definition]:
+    probe = f"""{_field("unreached")}
+{_field("is_new")}
+%blocks = load ptr, ptr %unreached{_TAG}
+%at = getelementptr i8, ptr %blocks, i64 %block
+%first = load i8, ptr %at{_TAG}
+store i8 0, ptr %at{_TAG}
+%before = load i8, ptr %is_new{_TAG}
+%after = or i8 %before, %first
+store i8 %after, ptr %is_new{_TAG}
+ret void"""
+    log = f"""{_field("is_new")}
+{_field("log_top")}
+{_field("log_end")}
+{_field("state_bytes")}
+store i8 0, ptr %is_new{_TAG}
+%top = load ptr, ptr %log_top
+%size = load i64, ptr %state_bytes
+store i64 %entry_point, ptr %top, align 1
+%copy = getelementptr i8, ptr %top, i64 8
+call void @llvm.memcpy.p0.p0.i64(ptr %copy, ptr %state, i64 %size, i1 false)
+%next = getelementptr i8, ptr %copy, i64 %size
+%end = load ptr, ptr %log_end
+%fits = icmp ule ptr %next, %end
+%new_top = select i1 %fits, ptr %next, ptr %top
+store ptr %new_top, ptr %log_top
+ret void"""
+    return [
+        Definition("define internal void @probe.block(ptr %self, i64 %block) nounwind", probe, _DECLARATIONS),
+        Definition(
+            "define internal void @log.state(ptr %self, ptr %state, i64 %entry_point) cold noinline nounwind",
+            log,
+            (),
+        ),
+    ]
+
+
+def count_blocks(definitions: Sequence[Definition]) -> int:
+    return sum(definition.body.count(PROBE) for definition in definitions)
+
+
+def with_probes(
+    definitions: Sequence[Definition], entry_points: Sequence[str], unreached: bytes
+) -> list[Definition]:
+    """With a probe in each block whose byte is 1. An entry point's second argument is its state."""
+    if not any(unreached):
+        return list(definitions)
+    numbers, probed = count(), _helpers()
+
+    def probe(_: re.Match[str]) -> str:
+        return f"call void @probe.block(ptr %self, i64 {block})" if unreached[block := next(numbers)] else ""
+
+    for heading, body, declarations in definitions:
+        if entry := _ENTRY.fullmatch(heading):
+            name, arguments = entry.groups()
+            wrapper = f"""%result = call i64 @{name}.rules({arguments.replace(" noalias", "")})
+{_field("is_new")}
+%flag = load i8, ptr %is_new{_TAG}
+%is_known = icmp eq i8 %flag, 0
+br i1 %is_known, label %done, label %new, !prof !0
+new:
+call void @log.state(ptr %self, ptr %state, i64 {entry_points.index(name)})
+br label %done
+done:
+ret i64 %result"""
+            probed.append(Definition(heading, wrapper, ()))
+            heading = heading.replace(f"i64 @{name}(", f"internal i64 @{name}.rules(")
+        probed.append(Definition(heading, re.sub(PROBE, probe, body), declarations))
+    return probed
