@@ -2,6 +2,7 @@
 
 python3 dev.py run problems/young_shark.yaml    any statesearch command
 python3 dev.py test [PYTEST ARGUMENTS]
+python3 dev.py test-outside [PYTEST ARGUMENTS]  the tests with browsers, Dask and packaging
 python3 dev.py lint
 python3 dev.py benchmark [NAMES]
 python3 dev.py fuzz [--minutes M]               see --help
@@ -19,8 +20,10 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent
 HOME = ROOT / ".venv"
 PYTHON = HOME / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+PYTEST = ["-m", "pytest", "-n", "auto", "--dist", "loadgroup"]
 TASKS = {
-    "test": ("test", [["-m", "pytest", "-n", "auto", "--dist", "loadgroup"]]),
+    "test": ("test", [[*PYTEST, "-m", "not outside"]]),
+    "test-outside": ("test", [[*PYTEST, "-m", "outside"]]),
     "lint": (
         "test,lint",
         [["-m", "ruff", "check", "."], ["-m", "ruff", "format", "--check", "."], ["-m", "mypy"]],

@@ -27,6 +27,14 @@ def pytest_configure(config):
             compileall.compile_dir(Path(__file__).parent.parent / package, quiet=2)
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        names = [item.path.stem, item.name, *getattr(item, "fixturenames", ())]
+        if any(word in name for name in names for word in ("browser", "cluster", "survival", "packaging")):
+            item.add_marker("outside")
+
+
 @pytest.fixture
 def compile_at_once(monkeypatch):
     """`auto` waits for the compiler after its first expansion, so no race with Python decides a test."""

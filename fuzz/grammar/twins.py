@@ -55,6 +55,33 @@ PYTHON: Grammar = [
 
         TENTHS = __import__("numpy").array([0.1, 0.2, 0.3, 0.7, 0.6, 0.4, 1e-3, 0.9, 1.1])
 
+        def rung7(a, b):
+            return a // b if a % 3 else b > 2
+
+        def rung7(a, b):
+            return sum(range(a % 4)) + b / 2
+
+        def rung6(a, b):
+            return rung7(a, b + 1) + rung7(a > 1, 2)
+
+        def rung5(a, b):
+            return int(rung6(a + 5, b)) - int(rung6(b, a)) % 7
+
+        def rung4(a, b):
+            return int(rung5(a + 4, b)) - int(rung5(b, a)) % 7
+
+        def rung3(a, b):
+            return int(rung4(a + 3, b)) - int(rung4(b, a)) % 7
+
+        def rung2(a, b):
+            return int(rung3(a + 2, b)) - int(rung3(b, a)) % 7
+
+        def rung1(a, b):
+            return int(rung2(a + 1, b)) - int(rung2(b, a)) % 7
+
+        def rung0(a, b):
+            return int(rung1(a + 0, b)) - int(rung1(b, a)) % 7
+
         def last_bits(number):
             return int(number * 2**50) % 997 if number < 8 else int(number * 8) % 997
     """),
@@ -65,6 +92,7 @@ PYTHON: Grammar = [
         tone: str = 'low'
     """),
     lines("twin", """
+        rung0(t.mark % 5, 2) % 97
         len(SHELF.copy())
         (SHELF | {1: <small>})[1]
         LEDGERS[t.mark % 2] == LEDGERS[0]

@@ -239,8 +239,11 @@ def _inline(
     unchecked = cx.unchecked if is_prelude else str(function.__module__).startswith(cx.unit.trusted)
     frame = Frame(function, scope_of(node), path, enclosing, (*callers, call), unchecked, is_prelude)
     drained, cx.drains_next_call = cx.drains_next_call and isinstance(node, ast.FunctionDef), False
-    if is_recursive:
-        return recursion.call(cx, frame, bound, functools.partial(_run_body, cx, node, frame))
+    is_shared = not (is_recursive or is_prelude or unchecked or drained) and recursion.is_shared(
+        cx, call, bound
+    )
+    if is_recursive or is_shared:
+        return recursion.call(cx, frame, bound, functools.partial(_run_body, cx, node, frame), is_shared)
     if not frame.scope.is_generator and not drained:
         return _run_body(cx, node, frame, bound)
     place = cx.place

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+from collections import Counter
 from collections.abc import Hashable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -250,6 +251,8 @@ class Lowerer(Context):
     frame: Frame
     outermost: Frame
     recursions: dict[Hashable, Any]
+    copies: Counter[FunctionNode]
+    """How often each function has been called so far."""
     """Those that are being written, by their calls, and those that are done, by their names."""
     drains_next_call = False
     """Set when the next call's result is only iterated, so that its `return`s may differ in type."""

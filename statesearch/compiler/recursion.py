@@ -1,6 +1,7 @@
-"""Recursive functions, which cannot be inlined. Each becomes an LLVM function that gives a status.
+"""Functions that are not inlined: recursive ones, and helpers that would multiply.
 
-What it uses of the code around it is found in its text, and passed under the same names.
+Each becomes an LLVM function that gives a status. What it uses of the code around it is found in its text,
+and passed under the same names.
 """
 
 import re
@@ -16,11 +17,22 @@ from statesearch.compiler.conversion import fit_item
 from statesearch.compiler.facts import LASTING
 from statesearch.compiler.frames import Call, Closure, Frame, Lowerer
 from statesearch.compiler.ir import Diverges, Function, Unsupported
-from statesearch.compiler.kinds import Boxed, Items, Scratch, Type, bytes_of, holds_new_record, is_transient
+from statesearch.compiler.kinds import (
+    NUMBERS,
+    Boxed,
+    Items,
+    Known,
+    Scratch,
+    Type,
+    bytes_of,
+    holds_new_record,
+    is_transient,
+)
 from statesearch.compiler.source import names_in, scope_of
 from statesearch.compiler.values import Body, Value
 
 _MOST_INLINED = 3  # levels of a function that takes its arguments' types apart
+_MOST_COPIES, _SHALLOW = 6, 5  # past both, a helper of numbers gets a function of its own
 _FRAMES_BELOW = 100  # that Python has on its stack when it calls the rules
 Run = Callable[[dict[str, Value]], Value]
 
@@ -45,6 +57,22 @@ def is_recursive(cx: Lowerer, call: Call) -> bool:
         cx.facts.learn(flag)
         cx.fail("a function turns out to be recursive")
     return False
+
+
+def is_shared(cx: Lowerer, call: Call, bound: dict[str, Value]) -> bool:
+    """Helpers that each call the next twice would double the code at every level."""
+    cx.copies[call.node] += 1
+    if cx.copies[call.node] <= _MOST_COPIES or call.enclosing or scope_of(call.node).is_generator:
+        return False
+    is_deep = (
+        sum(caller.function.__module__ == call.function.__module__ for caller in cx.frame.callers) > _SHALLOW
+    )
+    is_plain = all(value.type in NUMBERS or isinstance(value.type, Known) for value in bound.values())
+    return is_plain and (is_deep or _key(call, bound) in cx.recursions)
+
+
+def _key(call: Call, bound: dict[str, Value]) -> Hashable:
+    return call.function, *(value.type for value in bound.values())
 
 
 def _limits() -> tuple[int, int]:
@@ -99,8 +127,13 @@ def _listed(values: list[Value]) -> str:
     )
 
 
-def _call(cx: Lowerer, frame: Frame, bound: dict[str, Value], run: Run) -> Value:
-    code, key, level = cx.code, frame.callers[-1][:3], len(frame.callers)
+def _call(cx: Lowerer, frame: Frame, bound: dict[str, Value], run: Run, keeps: bool = False) -> Value:
+    """If it `keeps` the function, later calls with the same types use it too."""
+    code, key, level = (
+        cx.code,
+        _key(frame.callers[-1], bound) if keeps else frame.callers[-1][:3],
+        len(frame.callers),
+    )
     cx.facts.learn(LASTING)
     fixed = {name: value for name, value in bound.items() if is_transient(value.type)}
     is_first = key not in cx.recursions
@@ -121,7 +154,8 @@ def _call(cx: Lowerer, frame: Frame, bound: dict[str, Value], run: Run) -> Value
         try:
             _define(cx, routine, list(values), run)
         finally:
-            del cx.recursions[key]
+            if not (keeps and routine.body):
+                del cx.recursions[key]
     kind = cx.facts.item_type(_cell(cx, routine, "return"))
     result = code.local(f"[{bytes_of(*kind.words) if kind else 0} x i8]")
     below = "0" if code.function is code.outermost else "%depth"
@@ -132,9 +166,9 @@ def _call(cx: Lowerer, frame: Frame, bound: dict[str, Value], run: Run) -> Value
     return scratch.read_words(cx, kind, result) if kind else cx.fail("a recursive function never returns")
 
 
-def call(cx: Lowerer, frame: Frame, bound: dict[str, Value], run: Run) -> Value:
+def call(cx: Lowerer, frame: Frame, bound: dict[str, Value], run: Run, keeps: bool) -> Value:
     if not frame.scope.is_generator:
-        return _call(cx, frame, bound, run)
+        return _call(cx, frame, bound, run, keeps)
 
     def collect(arguments: dict[str, Value]) -> Value:
         frame.consumer = partial(sequences.push, cx, items := sequences.new_list(cx, list))

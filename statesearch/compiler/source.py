@@ -4,6 +4,7 @@ import __future__
 
 import ast
 import linecache
+import re
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
@@ -117,17 +118,17 @@ def _nested_code(code: CodeType) -> Iterator[CodeType]:
 @lru_cache(maxsize=64)
 def _functions(text: str) -> list[FunctionNode]:
     tree = ast.parse(text)
-    _mangle(tree, "")
+    if re.search(r"\b__\w++(?<!__)", text):
+        _mangle(tree, "")
     return [node for node in ast.walk(tree) if isinstance(node, FunctionNode)]
 
 
 @lru_cache(maxsize=64)
 def _compiled(text: str, flags: int, as_cell: bool) -> list[CodeType]:
     """A notebook compiles a cell statement by statement, which gives other bytecode."""
-    body = ast.parse(text).body
     flags |= ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
-    parts = [[statement] for statement in body] if as_cell else [body]
-    modules = (compile(ast.Module(part, []), "<rules>", "exec", flags, dont_inherit=True) for part in parts)
+    parts: list[Any] = [ast.Module([part], []) for part in ast.parse(text).body] if as_cell else [text]
+    modules = (compile(part, "<rules>", "exec", flags, dont_inherit=True) for part in parts)
     return [code for module in modules for code in _nested_code(module)]
 
 

@@ -1,5 +1,6 @@
 """Whole functions as LLVM IR. Passes over them repeat until the types settle."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, NamedTuple, get_type_hints
 
@@ -71,7 +72,7 @@ def refusal(error: Exception) -> CompileError:
 def _define(unit: Unit, export: Export) -> list[Definition]:
     function: Callable[..., Any] = getattr(export.cls, export.name)
     cx = Lowerer(unit, invoke)
-    cx.site, cx.recursions = export.name, {}
+    cx.site, cx.recursions, cx.copies = export.name, {}, Counter()
     cx.frame = cx.outermost = Frame(function, Scope(frozenset(), frozenset(), False), export.name)  # type: ignore[arg-type]
     kinds = {"self": export.cls} | get_type_hints(function)
     del kinds["return"]
