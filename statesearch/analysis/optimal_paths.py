@@ -99,8 +99,8 @@ class OptimalPaths(PythonLoop):
 
     def _is_hopeless(self, node: Node) -> bool:
         """A float bound can round a large int up by more than one, so the tolerance has no cap here."""
-        outlook = node.cost + self.rules.estimate(node.state)
-        return exceeds(outlook, self.optimum, max(abs(self.least), abs(self.most)))
+        f_value = node.cost + self.rules.estimate(node.state)
+        return exceeds(f_value, self.optimum, max(abs(self.least), abs(self.most)))
 
     def _ends(self, key: Key) -> bool:
         return self._equal(self.nodes[key].cost + self.rules.ending(key[0]), self.optimum)

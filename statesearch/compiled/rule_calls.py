@@ -63,7 +63,7 @@ def total_of(state: Bytes, cost: int) -> int:
     raise NotImplementedError
 
 
-def outlook_of(state: Bytes, cost: int, informed: bool) -> tuple[int, int]:
+def f_value_of(state: Bytes, cost: int, informed: bool) -> tuple[int, int]:
     """The cost still to come, by the bound if `informed`, and its sum with the cost so far."""
     raise NotImplementedError
 
@@ -88,7 +88,7 @@ class Examiner(Workspace):
         return total_of(state, 0)
 
     def bound(self, state: Bytes) -> int:
-        return outlook_of(state, 0, True)[0]
+        return f_value_of(state, 0, True)[0]
 
 
 def _floats(cx: Lowerer) -> bool:
@@ -248,7 +248,7 @@ def _total_of(cx: Lowerer, state: Value, cost_key: Value) -> Value:
     return join.finish()
 
 
-def _outlook_of(cx: Lowerer, state: Value, cost_key: Value, informed: Value) -> Value:
+def _f_value_of(cx: Lowerer, state: Value, cost_key: Value, informed: Value) -> Value:
     code = cx.code
     if not informed.literal:
         return group([integer(0), cost_key] if _sign(cx) > 0 else [integer(-NEVER)] * 2)
@@ -327,7 +327,7 @@ INTRINSICS: dict[Any, Callable[..., Value]] = {
     guess_of: partial(_checked, _guess_of),
     kept: _kept,
     total_of: partial(_checked, _total_of),
-    outlook_of: partial(_checked, _outlook_of),
+    f_value_of: partial(_checked, _f_value_of),
     index_of: partial(_checked, _index_of),
     is_same_state: partial(_checked, _is_same_state),
 }

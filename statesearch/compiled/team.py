@@ -96,8 +96,8 @@ class Team(Crew[DepthFirst]):
                 self.earned[loop] = 0
 
     def frontier(self) -> float:
-        outlooks = [*(subtree.outlook for subtree in self.queue), *(loop.frontier() for loop in self.busy)]
-        return min(outlooks, default=INFINITY)
+        f_values = [*(subtree.f_value for subtree in self.queue), *(loop.frontier() for loop in self.busy)]
+        return min(f_values, default=INFINITY)
 
     @property
     def report(self) -> PassReport:

@@ -44,7 +44,7 @@ class Child(NamedTuple):
     state: bytes
     cost: float
     total: float
-    outlook: float
+    f_value: float
     table_index: int | None = None
 
 
@@ -187,7 +187,7 @@ class Witness:
             if seen := loop.inspect(sample):
                 yield from self._compare(seen)
                 fresh = {
-                    c.state: c.cost for c in seen.children if c.state not in met and c.outlook < INFINITY
+                    c.state: c.cost for c in seen.children if c.state not in met and c.f_value < INFINITY
                 }
                 met.update(fresh)
                 waiting += [(Sample(*child), depth + 1) for child in fresh.items()]
@@ -237,9 +237,9 @@ class Witness:
         if not is_close(cost + ending, said.total):
             values = (show(rules.sign * value) for value in (ending, said.total - cost))
             raise self.differ(state, "the final value", *values)
-        if not is_close(cost + to_come, said.outlook):
+        if not is_close(cost + to_come, said.f_value):
             values = (
-                "DEAD_END" if c == INFINITY else show(rules.sign * c) for c in (to_come, said.outlook - cost)
+                "DEAD_END" if c == INFINITY else show(rules.sign * c) for c in (to_come, said.f_value - cost)
             )
             raise self.differ(state, "the bound", *values)
         if said.table_index is not None and (index := rules.table_index(state)) != said.table_index:

@@ -122,9 +122,9 @@ class PythonLoop:
         if not self.rules.is_lost(node.state):
             raise GainingCycle(node.trail())
 
-    def hold_to_parent(self, parent: Node, outlook: float, to_come: float) -> None:
-        """A child's outlook is below its parent's. By more than rounding, the bound is inconsistent there."""
-        if clearly_less(outlook, parent.cost + parent.to_come):
+    def hold_to_parent(self, parent: Node, f_value: float, to_come: float) -> None:
+        """A child's f-value is below its parent's. By more than rounding, the bound is inconsistent there."""
+        if clearly_less(f_value, parent.cost + parent.to_come):
             self.ledger.suspects.add(parent.state, self.rules.sign * to_come)
 
     def hold_covered(self, node: Node) -> None:

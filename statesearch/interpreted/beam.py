@@ -62,13 +62,13 @@ class Beam(PythonLoop):
             return False
         improved = self.offer(node)
         node.to_come = rules.estimate(node.state)
-        outlook = node.cost + node.to_come
-        if (parent := node.parent) and outlook < parent.cost + parent.to_come:
-            self.hold_to_parent(parent, outlook, node.to_come)
-        rank = (outlook if rules.bound else node.cost), rules.sign * node.to_come
+        f_value = node.cost + node.to_come
+        if (parent := node.parent) and f_value < parent.cost + parent.to_come:
+            self.hold_to_parent(parent, f_value, node.to_come)
+        rank = (f_value if rules.bound else node.cost), rules.sign * node.to_come
         if self.plan.guided:
             rank = rules.guess(node.state), rank[0]
-        if not less(outlook, self.ledger.best.cost):
+        if not less(f_value, self.ledger.best.cost):
             self.cut(node, "pruned")
         elif node.depth >= self.max_depth:
             self.cut(node, "depth_limit")
@@ -102,9 +102,9 @@ class Beam(PythonLoop):
         return None
 
     def _discard(self, node: Node) -> None:
-        outlook, node.closed = node.cost + node.to_come, True
-        self.discarded = min(self.discarded, outlook)
-        self.cut(node, "discarded" if less(outlook, self.ledger.best.cost) else "pruned")
+        f_value, node.closed = node.cost + node.to_come, True
+        self.discarded = min(self.discarded, f_value)
+        self.cut(node, "discarded" if less(f_value, self.ledger.best.cost) else "pruned")
 
     def _narrow(self) -> None:
         self.most_stored = max(self.most_stored, self._count())

@@ -18,7 +18,7 @@ class BestFirst(GraphLoop):
 
     def __init__(self, rules: Rules, plan: BestFirstPlan, ledger: Ledger) -> None:
         super().__init__(rules, ledger, rules.has_rivals)
-        self.plan, self.by_outlook = plan, plan.by_outlook
+        self.plan, self.by_f_value = plan, plan.by_f_value
         self.reopens = not plan.greedy or ledger.cutoff < INFINITY
         self.queue: list[Entry] = []
         self.batch: deque[Entry] = deque()
@@ -28,7 +28,7 @@ class BestFirst(GraphLoop):
         self.novelty: Novelty | None = None
         self.novel: list[Entry] = []  # these are in `queue` too
         self.parent_atoms: set[int] = set()
-        self.outlook = -INFINITY  # of the node that is being expanded
+        self.f_value = -INFINITY  # of the node that is being expanded
         self.improved = self._enqueue(self.root)
 
     def run(self, until: int, capacity: int) -> bool:
@@ -42,7 +42,7 @@ class BestFirst(GraphLoop):
                     batch.append(heappop(self.novel))
                 else:
                     batch.append(heappop(queue))
-                if self.by_outlook and ledger.expanded >= BATCH_AFTER:
+                if self.by_f_value and ledger.expanded >= BATCH_AFTER:
                     while queue and queue[0][0] == batch[0][0] and len(batch) < BATCH:
                         batch.append(heappop(queue))
             best = ledger.best.cost
@@ -60,12 +60,12 @@ class BestFirst(GraphLoop):
                 return False
             if (rivals.added if rivals else len(table)) >= capacity:
                 raise Stopped("memory_limit")
-            if not plan.by_outlook:
+            if not plan.by_f_value:
                 self._note_stall(node)
             batch.popleft()
             node.closed = True
             improved, depth = False, node.depth + 1
-            outlook = self.outlook = node.cost + node.to_come if is_bounded else -INFINITY
+            f_value = self.f_value = node.cost + node.to_come if is_bounded else -INFINITY
             for index, move in enumerate(self.expand(node)):
                 state, cost = move[1], node.cost + sign * move[2]
                 if rivals:
@@ -78,7 +78,7 @@ class BestFirst(GraphLoop):
                     child = table[state] = Node(state, cost, node, index, depth)
                     improved |= self._enqueue(child)
                 else:
-                    if is_bounded and cost + known.to_come < outlook:
+                    if is_bounded and cost + known.to_come < f_value:
                         self.hold_to_parent(node, cost + known.to_come, known.to_come)
                     if cost < known.cost or ledger.observer:
                         improved |= self._requeue(Node(state, cost, node, index, depth), known)
@@ -92,7 +92,7 @@ class BestFirst(GraphLoop):
         if ledger.solved and (ledger.first or self.plan.greedy):
             # A greedy search for score climbs for as long as each step improves on the best.
             return ledger.first or self.rules.sign > 0 or not self.improved
-        if not (ledger.solved or self.by_outlook) or (self.queue and self.queue[0][0] < priority):
+        if not (ledger.solved or self.by_f_value) or (self.queue and self.queue[0][0] < priority):
             return False
         return not less(priority, ledger.best.cost)
 
@@ -127,7 +127,7 @@ class BestFirst(GraphLoop):
         improved = self.offer(node)
         to_come = node.to_come = rules.estimate(node.state) if self.plan.informed else 0
         guess = rules.guess(node.state) if self.plan.guided else to_come
-        if node.cost + to_come < self.outlook and node.parent:
+        if node.cost + to_come < self.f_value and node.parent:
             self.hold_to_parent(node.parent, node.cost + to_come, to_come)
         best = self.ledger.best.cost
         if to_come == INFINITY or (best < INFINITY and not less(node.cost + to_come, best)):
@@ -136,7 +136,7 @@ class BestFirst(GraphLoop):
             self.cut(node, "depth_limit")
         else:
             self.age -= 1
-            priority = node.cost + to_come if self.by_outlook else self._rank(node, guess)
+            priority = node.cost + to_come if self.by_f_value else self._rank(node, guess)
             heappush(self.queue, (priority, rules.sign * to_come, self.age, node))
         return improved
 
@@ -155,7 +155,7 @@ class BestFirst(GraphLoop):
     def frontier(self) -> float:
         if not (self.batch or self.queue or self.ledger.solved):
             return INFINITY  # a cheaper way to a state does not make a goal reachable from it
-        if self.by_outlook:
+        if self.by_f_value:
             return min((entries[0][0] for entries in (self.batch, self.queue) if entries), default=INFINITY)
-        outlooks = (node.cost + node.to_come for *_, node in (*self.batch, *self.queue) if not node.closed)
-        return min(self.not_reopened, min(outlooks, default=INFINITY))
+        f_values = (node.cost + node.to_come for *_, node in (*self.batch, *self.queue) if not node.closed)
+        return min(self.not_reopened, min(f_values, default=INFINITY))

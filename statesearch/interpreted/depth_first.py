@@ -65,7 +65,7 @@ class DepthFirst(PythonLoop):
 
     def _accepts(self, node: Node, capacity: int) -> bool:
         plan, report = self.plan, self.report
-        outlook = node.cost + node.to_come if node.to_come != INFINITY else INFINITY
+        f_value = node.cost + node.to_come if node.to_come != INFINITY else INFINITY
         twin = self.on_path.get(node.state) if self.tracks_path else None
         if twin is not None and (plan.skips is Repeats.ANY or not self.gains(node, twin)):
             is_tie = plan.skips is Repeats.ANY or not clearly_less(twin.cost, node.cost)
@@ -77,11 +77,11 @@ class DepthFirst(PythonLoop):
         if plan.trusted_depth is not None and node.depth > 1 and self.path[-2].state == node.state:
             self.cut(node, "cycle", self.path[-2])
             return False
-        if plan.limit is not None and outlook > plan.limit:
-            report.beyond = min(report.beyond, outlook)
-            self.cut(node, "over_limit" if outlook < INFINITY else "dead_end")
+        if plan.limit is not None and f_value > plan.limit:
+            report.beyond = min(report.beyond, f_value)
+            self.cut(node, "over_limit" if f_value < INFINITY else "dead_end")
             return False
-        if plan.prune and not less(outlook, self.ledger.best.cost):
+        if plan.prune and not less(f_value, self.ledger.best.cost):
             self.cut(node, "pruned")
             return False
         if self.rivals:

@@ -85,7 +85,7 @@ class ClusterSearch:
 
     def frontier(self) -> float:
         subtrees = [*self.queue, *(subtree for task in self.out.values() for subtree in task.subtrees)]
-        return min((subtree.outlook for subtree in subtrees), default=INFINITY)
+        return min((subtree.f_value for subtree in subtrees), default=INFINITY)
 
     def close(self) -> None:
         self.out.clear()  # Dask forgets a task whose future is dropped

@@ -176,15 +176,15 @@ class Recorder:
                 seen.status = "unrecorded"
             to_come = rules.estimate(seen.searched) if rules.bound else INFINITY
             bound = seen.value + rules.sign * to_come if abs(to_come) < INFINITY else None
-            cut, outlook = seen.overruled, bound if informed else None
+            cut, f_value = seen.overruled, bound if informed else None
             tree.add_node(
                 number,
                 **{key: getattr(seen, key) for key in _ATTRIBUTES},
                 bound=bound,
                 goal=rules.ending(seen.searched) < INFINITY,
-                reason=self._reason(seen, outlook),
+                reason=self._reason(seen, f_value),
                 cut_status=cut and cut.status,
-                cut_reason=cut and self._reason(cut, outlook),
+                cut_reason=cut and self._reason(cut, f_value),
                 cut_step=cut and cut.decided,
             )
             if seen.parent is not None:
@@ -205,20 +205,20 @@ class Recorder:
 
     def _reason(self, seen: _Seen, bound: float | None) -> str:
         noun = "cost" if self.rules.sign > 0 else "score"
-        outlook = f"{noun} {show(seen.value)}" if bound is None else f"bound {show(bound)}"
+        f_value = f"{noun} {show(seen.value)}" if bound is None else f"bound {show(bound)}"
         best = "the best" if seen.to_beat is None else show(seen.to_beat)
         twin = "another node" if seen.duplicate_of is None else f"#{seen.duplicate_of}"
         if seen.to_beat is not None and seen.to_beat == self._best_before:
             best += ", from an earlier pass"
         if seen.status == "discarded" and self._beam:
             rank = self._rank(seen)
-            outlook = f"guide {show(rank)}" if self._beam.guided else outlook
+            f_value = f"guide {show(rank)}" if self._beam.guided else f_value
             tie = "ties for the last place in" if (seen.depth, rank) in self._in_beam else "is outside"
-            return f"{outlook} {tie} the beam of {self._beam.width:,}"
+            return f"{f_value} {tie} the beam of {self._beam.width:,}"
         # A limit that is not whole has a little slack for rounding.
         limit = self._limit or 0
         shown = show(limit if limit == int(limit) else float(f"{limit:.8g}"))
-        return _REASONS[seen.status].format(outlook=outlook, best=best, twin=twin, limit=shown)
+        return _REASONS[seen.status].format(f_value=f_value, best=best, twin=twin, limit=shown)
 
 
 _ATTRIBUTES = (
@@ -231,11 +231,11 @@ _REASONS = {
     "solution": "a solution ends here",
     "open": "the search ended before its turn",
     "unrecorded": "the recording ended before its turn",
-    "pruned": "{outlook} cannot beat {best}",
+    "pruned": "{f_value} cannot beat {best}",
     "dead_end": "no goal can be reached",
     "duplicate": "duplicate of {twin}",
     "dominated": "dominated by {twin}",
     "cycle": "a cycle back to {twin}",
     "depth_limit": "no moves left under the depth limit",
-    "over_limit": "{outlook} is over this pass's limit of {limit}",
+    "over_limit": "{f_value} is over this pass's limit of {limit}",
 }

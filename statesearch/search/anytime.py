@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from statesearch.core.result import StopReason
 from statesearch.core.values import INFINITY, less
 from statesearch.search.loops import Outgrown, Stopped
-from statesearch.search.strategies import STRATEGIES, Search, Steps, Strategy, beam_by_outlook
+from statesearch.search.strategies import STRATEGIES, Search, Steps, Strategy, beam_by_f_value
 
 HEAD_START = 2_000
 """Expansions for which the search for the proof runs alone."""
@@ -62,7 +62,7 @@ class Portfolio:
         start = HEAD_START if steers or options.first else LATE_START
         finders = [_Member(beam, 1 / 2 if steers else 1 / 4, start)]
         if rules.guide and rules.bound:
-            finders.append(_Member(beam_by_outlook, 1 / 2, start))
+            finders.append(_Member(beam_by_f_value, 1 / 2, start))
         if rules.guide or (rules.sign > 0 and (steers or options.first)):
             is_early = rules.guide or options.first
             finders.insert(0, _Member(greedy, 1, HEAD_START if is_early else 2 * LATE_START))

@@ -1,6 +1,6 @@
 """What the strategies ask of an engine: resumable loops, all minimizing a cost.
 
-A *trail* is a path from the root as move indices. A node's *outlook* is its cost so far plus the bound on
+A *trail* is a path from the root as move indices. A node's *f-value* is its cost so far plus the bound on
 what is still to come.
 """
 
@@ -18,7 +18,7 @@ Cut = Literal[
 ]
 
 BATCH, BATCH_AFTER = 16, 5000
-"""A long `astar` or `dijkstra` takes up to BATCH nodes of equal outlook from its queue at once. Any order
+"""A long `astar` or `dijkstra` takes up to BATCH nodes of equal f-value from its queue at once. Any order
 among those is as good, and the compiled engine can then wait for all their memory together."""
 THOROUGH = 1000
 """For so many expansions the bound is asked even about children that are dropped, to test its consistency."""
@@ -150,7 +150,7 @@ class Repeats(IntEnum):
 
 class Subtree(NamedTuple):
     trail: tuple[int, ...]
-    outlook: float
+    f_value: float
     careful: bool = False
     """Whether its root's parent was."""
 
@@ -158,11 +158,11 @@ class Subtree(NamedTuple):
 @dataclass(frozen=True)
 class DepthFirstPlan:
     prune: bool = False
-    """Skip nodes whose outlook cannot beat the best, and stop at a solution that meets the floor."""
+    """Skip nodes whose f-value cannot beat the best, and stop at a solution that meets the floor."""
     promising_first: bool = False
     skips: Repeats = Repeats.NONE
     limit: float | None = None
-    """Leave out nodes whose outlook is above this."""
+    """Leave out nodes whose f-value is above this."""
     trusted_depth: int | None = None
     """Look for cycles only two moves long, and give up at a path longer than this."""
 
@@ -177,7 +177,7 @@ class BestFirstPlan:
     """The guide takes the bound's place in a node's priority."""
 
     @property
-    def by_outlook(self) -> bool:
+    def by_f_value(self) -> bool:
         return self.weight == 1 and not (self.greedy or self.guided)
 
 
@@ -191,7 +191,7 @@ class LayeredPlan:
 class BeamPlan:
     width: int
     guided: bool = False
-    """Rank by the guide first, and only then by outlook."""
+    """Rank by the guide first, and only then by f-value."""
 
     @property
     def most_candidates(self) -> int:
@@ -231,7 +231,7 @@ class PassReport:
     """What iterative deepening learns from a depth-first pass."""
 
     beyond: float = INFINITY
-    """The least outlook that was over the limit."""
+    """The least f-value that was over the limit."""
     long_cycles: int = 0
     deepest: int = 0
     gave_up: bool = False

@@ -119,7 +119,7 @@ _LARGE_PASS = 10_000
 
 
 def _idastar(search: Search) -> Steps:
-    """Depth-first passes under a rising limit on the outlook.
+    """Depth-first passes under a rising limit on the f-value.
 
     Two departures from the textbook keep it fast, and neither can change the answer. Where passes hardly
     grow (a corridor, or many distinct floats) the limit rises by doubling strides, and the pass prunes by
@@ -208,7 +208,7 @@ _ALL = (
     ),
 )
 STRATEGIES = {strategy.name: strategy for strategy in _ALL}
-beam_by_outlook = STRATEGIES["beam"]._replace(run=partial(_beam, heeds_guide=False), guided=False)
+beam_by_f_value = STRATEGIES["beam"]._replace(run=partial(_beam, heeds_guide=False), guided=False)
 
 
 class Choice(NamedTuple):

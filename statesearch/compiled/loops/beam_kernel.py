@@ -99,7 +99,7 @@ class BeamKernel(ExpandingKernel):
         node = self._kept(self.layer, self.position)
         if self.position == self.layer_end:
             self.phase, self.after_narrowing = NARROW, TURN
-        elif not self.less(node.outlook, self.best):
+        elif not self.less(node.f_value, self.best):
             self.position += 1
         elif self.expanded >= self.until:
             return PAUSED
@@ -172,7 +172,7 @@ class BeamKernel(ExpandingKernel):
         if self._can_matter(move, parent):
             claim = Claim(key, move.cost, self.depth, standing == MUST_TAKE_CARE)
             node = store.node(self.enter(store, claim, slot, head, move.hash))
-            node.link, node.index, node.outlook = parent.link, move.index, move.outlook
+            node.link, node.index, node.f_value = parent.link, move.index, move.f_value
             node.hint = move.guess if self.guided else move.to_come
         return GO_ON
 
@@ -181,7 +181,7 @@ class BeamKernel(ExpandingKernel):
 
     def _assess(self, move: Child) -> int:
         fault = self.assess(self, move.state, move)
-        if not fault and self.depth and self.is_suspect(parent_of(move).outlook, move):
+        if not fault and self.depth and self.is_suspect(parent_of(move).f_value, move):
             move_bytes(self.suspect, parent_of(move).state, self.state_bytes)
         return fault
 
@@ -189,11 +189,11 @@ class BeamKernel(ExpandingKernel):
         if self.is_nearest(move) and self.depth:
             move_bytes(self.nearest_state, parent.state, self.state_bytes)
         self.offer(move, parent.link)
-        if not self.less(move.outlook, self.best) or self.depth >= self.max_depth:
+        if not self.less(move.f_value, self.best) or self.depth >= self.max_depth:
             return False
-        rank = self._rank(move.cost, move.outlook, move.guess if self.guided else move.to_come)
+        rank = self._rank(move.cost, move.f_value, move.guess if self.guided else move.to_come)
         if self.is_narrowed and rank >= (self.threshold_first, self.threshold_second):
-            self.discarded = min(self.discarded, move.outlook)
+            self.discarded = min(self.discarded, move.f_value)
             return False
         return True
 
@@ -214,14 +214,14 @@ class BeamKernel(ExpandingKernel):
             twin = past.node(twin).older
         return GO_ON
 
-    def _rank(self, cost: int, outlook: int, hint: int) -> tuple[int, int]:
-        prospect = outlook if self.informed else cost
+    def _rank(self, cost: int, f_value: int, hint: int) -> tuple[int, int]:
+        prospect = f_value if self.informed else cost
         return (hint, prospect) if self.guided else (prospect, self.sign * hint)
 
     def _place(self, number: int) -> tuple[int, int, int]:
         """A candidate's rank, and then its age."""
         node = self._kept(self.store.nodes, number)
-        first, second = self._rank(node.cost, node.outlook, node.hint)
+        first, second = self._rank(node.cost, node.f_value, node.hint)
         return first, second, number
 
     def _last_in_beam(self, count: int) -> int:
@@ -257,7 +257,7 @@ class BeamKernel(ExpandingKernel):
         for number in range(store.count):
             node = store.node(number)
             if not node.closed and last < self._place(number):
-                self.discarded = min(self.discarded, node.outlook)
+                self.discarded = min(self.discarded, node.f_value)
             elif not node.closed:
                 move_bytes(store.node(kept), node, store.stride)
                 kept += 1
@@ -320,11 +320,11 @@ class BeamKernel(ExpandingKernel):
         return count
 
     def survey(self) -> int:
-        """The least outlook among the nodes that wait, or were discarded."""
+        """The least f-value among the nodes that wait, or were discarded."""
         least = self.discarded
         for number in range(self.absorbed, self.layer_end):
-            least = min(least, self._kept(self.layer, number).outlook)
+            least = min(least, self._kept(self.layer, number).f_value)
         for number in range(self.store.count):
             if not self.store.node(number).closed:
-                least = min(least, self.store.node(number).outlook)
+                least = min(least, self.store.node(number).f_value)
         return least if self.depth or self.phase != ABSORB else -NEVER

@@ -15,7 +15,7 @@ from statesearch.search.novelty import NOTHING_NEW, PLATEAU
 
 class BestFirstKernel(GraphKernel):
     greedy: bool
-    by_outlook: bool
+    by_f_value: bool
     reopens: bool
     weight: float
     priority: int
@@ -28,7 +28,7 @@ class BestFirstKernel(GraphKernel):
 
     def choose_node(self) -> int:
         while True:
-            if not self.by_outlook and self.batch_next == self.batch_end and self._is_novel_turn():
+            if not self.by_f_value and self.batch_next == self.batch_end and self._is_novel_turn():
                 if self.expanded >= self.until:
                     return PAUSED
                 self.batch_next = self.batch_end = self.batch
@@ -41,13 +41,13 @@ class BestFirstKernel(GraphKernel):
             if self.best != NEVER:
                 if self._is_settled():
                     return DONE
-                if not self.less(self._outlook(member.node, member.tie), self.best):
+                if not self.less(self._f_value(member.node, member.tie), self.best):
                     node.close()
             if not node.closed:
                 self.depth = (node.depth & ~CAREFUL) + 1 if self.keeps_rivals else 1
                 if self.informed:
-                    self.parent_outlook = self._outlook(member.node, member.tie)
-                return self.begin(member) if self.by_outlook else self._begin_stalled(member)
+                    self.parent_f_value = self._f_value(member.node, member.tie)
+                return self.begin(member) if self.by_f_value else self._begin_stalled(member)
             self.batch_next += 1
 
     def _is_novel_turn(self) -> bool:
@@ -72,13 +72,13 @@ class BestFirstKernel(GraphKernel):
 
     def can_queue(self, count: int) -> bool:
         return self.queue.has_room(count) and (
-            self.by_outlook or not self.novelty or self.novel.has_room(count)
+            self.by_f_value or not self.novelty or self.novel.has_room(count)
         )
 
     def _take_batch(self) -> bool:
         queue = self.queue
         self.batch_next = self.batch_end = self.batch
-        end = self.batch + (BATCH if self.by_outlook and self.expanded >= BATCH_AFTER else 1)
+        end = self.batch + (BATCH if self.by_f_value and self.expanded >= BATCH_AFTER else 1)
         while self.batch_end < end and queue.is_waiting():
             if self.batch_end != self.batch and queue.heap.priority != self.priority:
                 break
@@ -94,15 +94,15 @@ class BestFirstKernel(GraphKernel):
         if self.solved and (self.first or self.greedy):
             # A greedy search for score climbs for as long as each step improves on the best.
             return self.first or self.sign > 0 or not self.improved
-        if not (self.solved or self.by_outlook):
+        if not (self.solved or self.by_f_value):
             return False
         if self.queue.is_waiting() and self.queue.heap.priority < self.priority:
             return False
-        if self.by_outlook:
+        if self.by_f_value:
             return not self.less(self.priority, self.best)
         return not less_float(float_of(self.priority), self.number_of(self.best))
 
-    def _outlook(self, node: int, tie: int) -> int:
+    def _f_value(self, node: int, tie: int) -> int:
         to_come = self.sign * tie
         return to_come if to_come == -NEVER else self.plus(self.store.cost_of(node), to_come)
 
@@ -114,8 +114,8 @@ class BestFirstKernel(GraphKernel):
         return self.fate_by_ancestors(move) if self.reopens else NOT_REOPENED
 
     def enlist(self, move: Child, node: int) -> None:
-        if self.less(move.outlook, self.best) and self.depth < self.max_depth:
-            priority = move.outlook if self.by_outlook else self._rank(move, node)
+        if self.less(move.f_value, self.best) and self.depth < self.max_depth:
+            priority = move.f_value if self.by_f_value else self._rank(move, node)
             self.queue.push(priority, self.sign * move.to_come, node)
 
     def _rank(self, move: Child, node: int) -> int:
@@ -130,22 +130,22 @@ class BestFirstKernel(GraphKernel):
         return level if self.greedy else key_of(self.number_of(move.cost) + self.weight * guess)
 
     def survey(self) -> int:
-        """The least outlook among the nodes that wait."""
+        """The least f-value among the nodes that wait."""
         queue, member = self.queue, self.batch_next
         if not (queue.is_waiting() or member < self.batch_end):
             # A cheaper way to a state does not make a goal reachable from it.
-            return NEVER if self.by_outlook or not self.solved else self.let_go
-        if self.by_outlook:
+            return NEVER if self.by_f_value or not self.solved else self.let_go
+        if self.by_f_value:
             least = self.priority if member < self.batch_end else NEVER
             return min(least, queue.heap.priority) if queue.heap_count else least
         least = self.let_go
         if member < self.batch_end and not self.store.node(member.node).closed:  # the batch is one node
-            least = min(least, self._outlook(member.node, member.tie))
+            least = min(least, self._f_value(member.node, member.tie))
         for position in range(queue.heap_count):
             bucket = queue.heap + position
             cell = queue.cells + bucket.header
             while cell.next:
                 cell = queue.cells + cell.next
                 if not self.store.node(cell.node).closed:
-                    least = min(least, self._outlook(cell.node, bucket.tie))
+                    least = min(least, self._f_value(cell.node, bucket.tie))
         return least

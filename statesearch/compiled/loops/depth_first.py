@@ -79,7 +79,7 @@ class DepthFirst(CompiledLoop[DepthFirstKernel]):
     def start(self, trail: tuple[int, ...], careful: bool = False) -> None:
         kernel = self.kernel
         kernel.node = root = self._place(self.program.root, Node.at(self.moves.start), self.records.start)
-        root.cost, root.outlook, root.total = self._root_keys
+        root.cost, root.f_value, root.total = self._root_keys
         kernel.last = kernel.path = root.parent
         kernel.starts_careful = careful
         kernel.entered, kernel.unchanged, kernel.route_length, self._route = (
@@ -160,7 +160,7 @@ class DepthFirst(CompiledLoop[DepthFirstKernel]):
         return [
             Subtree(
                 (*above[node.parent.address], node.index) if node.depth else (),
-                self.cost(node.outlook),
+                self.cost(node.f_value),
                 self.kernel.dominates and (node.parent.careful or (node == entered and node.careful)),
             )
             for node in nodes

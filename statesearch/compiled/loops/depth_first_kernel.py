@@ -14,7 +14,7 @@ from statesearch.compiled.loops.kernel import (
     Move,
 )
 from statesearch.compiled.loops.rivals_kernel import COVERED, MUST_TAKE_CARE, Claim, RivalsKernel
-from statesearch.compiled.rule_calls import children, is_same_state, kept, outlook_of, total_of
+from statesearch.compiled.rule_calls import children, f_value_of, is_same_state, kept, total_of
 from statesearch.compiled.states.codec import hash_words, same_words
 from statesearch.compiler.machine import (
     CALLER_FULL,
@@ -91,17 +91,17 @@ class DepthFirstKernel(RivalsKernel):
         beyond = self.beyond
         for reached, cost, _ in children(state, node.cost):
             count += 1
-            to_come, outlook = outlook_of(reached, cost, self.informed)
+            to_come, f_value = f_value_of(reached, cost, self.informed)
             if self.probing:
                 if is_same_state(reached, before) and depth > 1:
                     continue
-                if outlook > self.limit:
-                    beyond = min(beyond, outlook)
+                if f_value > self.limit:
+                    beyond = min(beyond, f_value)
                     continue
             if child >= self.moves_end:
                 return CALLER_FULL
             child.state, child.index = kept(reached, child.room), count - 1
-            child.cost, child.outlook, child.total = cost, outlook, total_of(reached, cost)
+            child.cost, child.f_value, child.total = cost, f_value, total_of(reached, cost)
             if not self.probing:
                 child.to_come = to_come
             child.depth, child.parent, child.next = depth, node, child + 1
@@ -123,7 +123,7 @@ class DepthFirstKernel(RivalsKernel):
                     node, status = node.next, GO_ON
             elif not entered and self.less(node.total, self.best):
                 entered, status = True, self._improve(node)
-            elif self.prune and not self.less(node.outlook, self.best):
+            elif self.prune and not self.less(node.f_value, self.best):
                 node, entered = node.next, False
             elif node.depth >= deepest_allowed:
                 self.gave_up = node.depth < self.max_depth
@@ -148,10 +148,10 @@ class DepthFirstKernel(RivalsKernel):
                 move_bytes(self.nearest, node.parent.state, self.state_bytes)
             if self.tracks_path and (status := self._check_cycle(node)) != GO_ON:
                 return status
-            if node.outlook > self.limit:
-                self.beyond = min(self.beyond, node.outlook)
+            if node.f_value > self.limit:
+                self.beyond = min(self.beyond, node.f_value)
                 return SKIP
-        if self.prune and not self.less(node.outlook, self.best):
+        if self.prune and not self.less(node.f_value, self.best):
             return SKIP
         return self._check_repeat(node) if self.remembers else GO_ON
 
@@ -247,7 +247,7 @@ class DepthFirstKernel(RivalsKernel):
             return node.next
         child = first
         while self.informed and not self.probing and child < node.children_end:
-            if self.is_suspect(node.outlook, child):
+            if self.is_suspect(node.f_value, child):
                 move_bytes(self.suspect, node.state, self.state_bytes)
             child += 1
         if self.promising_first:
@@ -263,12 +263,12 @@ class DepthFirstKernel(RivalsKernel):
         """Fetch the slots of all the children together, so that only the first waits for memory."""
         store = self.store
         while child < end:
-            if (not self.prune or self.less(child.outlook, self.best)) and store.pack(child.state, self.key):
+            if (not self.prune or self.less(child.f_value, self.best)) and store.pack(child.state, self.key):
                 store.expect(store.hash(self.key))
             child += 1
 
     def _comes_after(self, a: Node, b: Node) -> bool:
-        ours, theirs = (a.outlook, b.outlook) if self.informed else (a.cost, b.cost)
+        ours, theirs = (a.f_value, b.f_value) if self.informed else (a.cost, b.cost)
         return (ours, self.sign * a.to_come, a.index) > (theirs, self.sign * b.to_come, b.index)
 
     def _sort(self, first: Node, end: Node) -> None:
@@ -316,8 +316,8 @@ class DepthFirstKernel(RivalsKernel):
         return DONE
 
     def survey(self) -> int:
-        """The least outlook among the nodes that wait."""
+        """The least f-value among the nodes that wait."""
         least, node = NEVER, self.node
         while node:
-            least, node = min(least, node.outlook), node.next
+            least, node = min(least, node.f_value), node.next
         return least

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from statesearch.compiled.costs import NEVER
 from statesearch.compiled.loops.kernel import Move
 from statesearch.compiled.loops.rivals_kernel import RivalsKernel
-from statesearch.compiled.rule_calls import children, guess_of, outlook_of, total_of
+from statesearch.compiled.rule_calls import children, f_value_of, guess_of, total_of
 from statesearch.compiled.states.store_kernel import NO_NODE
 from statesearch.compiler.machine import CALLER_FULL, Bytes, Routine, Struct, Words, start_records, take_bytes
 
@@ -78,7 +78,7 @@ class ExpandingKernel(RivalsKernel):
         """Compiled with the rules, as `assess`."""
         start_records(self.free_top)
         move.total = total_of(state, move.cost)
-        move.to_come, move.outlook = outlook_of(state, move.cost, self.informed)
+        move.to_come, move.f_value = f_value_of(state, move.cost, self.informed)
         move.guess = guess_of(state, self.guided)
         return 0
 

@@ -64,7 +64,7 @@ class BestFirst(GraphLoop[BestFirstKernel]):
         constants = {
             "informed": plan.informed and rules.bound is not None,
             "guided": plan.guided,
-            "by_outlook": plan.by_outlook,
+            "by_f_value": plan.by_f_value,
             "keeps_rivals": rules.has_rivals,
         }
         dominates = rules.resources is not None

@@ -28,9 +28,9 @@ class GraphKernel(ExpandingKernel):
     cursor: Child
     """The children of `parent` from here to `cursor_end` are yet to be taken in. They have depth `depth`."""
     cursor_end: Child
-    parent_outlook: int
+    parent_f_value: int
     let_go: int
-    """The least outlook of a node that was not opened again."""
+    """The least f-value of a node that was not opened again."""
 
     def choose_node(self) -> int:
         """Give the next node to `begin`, or say why not."""
@@ -107,7 +107,7 @@ class GraphKernel(ExpandingKernel):
         if self.is_nearest(move):
             self.nearest = self.parent
         if fate == NOT_REOPENED:
-            self.let_go = min(self.let_go, move.outlook)
+            self.let_go = min(self.let_go, move.f_value)
             return GO_ON
         if fate == IN_PLACE:
             store.set_cost(node, move.cost)
@@ -125,7 +125,7 @@ class GraphKernel(ExpandingKernel):
 
     def _assess(self, move: Child) -> int:
         fault = self.assess(self, move.state, move)
-        if not fault and self.parent != NO_NODE and self.is_suspect(self.parent_outlook, move):
+        if not fault and self.parent != NO_NODE and self.is_suspect(self.parent_f_value, move):
             move_bytes(self.suspect, self.store.state_of(self.parent), self.state_bytes)
         return fault
 

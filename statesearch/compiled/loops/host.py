@@ -258,7 +258,7 @@ class CompiledLoop(Generic[K]):
 
     def reading_of(self, move: Move) -> Child:
         state = move.state.read(self.kernel.state_bytes)
-        return Child(state, self.cost(move.cost), self.cost(move.total), self.cost(move.outlook))
+        return Child(state, self.cost(move.cost), self.cost(move.total), self.cost(move.f_value))
 
     @contextmanager
     def beyond_the_limit(self) -> Iterator[None]:

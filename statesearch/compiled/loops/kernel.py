@@ -36,7 +36,7 @@ class Move(Struct):
     index: int
     """Its place among its parent's moves."""
     cost: int
-    outlook: int
+    f_value: int
     total: int
     """The cost of stopping here."""
     to_come: int
@@ -45,7 +45,7 @@ class Move(Struct):
         self.state, other.state = other.state, self.state
         self.index, other.index = other.index, self.index
         self.cost, other.cost = other.cost, self.cost
-        self.outlook, other.outlook = other.outlook, self.outlook
+        self.f_value, other.f_value = other.f_value, self.f_value
         self.total, other.total = other.total, self.total
         self.to_come, other.to_come = other.to_come, self.to_come
 
@@ -93,9 +93,9 @@ class Kernel(Workspace):
             self.least_to_come = self.sign * move.to_come
         return nearer
 
-    def is_suspect(self, outlook: int, child: Move) -> bool:
-        """Is the bound inconsistent at the parent that has this outlook, and nearer to a goal than before?"""
-        if not (self.informed and self.clearly_less(child.outlook, outlook)):
+    def is_suspect(self, f_value: int, child: Move) -> bool:
+        """Is the bound inconsistent at the parent that has this f-value, and nearer to a goal than before?"""
+        if not (self.informed and self.clearly_less(child.f_value, f_value)):
             return False
         distance = min(self.sign * child.to_come, NEVER - 1)
         nearer, self.suspect_distance = distance < self.suspect_distance, min(distance, self.suspect_distance)

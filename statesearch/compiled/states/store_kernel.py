@@ -34,7 +34,7 @@ class Stored(Struct):
     older: U32
     """The next of its rivals."""
     index: U32
-    outlook: int
+    f_value: int
     hint: int
     """What the guide says, or else the bound."""
 
