@@ -74,6 +74,7 @@ def solve_afresh(monkeypatch, kept=[]):  # noqa: B006
     kept.append(native._loaded)  # dropping an engine would unload its code
     kernels = {name: code for name, code in native._loaded.items() if name.startswith("kernel")}
     monkeypatch.setattr(native, "_loaded", kernels)
+    monkeypatch.setattr("statesearch.compiled.tiers._known", {})
     return solve(from_text(YoungShark, "2 5 1 3\n3 5 4 3"), engine="compiled").value
 
 

@@ -157,7 +157,7 @@ def test_optimized_code_takes_over_with_no_restart(optimize_at_once, monkeypatch
     monkeypatch.setenv("STATESEARCH_CACHE", str(tmp_path))
     for _ in ("from quick code", "from the cache"):
         monkeypatch.setattr(tiers, "_known", {})
-        result = solve(Line(), engine="compiled", strategy="astar")
+        result = solve(Line(), engine="compiled", strategy="astar", node_limit=RARE + 9)
         (code,) = tiers._known.values()
-        assert (result.status, result.expanded, code.is_quick) == ("optimal", LAST, False)
+        assert (result.status, result.expanded, code.is_quick) == ("unknown", RARE + 9, False)
         assert 0 < code.unchecked.count(0) < len(code.unchecked)

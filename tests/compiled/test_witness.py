@@ -232,5 +232,6 @@ def test_slow_rules_get_their_share_of_the_time_and_no_more(monkeypatch):
     clock, watch, slices = Ticking(), witness.Witness.watch, []
     monkeypatch.setattr(witness, "perf_counter", clock)
     monkeypatch.setattr(witness.Witness, "watch", lambda self, loop, _: slices.append(watch(self, loop, 500)))
+    monkeypatch.setenv("STATESEARCH_TIER", "optimized")  # the states for new blocks come on top of the share
     solve(Fan(clock), engine="compiled", strategy="bfs", node_limit=2000)
     assert abs(clock.now - witness.SHARE * 500 * len(slices)) <= 4 < len(slices)

@@ -525,8 +525,8 @@ def test_engines_that_disagree_in_any_order(climb, unordered, monkeypatch, old, 
     cls = type(load(climb(old, new)))
     sound, slipping = cls(), cls()
     sound.slips, slipping.slips = 0, 1
-    real = driver.Compilation
-    monkeypatch.setattr(driver, "Compilation", lambda _, plan: real(Rules(slipping), plan))
+    real = driver.make_program
+    monkeypatch.setattr(driver, "make_program", lambda _, *rest: real(Rules(slipping), *rest))
     for method in () if witnessed else ("open", "watch", "conclude"):  # as when its sample misses the state
         monkeypatch.setattr(Witness, method, lambda *_: None)
     (fault,) = report_on(sound, compiled=True).faults
@@ -559,8 +559,8 @@ def test_engines_that_disagree(climb, monkeypatch):
     target = climb("return 1", "return 1 + 2 * (at == self.slip)\n\n    slip = -1")
     slipping = load(target)
     slipping.slip = 4
-    real = driver.Compilation
-    monkeypatch.setattr(driver, "Compilation", lambda _, plan: real(Rules(slipping), plan))
+    real = driver.make_program
+    monkeypatch.setattr(driver, "make_program", lambda _, *rest: real(Rules(slipping), *rest))
     (report,) = run_json("check", target, "--hash-seeds", 0)
     (fault,) = report["faults"]
     assert (fault["kind"], fault["state"], len(fault["moves"])) == ("engines", "Height(at=4)", 4)
