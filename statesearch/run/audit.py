@@ -64,8 +64,6 @@ class Audit:
         share, time_left = session.audit_share, driver.options.after(driver.seconds).time_limit
         most = INFINITY if time_left is None else max(time_left, _SPARE_SECONDS)
         driver.conclude_spot_checks(self.best)
-        if not driver.spot_checks.is_over:
-            session.audit_share = share / 2
         # Nobody promised a textbook's heuristic, so that gets a second search from a program too.
         is_spare = session.confirms or isinstance(self.rules.problem, Adapted)
         is_small = driver.seconds < _SPARE_SECONDS / 2 and driver.engine.name == "python"

@@ -35,7 +35,8 @@ class Session:
     confirms: bool = False
     """There is a moment to spare for reaching a verdict again without any promise."""
     audit_share: float = 1
-    """Of the least effort that tests of promises get. It falls through a batch, which shares its rules."""
+    sample_share: float = 1
+    """Of the least effort for second searches, and for sampled states. They fall through a batch."""
     python_seconds: float = 0
     compile_seconds: float = 0
     distrusted: dict[type, CompileError] = field(default_factory=dict)

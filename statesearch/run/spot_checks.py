@@ -23,6 +23,7 @@ SHARE = 0.015
 _LEAST_MOVES = 1000  # however short the search, for what could make its verdict wrong
 _LEAST_MOVES_FOR_CYCLES = 50  # a cycle that matters makes the search long, which earns a larger sample
 _AMPLE, _BRIEF = 0.05, 0.003  # seconds for those, after a search in Python and after a compiled one
+_LEAST_TURN = 0.001  # seconds, since even one step takes a part of that
 _MOST_STATES = 200_000
 _MOST_VARIANTS = 4  # of one state, that are equal and yet hold different things
 _PATIENCE = 1.0  # seconds, since the rules may never end at a state that the search does not expand
@@ -65,18 +66,20 @@ class SpotChecks:
 
     def conclude(self, search_seconds: float, generated: int, is_compiled: bool, best: float) -> None:
         """Take the rest of the sample, once the search has ended. Raises a `RuleError` as `keep_up` does."""
-        share, self._reach = self.session.audit_share, best if self.rules.sign > 0 else INFINITY
+        share, self._reach = self.session.sample_share, best if self.rules.sign > 0 else INFINITY
         self.keep_up(search_seconds, self.least * share, _BRIEF if is_compiled else _AMPLE)
         if self.is_wide:
             seconds = min(_PATIENCE, 2 * _AMPLE + 10 * search_seconds)
             self.keep_up(search_seconds, (self.least + 3 * generated) * share, seconds)
+        if self.seconds > SHARE * search_seconds:
+            self.session.sample_share = share / 2
 
     def keep_up(self, search_seconds: float, moves: float = 0, seconds: float = 0) -> None:
         """Take the share of a search's time, and go on to so many `moves` if that takes under `seconds`.
 
         Raises a `RuleError` if a promise is refuted.
         """
-        if self.is_over:
+        if self.is_over or (moves < self.moves + 1 and SHARE * search_seconds < self.seconds + _LEAST_TURN):
             return
         started, worked = perf_counter(), thread_time()
         end = started + SHARE * search_seconds - self.seconds
