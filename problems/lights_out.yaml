@@ -5,10 +5,9 @@ rules:
       O: {name: lit, fill: yellow}
       .: {name: dark, fill: dark}
     board: |
-      O..O
-      .OO.
-      .OO.
-      O..O
+      O.O
+      ...
+      O.O
   define:
     flip(r, c): |
       if at(r, c) == lit:

@@ -30,7 +30,7 @@ def test_presses_count_in_any_order():
 
 
 def test_a_winnable_board_is_not_called_lost():
-    assert "no longer" not in run("play", "lights_out", stdin="16 q").stdout
+    assert "no longer" not in run("play", "lights_out", stdin="9 q").stdout
 
 
 @pytest.mark.parametrize("engine", ENGINES)
