@@ -13,7 +13,7 @@ from statesearch.core import cache as disk
 
 QUICK_SECONDS = 0.05
 """Of search in quick code, after which optimizing is worth a try."""
-_STALE_SECONDS, _STALE_PROBES = 1, 8  # after which probes that are no longer needed are compiled away
+_STALE_SECONDS = 0.3  # after which probes that have done their work are compiled away, ever more seldom
 _known: dict[tuple[str, str], "Tiers"] = {}
 
 
@@ -45,14 +45,12 @@ class Tiers:
 
     def due(self) -> Callable[[], None] | None:
         """The work of optimizing, if now is the time for it. It may run on any thread."""
-        if self.seconds < self._due:
-            return None
-        probes, self._due = self.unchecked, 4 * self.seconds + _STALE_SECONDS
-        if not self.is_quick and self._probes.count(1) - probes.count(1) < _STALE_PROBES:
+        probes = self.unchecked
+        if self.seconds < self._due or (probes == self._probes and not self.is_quick):
             return None
         if self.is_quick:  # should this process end first, the next one optimizes from the start
             disk.write(self._record, probes)
-        due, self._due = self._due, float("inf")
+        due, self._due = 4 * self.seconds + _STALE_SECONDS, float("inf")
 
         def optimize() -> None:
             with suppress(RuntimeError):  # the code that runs is right, and only slower

@@ -293,7 +293,7 @@ class Code:
         """A zone is a kind of memory that overlaps no other. Told so, LLVM keeps more in registers."""
         if not zone or zone == ANYWHERE:
             return ""
-        kind = 4 + 2 * (zlib.crc32(zone.encode()) >> 2)
+        kind = 2 + 2 * (zlib.crc32(zone.encode()) >> 2)
         self.declarations[
             f'!{kind} = !{{!"{zone}", !1, i64 0}}\n!{kind + 1} = !{{!{kind}, !{kind}, i64 0}}'
         ] = None

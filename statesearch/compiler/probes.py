@@ -9,11 +9,9 @@ from statesearch.compiler.machine import Workspace
 from statesearch.compiler.translation import Definition
 
 _ENTRY = re.compile(r"define i64 @(\w+)\((.*)\) .*")
-_TAG = ", !tbaa !3"  # the probes' memory overlaps no other, so the rules' values stay in registers
-_DECLARATIONS = (
-    '!2 = !{!"probes", !1, i64 0}\n!3 = !{!2, !2, i64 0}',
-    "declare void @llvm.memcpy.p0.p0.i64(ptr, ptr, i64, i1)",
-)
+# So that a probe takes no register from the code around it, and keeps no load inside a loop.
+_ASIDE = "cold noinline optnone nounwind willreturn memory(inaccessiblemem: readwrite)"
+_DECLARATIONS = ("declare void @llvm.memcpy.p0.p0.i64(ptr, ptr, i64, i1)",)
 
 
 def _field(name: str) -> str:
@@ -23,19 +21,19 @@ def _field(name: str) -> str:
 def _helpers() -> list[Definition]:
     probe = f"""{_field("unreached")}
 {_field("is_new")}
-%blocks = load ptr, ptr %unreached{_TAG}
+%blocks = load ptr, ptr %unreached
 %at = getelementptr i8, ptr %blocks, i64 %block
-%first = load i8, ptr %at{_TAG}
-store i8 0, ptr %at{_TAG}
-%before = load i8, ptr %is_new{_TAG}
+%first = load i8, ptr %at
+store i8 0, ptr %at
+%before = load i8, ptr %is_new
 %after = or i8 %before, %first
-store i8 %after, ptr %is_new{_TAG}
+store i8 %after, ptr %is_new
 ret void"""
     log = f"""{_field("is_new")}
 {_field("log_top")}
 {_field("log_end")}
 {_field("state_bytes")}
-store i8 0, ptr %is_new{_TAG}
+store i8 0, ptr %is_new
 %top = load ptr, ptr %log_top
 %size = load i64, ptr %state_bytes
 store i64 %entry_point, ptr %top, align 1
@@ -48,7 +46,11 @@ call void @llvm.memcpy.p0.p0.i64(ptr %copy, ptr %state, i64 %size, i1 false)
 store ptr %new_top, ptr %log_top
 ret void"""
     return [
-        Definition("define internal void @probe.block(ptr %self, i64 %block) nounwind", probe, _DECLARATIONS),
+        Definition(
+            f"define internal preserve_mostcc void @probe.block(ptr %self, i64 %block) {_ASIDE}",
+            probe,
+            _DECLARATIONS,
+        ),
         Definition(
             "define internal void @log.state(ptr %self, ptr %state, i64 %entry_point) cold noinline nounwind",
             log,
@@ -70,14 +72,18 @@ def with_probes(
     numbers, probed = count(), _helpers()
 
     def probe(_: re.Match[str]) -> str:
-        return f"call void @probe.block(ptr %self, i64 {block})" if unreached[block := next(numbers)] else ""
+        return (
+            f"call preserve_mostcc void @probe.block(ptr %self, i64 {block})"
+            if unreached[block := next(numbers)]
+            else ""
+        )
 
     for heading, body, declarations in definitions:
         if entry := _ENTRY.fullmatch(heading):
             name, arguments = entry.groups()
             wrapper = f"""%result = call i64 @{name}.rules({arguments.replace(" noalias", "")})
 {_field("is_new")}
-%flag = load i8, ptr %is_new{_TAG}
+%flag = load volatile i8, ptr %is_new
 %is_known = icmp eq i8 %flag, 0
 br i1 %is_known, label %done, label %new, !prof !0
 new:
