@@ -20,9 +20,17 @@ def _field(name: str) -> str:
 
 def _helpers() -> list[Definition]:
     probe = f"""{_field("unreached")}
-{_field("is_new")}
 %blocks = load ptr, ptr %unreached
 %at = getelementptr i8, ptr %blocks, i64 %block
+%mark = load i8, ptr %at
+%is_known = icmp eq i8 %mark, 0
+br i1 %is_known, label %done, label %new, !prof !0
+new:
+call preserve_mostcc void @probe.reach(ptr %self, ptr %at)
+br label %done
+done:
+ret void"""
+    reach = f"""{_field("is_new")}
 %first = load i8, ptr %at
 store i8 0, ptr %at
 %before = load i8, ptr %is_new
@@ -47,9 +55,12 @@ store ptr %new_top, ptr %log_top
 ret void"""
     return [
         Definition(
-            f"define internal preserve_mostcc void @probe.block(ptr %self, i64 %block) {_ASIDE}",
+            "define internal void @probe.block(ptr %self, i64 %block) alwaysinline nounwind",
             probe,
             _DECLARATIONS,
+        ),
+        Definition(
+            f"define internal preserve_mostcc void @probe.reach(ptr %self, ptr %at) {_ASIDE}", reach, ()
         ),
         Definition(
             "define internal void @log.state(ptr %self, ptr %state, i64 %entry_point) cold noinline nounwind",
@@ -72,11 +83,7 @@ def with_probes(
     numbers, probed = count(), _helpers()
 
     def probe(_: re.Match[str]) -> str:
-        return (
-            f"call preserve_mostcc void @probe.block(ptr %self, i64 {block})"
-            if unreached[block := next(numbers)]
-            else ""
-        )
+        return f"call void @probe.block(ptr %self, i64 {block})" if unreached[block := next(numbers)] else ""
 
     for heading, body, declarations in definitions:
         if entry := _ENTRY.fullmatch(heading):
