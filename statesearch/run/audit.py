@@ -82,15 +82,15 @@ class Audit:
     def _clears_bound(self, suspects: Sequence[Any], seconds: float) -> bool:
         """Does a search without the bound reach the same verdict in this time? If it does not end, shorter
         ones try to beat the bound from the end of the solution, and from where it was inconsistent."""
-        end = perf_counter() + seconds
         if self._confirms_without(["bound"], 0.75 * seconds):
             return True
+        end = perf_counter() + 0.25 * seconds  # from now, since freeing that search's memory may take as long
         states = self.path.states if self.path else []
         starts = [*(states[-left] for left in (3, 5, 9) if left < len(states)), *suspects[::-1][:5]]
         # Under a depth limit a bound may count on the moves that are left, which a state does not tell.
         for number, state in enumerate(starts if self.rules.max_depth is None else ()):
             rules = Rules(self.rules.problem, start=state, without=["bound"], needs_goal=False)
-            share = (end - perf_counter()) / min(2, len(starts) - number)
+            share = max((end - perf_counter()) / min(2, len(starts) - number), seconds / 50)
             if better := _search(rules, self.rules.estimate(state), share).better:
                 hold_bound(self.rules, better, rules.ending(better.states[-1]))
         return False

@@ -106,7 +106,7 @@ def test_every_loop_notices_a_betrayal(engine, strategy, witness):
 
 def test_a_false_bound_is_refuted_in_a_space_too_large_to_settle(monkeypatch):
     """The bound overlooks a ferry near the goal, and is inconsistent far from it."""
-    monkeypatch.setattr("statesearch.run.audit._LEAST_SECONDS", 3)  # on a busy machine too
+    monkeypatch.setattr("statesearch.run.audit._LEAST_SECONDS", 2)  # on a busy machine too
 
     def moves(state):
         at, noise = state
