@@ -237,6 +237,11 @@ def test_standard_error_is_read_in_the_named_encoding(encoding, before):
     assert errors.endswith("배열 범위를 벗어났습니다")
 
 
+def test_output_loses_nothing_but_its_line_ends():
+    Path("odd.py").write_text(r"import sys; sys.stdout.buffer.write('5\u200b\r\n'.encode())")
+    assert program.run_program((*PYTHON, "odd.py"), "", 60).output == "5\u200b\n"
+
+
 def test_a_windows_crash_is_named(monkeypatch):
     class Overflowing(subprocess.Popen):
         def wait(self, timeout=None):

@@ -1,6 +1,7 @@
 """Running a user's program once: without a shell, within limits, and leaving no process behind."""
 
 import os
+import re
 import shutil
 import signal
 import subprocess
@@ -15,11 +16,12 @@ from typing import IO, Literal
 import psutil
 
 from statesearch.core.errors import InputError, brief
-from statesearch.core.files import decode, reason_of, tidy
+from statesearch.core.files import decode, reason_of
 
 MAX_OUTPUT = 1 << 20
 MAX_ERROR_OUTPUT = 32 << 20  # debugging prints belong there, so it is roomier
 _ERROR_TAIL = 2000
+_LINE_END = re.compile("\r\r?\n|\r")
 _POLL_SECONDS = 0.004
 _SET_CHILD_SUBREAPER, _GET_CHILD_SUBREAPER = 36, 37
 _WINDOWS_CRASHES = {
@@ -63,7 +65,7 @@ def run_program(command: Sequence[str], text: str, timeout: float, encoding: str
         printed, complaints = (
             decode(file.read(MAX_OUTPUT), encoding, "replace") for file in (output, errors)
         )
-        return Run(tidy(printed), tidy(complaints), failure, reason)
+        return Run(_LINE_END.sub("\n", printed), _LINE_END.sub("\n", complaints), failure, reason)
 
 
 def _size(file: IO[bytes]) -> int:
