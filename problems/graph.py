@@ -9,7 +9,7 @@ from numbers import Integral, Real
 from typing import Any, Literal, NamedTuple
 
 from statesearch import DEAD_END, InputError, Instance, Move, Notice, Problem, Record, Source
-from statesearch_problems.graph_edges import USUAL_WEIGHT, Network, Weight
+from statesearch_problems.graph_edges import USUAL_WEIGHT, Weight, arcs_of, check_weight, edges_of, view_call
 from statesearch_problems.graph_files import read_graphs
 from statesearch_problems.graph_saved import Params, SavedGraph, each_of
 
@@ -55,48 +55,44 @@ class Graph(Problem[Vertex]):
         first_vertex: Literal[0, 1] | None = None,
         decimal: Literal["point", "comma"] | None = None,
     ) -> None:
-        self.sense, saved = sense, None
+        self.sense, self.titles, self.was_one_way = sense, {}, False
         if isinstance(edges, SavedGraph):
-            named = [start, *each_of(goals)]
-            params = Params(
-                weight, default_weight, undirected, header, ends, matrix, first_vertex, decimal, named
-            )
-            saved = edges.read(params)
-            edges, weight = list(saved.arcs(params)), weight if callable(weight) else USUAL_WEIGHT
+            params = Params(weight, default_weight, undirected, header, ends, matrix, first_vertex, decimal)
+            saved = edges.read(params, [start, *each_of(goals)])
+            links, listed = saved.settled(params), saved.vertices
+            weight = weight if callable(weight) else "weight"
+            self.doubt, self.titles, self.was_one_way = saved.notice, saved.titles, saved.was_guessed_one_way
             start, goals = saved.find(start, "start"), saved.find_all(goals)
             if isinstance(bounds, Mapping):
                 bounds = {saved.find(name, "bounds"): promise for name, promise in bounds.items()}
-        network = Network(edges, start, weight, bool(undirected), default_weight)
-        vertices = network.vertices | dict.fromkeys(saved.vertices if saved else ())
-        self.doubt = saved.notice if saved else network.doubt
-        self.titles = saved.titles if saved else {}
-        self.maybe_undirected = bool(saved and saved.was_guessed_one_way)
+        else:
+            (links, listed), call = edges_of(edges, start), view_call(edges)
+            if weight is USUAL_WEIGHT and not isinstance(call.get("data", True), bool):
+                weight = call["data"]
+                default_weight = call["default"] if default_weight is None else default_weight
+            self.doubt = check_weight(links, weight)
+        arcs = arcs_of(links, weight, 1 if default_weight is None else default_weight, bool(undirected))
+        vertices = dict.fromkeys([*listed, *(end for link in links for end in link[:2])])
         hopeless = math.inf if sense == "minimize" else -math.inf
         if goals is None and sense == "minimize":
             raise InputError("goals must be given when minimizing")
-        one_goal = isinstance(goals, Hashable) and (goals in vertices or isinstance(goals, str))
-        stops: list[Any] = (
-            [] if goals is None else [goals] if one_goal or not isinstance(goals, Iterable) else list(goals)
-        )
+        is_one = isinstance(goals, str) or (isinstance(goals, Hashable) and goals in vertices)
+        stops: list[Any] = [] if goals is None else [goals] if is_one else each_of(goals)
         # A start or goal that no edge touches is a vertex all the same: it is just cut off.
         self.names = list(dict.fromkeys([*vertices, start, *stops]))
         numbers = {name: number for number, name in enumerate(self.names)}
         self.strangers = [name for name in dict.fromkeys([start, *stops]) if name not in vertices]
         self.actions = self.names.copy()
         self.exits: list[list[tuple[int, float, int]]] = [[] for _ in self.names]  # target, value, action
-        for source, target, given, key in network.arcs:
+        for source, target, given, key, *_ in arcs:
             value = hopeless if given is None else as_number(given)
             if value == hopeless:
                 continue
             if not -math.inf < value < math.inf:
-                raise InputError(
-                    f"edges need finite numbers as values, or {hopeless} if closed: "
-                    f"{source} -> {target} has {given!r}"
-                )
+                need = f"edges need finite numbers as values, or {hopeless} if closed"
+                raise InputError(f"{need}: {source} -> {target} has {given!r}")
             if value < 0 and sense == "minimize":
-                raise InputError(
-                    f"edges cannot cost less than 0 when minimizing: {source} -> {target} is {value}"
-                )
+                raise InputError(f"edges cannot cost less than 0: {source} -> {target} is {value}")
             action = numbers[target]
             if key is not None:
                 action = len(self.actions)
@@ -135,14 +131,14 @@ class Graph(Problem[Vertex]):
         strangers = ", ".join(map(repr, self.strangers))
         if strangers and result.status == "infeasible":
             return f"No edge touches {strangers}."
-        if self.maybe_undirected and result.status == "infeasible":
+        if self.was_one_way and result.status == "infeasible":
             return Notice("Each edge was taken to go one way. If they go both, use --set undirected=true.")
         return self.doubt and Notice(self.doubt)
 
     @classmethod
     def read(cls, source: Source) -> Iterator[Instance]:
         """An edge list, CSV, an adjacency matrix, DIMACS, GraphML or node-link JSON."""
-        return (Instance("", graph) for graph in read_graphs(source.text, source.strict))
+        return (Instance("", graph) for graph in read_graphs(source.text))
 
 
 def as_number(value: object) -> float:

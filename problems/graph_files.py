@@ -9,9 +9,11 @@ from typing import Any
 
 from statesearch import InputError, Word
 from statesearch.grid import numbered_lines
-from statesearch_problems.graph_rows import Row, named, separator_of, split
-from statesearch_problems.graph_saved import MAX_VERTICES, SavedEdge, SavedGraph, direction_in, number_in
+from statesearch_problems.graph_edges import Edge
+from statesearch_problems.graph_rows import Row, separator_of, split, vertices_named
+from statesearch_problems.graph_saved import MAX_VERTICES, SavedGraph, direction_in, number_in
 from statesearch_problems.graph_tables import Table
+from statesearch_problems.xml_files import elements
 
 DIMACS = re.compile(r"(?m)^[ \t]*+p[ \t]++[a-z]++[ \t]++\d++[ \t]++\d++[^\S\n]*+$")
 FENCE = re.compile(r"(?m)^```\w*$")
@@ -28,52 +30,47 @@ OTHER_FORMATS = {
 FORMATS = "an edge list, CSV, a matrix, DIMACS, GraphML or node-link JSON"
 
 
-def read_graphs(text: str, strict: bool) -> Iterator[SavedGraph]:
+def read_graphs(text: str) -> Iterator[SavedGraph]:
     text = FENCE.sub("", text)
     for name, mark in OTHER_FORMATS.items():
         if re.search(mark, text[:2000]) and "<graphml" not in text[:2000]:
             raise InputError(f"this looks like {name}; save it as {FORMATS}", 1, 1)
     if re.match(r"\s*<[?!g]", text):
-        yield from read_graphml(text, strict)
+        yield from read_graphml(text)
     elif re.match(r"\s*(\{|\[\s*[\[{])", text):
-        yield read_json(text, strict)
+        yield read_json(text)
     elif DIMACS.search(text, 0, 100_000):
         yield read_dimacs(text)
     else:
-        yield read_lines(text, strict)
+        yield read_lines(text)
 
 
-def read_lines(text: str, strict: bool) -> SavedGraph:
-    lines: list[tuple[int, str]] = []
-    comments: list[tuple[int, str]] = []
-    for line in numbered_lines(text):
-        (comments if COMMENT.match(line[1][:200]) else lines).append(line)
+def read_lines(text: str) -> SavedGraph:
+    lines = [line for line in numbered_lines(text) if not COMMENT.match(line[1][:200])]
+    comments = [line for line in numbered_lines(text) if COMMENT.match(line[1][:200])]
     if not lines:
         raise InputError("the input holds no edge; expected lines of `FROM TO WEIGHT`", 1, 1)
     if not any(row.endswith("}") and NETWORKX_EDGE.fullmatch(row) for _, row in lines[:200]):
         separator = separator_of(lines)
         rows = [split(line, row, separator) for line, row in lines]
         notes = [split(line, row[:2000].strip(), separator) for line, row in comments]
-        return Table(strict, separator=separator, rows=rows, comments=notes)
+        return Table(separator=separator, rows=rows, comments=notes)
     edges, undirected = [], direction_in("\n".join(row for _, row in comments[:200]))
     for number, row in lines:
         try:
             source, target, data = NETWORKX_EDGE.fullmatch(row).groups("{}")  # type: ignore[union-attr]
             attributes = {str(name): value for name, value in literal_eval(data).items()}
+            edges.append(Edge(source, target, attributes, None, undirected, number))
         except (AttributeError, MemoryError, RecursionError, SyntaxError, TypeError, ValueError):
-            raise InputError(
-                "expected `FROM TO {'weight': 4}`, with a Python dict at the end", number
-            ) from None
-        edges.append((source, target, attributes, number))
-    names = named([end for edge in edges for end in edge[:2]])
-    saved = [SavedEdge(names[a], names[b], data, undirected, None, line) for a, b, data, line in edges]
-    return SavedGraph(strict, saved, list(names.values()))
+            raise InputError("expected `FROM TO {'weight': 4}`, with a Python dict last", number) from None
+    names = vertices_named([str(end) for edge in edges for end in edge[:2]])
+    return SavedGraph([Edge(names[str(e[0])], names[str(e[1])], *e[2:]) for e in edges], names.values())
 
 
 def read_dimacs(text: str) -> SavedGraph:
     """`p sp N M` and M arcs `a FROM TO WEIGHT`; or `p edge N M` and undirected edges `e U V`."""
     heading: list[Word] = []
-    edges: list[SavedEdge] = []
+    edges: list[Edge] = []
     size = 0
     for line, row in numbered_lines(text):
         words = [Word(word[0], line, word.start() + 1) for word in re.finditer(r"\S+", row[:2000])]
@@ -83,9 +80,7 @@ def read_dimacs(text: str) -> SavedGraph:
             if words[1].text not in ("sp", "edge", "edges", "col"):
                 raise words[1].error("this is not a graph for paths; expected `p sp` or `p edge`")
             size = words[2].integer("the number of vertices", 0, MAX_VERTICES)
-        elif (
-            kind[0] == "c" or (not heading and kind not in "ae") or (kind == "n" and heading[1].text != "sp")
-        ):
+        elif kind[0] == "c" or (kind == "n" and heading[1].text != "sp" if heading else kind not in "ae"):
             continue  # a comment, a title, or a vertex's own weight
         elif not heading or (kind, len(words)) not in (("a", 4), ("e", 3), ("e", 4)):
             raise words[0].error("expected `a FROM TO WEIGHT` or `e U V`, below one line `p sp N M`")
@@ -94,37 +89,26 @@ def read_dimacs(text: str) -> SavedGraph:
             weight = words[3].text if len(words) == 4 else 1
             if number_in(weight) is None:
                 raise words[3].error(f"a weight must be a number, not {words[3].text[:40]!r}")
-            edges.append(SavedEdge(source, target, {"weight": weight}, kind == "e"))
+            edges.append(Edge(source, target, {"weight": weight}, None, kind == "e"))
     stated = heading[3].integer("the number of edges", 0, 10**18)
     undirected, count = heading[1].text != "sp", len(edges)
     if count != stated and not (undirected and stated in (2 * count, count / 2)):  # some count both ways
         raise heading[3].error(f"this line promises {stated} edges, but the file has {count}")
-    return SavedGraph(False, edges, range(1, size + 1))
+    return SavedGraph(edges, range(1, size + 1))
 
 
-def read_graphml(text: str, strict: bool) -> Iterator[SavedGraph]:
+def read_graphml(text: str) -> Iterator[SavedGraph]:
     """networkx's reader refuses mixed directions, and drops some defaults, labels and nested edges."""
-    from xml.etree.ElementTree import Element, ParseError, fromstring
-    from xml.parsers.expat import ErrorString
-
-    if entity := re.search("<!ENTITY", text):
-        raise InputError("a graph cannot declare XML entities", text.count("\n", 0, entity.start()) + 1)
-    try:
-        root = fromstring(document := text.lstrip())
-    except ParseError as error:
-        line = error.position[0] + text.count("\n", 0, len(text) - len(document))
-        raise InputError(f"this XML is broken: {ErrorString(error.code)}", line) from None
+    *_, (_, root) = elements(text)
     if root.find("{*}graph") is None or root.find(".//{*}hyperedge") is not None:
         raise InputError(f"this XML holds no GraphML graph of plain edges; expected {FORMATS}", 1)
     names = {key.get("id"): key.get("attr.name") for key in root.iterfind("{*}key")}
-    defaults = [
-        (key.get("for", "all"), key.get("attr.name", key.get("id", "")), default)
-        for key in root.iterfind("{*}key")
-        if (default := key.findtext("{*}default", "").strip())
-    ]
+    given = [(key, key.findtext("{*}default", "").strip()) for key in root.iterfind("{*}key")]
+    defaults = [(key.get("for", "all"), key.get("attr.name", key.get("id")), it) for key, it in given if it]
 
-    def attributes(element: Element, kind: str) -> dict[str, Any]:
-        data = {name: default for scope, name, default in defaults if scope in (kind, "all")} | element.attrib
+    def attributes(element: Any, kind: str) -> dict[str, Any]:
+        data: dict[str, Any] = {name: it for scope, name, it in defaults if scope in (kind, "all")}
+        data |= element.attrib
         for item in element.iterfind("{*}data"):
             label = item.findtext(f".//{{*}}{kind.title()}Label", "").strip()  # as yEd writes it
             if value := label or (item.text or "").strip():
@@ -132,18 +116,16 @@ def read_graphml(text: str, strict: bool) -> Iterator[SavedGraph]:
         return data
 
     for graph in root.iterfind("{*}graph"):
-        nodes: dict[Hashable, Any] = {
-            n.get("id"): attributes(n, "node") for n in graph.iterfind(".//{*}node")
-        }
+        nodes = {node.get("id"): attributes(node, "node") for node in graph.iterfind(".//{*}node")}
         edges = [
             (attributes(edge, "edge"), direction_in(part.get("edgedefault", "")))
             for part in (graph, *graph.iterfind(".//{*}graph"))
             for edge in part.iterfind("{*}edge")
         ]
-        yield from_records(nodes, edges, strict, is_usually_undirected=not strict)
+        yield from_records(nodes, edges)
 
 
-def read_json(text: str, strict: bool) -> SavedGraph:
+def read_json(text: str) -> SavedGraph:
     try:
         data = json.loads(text)
     except json.JSONDecodeError as error:
@@ -151,7 +133,7 @@ def read_json(text: str, strict: bool) -> SavedGraph:
     except (RecursionError, ValueError):
         raise InputError("this JSON is nested too deeply, or holds too long a number", 1) from None
     if isinstance(data, list) and all(isinstance(row, list) for row in data):
-        return Table(strict, separator=",", rows=[Row(1, list(map(str, row))) for row in data])
+        return Table(separator=",", rows=[Row(1, list(map(str, row))) for row in data])
     try:
         items = [flat(node) for node in data.get("nodes", ())]
         nodes = {name_of(node.get("id", at)): node for at, node in enumerate(items)}
@@ -162,14 +144,10 @@ def read_json(text: str, strict: bool) -> SavedGraph:
         raise InputError(f"node-link JSON is an object with {shape}", 1) from None
     if nodes and (strangers := ends - nodes.keys()):
         if not ends <= set(range(len(nodes))) or any(str(name).isdecimal() for name in nodes):
-            raise InputError(
-                f"an edge ends at {strangers.pop()!r:.60}, which is not the `id` of any of `nodes`", 1
-            )
+            raise InputError(f"an edge ends at {strangers.pop()!r:.60}, which is not the `id` of a node", 1)
         order = list(nodes)  # the ends are positions, as D3 once had them
         links = [link | {end: order[int(link[end])] for end in ("source", "target")} for link in links]
-    directed = data.get("directed")
-    undirected = None if directed is None else directed in (False, "false")
-    return from_records(nodes, [(link, undirected) for link in links], strict, is_usually_undirected=True)
+    return from_records(nodes, [(link, data.get("directed") in (None, False, "false")) for link in links])
 
 
 def flat(record: dict[str, Any]) -> dict[str, Any]:
@@ -182,13 +160,8 @@ def name_of(value: Any) -> Hashable:
     return tuple(map(name_of, value)) if isinstance(value, list) else value
 
 
-def from_records(
-    nodes: dict[Hashable, Any],
-    records: list[tuple[dict[str, Any], bool | None]],
-    strict: bool,
-    is_usually_undirected: bool,
-) -> SavedGraph:
-    graph, keys = SavedGraph(strict, is_usually_undirected=is_usually_undirected), Counter[Hashable]()
+def from_records(nodes: dict[Any, Any], records: list[tuple[dict[str, Any], bool | None]]) -> SavedGraph:
+    graph, keys = SavedGraph(is_usually_undirected=True), Counter[Hashable]()
     for data, undirected in records:
         ends = name_of(data.pop("source", None)), name_of(data.pop("target", None))
         if None in ends:
@@ -199,7 +172,7 @@ def from_records(
         while keys[pair, key]:
             key = f"{key}'"
         keys.update([pair, (pair, key)])
-        graph.edges.append(SavedEdge(*ends, data, undirected, key))
+        graph.edges.append(Edge(*ends, data, key, undirected))
     graph.vertices = list(dict.fromkeys([*nodes, *(end for edge in graph.edges for end in edge[:2])]))
     for name in ("label", "name"):
         titles = {vertex: str(data[name]) for vertex, data in nodes.items() if data.get(name)}

@@ -3,8 +3,9 @@
 import re
 
 from statesearch import InputError
-from statesearch_problems.graph_rows import Row, named
-from statesearch_problems.graph_saved import Params, SavedEdge, SavedGraph, number_in
+from statesearch_problems.graph_edges import Edge
+from statesearch_problems.graph_rows import Row, vertices_named
+from statesearch_problems.graph_saved import Params, SavedGraph, number_in
 
 _NO_EDGE = re.compile(r"(?i)|-|x|inf(inity)?|\u221e|none|null|nan")
 
@@ -26,8 +27,10 @@ def _square(rows: list[Row], side: int) -> tuple[list[Row], list[str], list[str]
     return None
 
 
-def read_matrix(graph: SavedGraph, rows: list[Row], params: Params, undirected: bool | None) -> bool:
-    """Give the graph its edges, if the rows are a matrix."""
+def read_matrix(
+    graph: SavedGraph, rows: list[Row], params: Params, wanted: set[str], undirected: bool | None
+) -> bool:
+    """Give the graph its edges, if the rows are a matrix. `wanted` has the start and the goals."""
     if params.matrix is False or (params.ends and not params.matrix):
         return False
     if not (square := _square(rows, side=1) or _square(rows, side=0)):
@@ -43,30 +46,19 @@ def read_matrix(graph: SavedGraph, rows: list[Row], params: Params, undirected: 
             graph.doubt(question, "The rows were taken for edges", body[0].line)
         return False
     if not sources:
-        first, wanted = params.first_vertex, set(map(str, params.named))
-        if first is None and wanted.isdisjoint(["0", str(size)]):
-            graph.doubt(
-                "the rows may count from 0 or 1; say with --set first_vertex=0 or 1", "Counted from 0"
-            )
+        if (first := params.first_vertex) is None and wanted.isdisjoint(["0", str(size)]):
+            graph.doubt("the rows may count from 0 or 1; say with --set first_vertex=0 or 1", "Took 0")
         first = int(str(size) in wanted and "0" not in wanted) if first is None else first
         sources = targets = [str(first + at) for at in range(size)]
-    cells = [
-        (source, target, cell, row.line)
-        for source, row in zip(sources, body, strict=True)
-        for target, cell in zip(targets, row.cells, strict=True)
-    ]
+    pairs = zip(sources, body, strict=True)
+    cells = [(a, b, row.cells[at], row.line) for a, row in pairs for at, b in enumerate(targets)]
     # Where nothing else says that there is no edge, 0 does.
     counts_zero = any(_NO_EDGE.fullmatch(cell) for a, b, cell, _ in cells if a != b)
-    cells = [
-        c
-        for c in cells
-        if not _NO_EDGE.fullmatch(c[2]) and (number_in(c[2]) or (counts_zero and c[0] != c[1]))
-    ]
-    place, vertices = {name: at for at, name in enumerate(sources)}, named(sources)
+    cells = [c for c in cells if not _NO_EDGE.fullmatch(c[2])]
+    cells = [c for c in cells if number_in(c[2]) or (counts_zero and c[0] != c[1])]
+    place, names = {name: at for at, name in enumerate(sources)}, vertices_named(sources)
     if undirected is None and len({place[a] < place[b] for a, b, _, _ in cells if a != b}) > 1:
         undirected = False  # one triangle alone may stand for both
-    graph.edges = [
-        SavedEdge(vertices[a], vertices[b], {"weight": w}, undirected, None, at) for a, b, w, at in cells
-    ]
-    graph.vertices = list(vertices.values())
+    graph.edges = [Edge(names[a], names[b], {"weight": w}, None, undirected, at) for a, b, w, at in cells]
+    graph.vertices = list(names.values())
     return True

@@ -63,7 +63,7 @@ def without_padding(rows: list[Row]) -> list[Row]:
     return [row._replace(cells=row.cells[: widest if count > 1 else 1]) for row, count in pairs if count]
 
 
-def named(texts: list[str]) -> dict[str, Hashable]:
+def vertices_named(texts: list[str]) -> dict[str, Hashable]:
     """Vertices are ints if all of them are whole numbers, even as NumPy writes them: `1.000e+00`."""
     numbers = {text: None if re.match(r"0\d", text) else number_in(text) for text in dict.fromkeys(texts)}
     if all(number is not None and number % 1 == 0 for number in numbers.values()):

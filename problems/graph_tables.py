@@ -6,17 +6,10 @@ from collections.abc import Hashable
 from dataclasses import dataclass, field, replace
 
 from statesearch import InputError
+from statesearch_problems.graph_edges import Edge
 from statesearch_problems.graph_matrices import read_matrix
-from statesearch_problems.graph_rows import END, SOURCE, TARGET, Row, named, without_padding
-from statesearch_problems.graph_saved import (
-    LENGTH,
-    MAX_VERTICES,
-    Params,
-    SavedEdge,
-    SavedGraph,
-    direction_in,
-    number_in,
-)
+from statesearch_problems.graph_rows import END, SOURCE, TARGET, Row, vertices_named, without_padding
+from statesearch_problems.graph_saved import LENGTH, MAX_VERTICES, Params, SavedGraph, direction_in, number_in
 
 
 @dataclass
@@ -26,7 +19,7 @@ class Table(SavedGraph):
     rows: list[Row] = field(default_factory=list)
     comments: list[Row] = field(default_factory=list)
 
-    def read(self, params: Params) -> SavedGraph:
+    def read(self, params: Params, named: list[object]) -> SavedGraph:
         graph, rows = replace(self, edges=[]), without_padding(self.rows)
         width = Counter(len(row.cells) for row in reversed(rows[:200])).most_common(1)[0][0] if rows else 0
         if width < 2:
@@ -35,7 +28,7 @@ class Table(SavedGraph):
         top = next(at for at in range(len(rows)) if not is_above(rows, at, width, known))
         words = "\n".join(" ".join(row.cells) for row in [*self.comments[:200], *rows[:top]])
         undirected = direction_in(words) if params.undirected is None else None
-        if not read_matrix(graph, rows, params, undirected):
+        if not read_matrix(graph, rows, params, set(map(str, named)), undirected):
             graph.read_edges(rows[:top], rows[top:], width, params, undirected)
         return graph
 
@@ -45,12 +38,9 @@ class Table(SavedGraph):
         heading = rows.pop(0) if (is_header(rows) if params.header is None else params.header) else None
         if heading and heading.is_counts():
             above, heading = [*above, heading], None
-        notes = (
-            Row(row.line, [c for cell in row.cells if (c := cell.lstrip("#%/ "))]) for row in self.comments
-        )
-        heading = heading or next(
-            (row for row in notes if len(row.cells) == width and row.names_ends()), None
-        )
+        for line, cells, _ in () if heading else self.comments:
+            note = Row(line, [text for cell in cells if (text := cell.lstrip("#%/ "))])
+            heading = heading or (note if len(note.cells) == width and note.names_ends() else None)
         names = heading.cells if heading else [str(at + 1) for at in range(width)]
         repeats, width = Counter(names), len(names)
         names = [str(at + 1) if name and repeats[name] > 1 else name for at, name in enumerate(names)]
@@ -59,7 +49,7 @@ class Table(SavedGraph):
                 raise InputError(f"this row has {len(row.cells)} values, but others have {width}", row.line)
             row.cells.extend([""] * (width - len(row.cells)))
         source, target = self.ends(names, rows, params)
-        vertices = named([row.cells[at] for row in rows for at in (source, target)])
+        vertices = vertices_named([row.cells[at] for row in rows for at in (source, target)])
         for row in self.comments:
             if len(row.cells) == width and row.cells[0] in vertices:
                 raise InputError("this may be a comment or an edge; put its first name in quotes", row.line)
@@ -73,9 +63,7 @@ class Table(SavedGraph):
             if not (cells[source] and cells[target]):
                 raise InputError("this edge lacks one of its ends", line)
             data, way = {key: cells[at] for at, key in keys.items()}, undirected if arrow is None else arrow
-            self.edges.append(
-                SavedEdge(vertices[cells[source]], vertices[cells[target]], data, way, None, line)
-            )
+            self.edges.append(Edge(vertices[cells[source]], vertices[cells[target]], data, None, way, line))
         counts = [(row, int(cell)) for row in above if row.is_counts() for cell in row.cells]
         self.vertices = numbered_vertices(counts, len(rows), list(vertices.values()))
 
@@ -86,9 +74,8 @@ class Table(SavedGraph):
             if len(set(given)) != 2 or len(params.ends) != 2:
                 raise InputError(f"ends must be two of the columns {listed}, by name or number")
             return given
-        sources, targets, ends = (
-            [at for at, name in enumerate(names) if kind.fullmatch(name)] for kind in (SOURCE, TARGET, END)
-        )
+        found = ([at for at, it in enumerate(names) if kind.fullmatch(it)] for kind in (SOURCE, TARGET, END))
+        sources, targets, ends = found
         if len(sources) == len(targets) == 1:
             return sources + targets
         weight = column(params.weight, names)
@@ -108,10 +95,8 @@ class Table(SavedGraph):
 
 def column(name: object, names: list[str]) -> int | None:
     """By its name, or its number from 1."""
-    known = {str(at + 1): at for at in range(len(names))} | {
-        text.lower(): at for at, text in enumerate(names)
-    }
-    return known.get(str(name).lower())
+    known = {text.lower(): at for at, text in enumerate(names)}
+    return ({str(at + 1): at for at in range(len(names))} | known).get(str(name).lower())
 
 
 def is_above(rows: list[Row], at: int, width: int, known: set[str]) -> bool:
@@ -132,16 +117,10 @@ def is_header(rows: list[Row]) -> bool:
     ends = {cell for row in rest for cell in row.cells[:2]}
     if first.is_counts():
         size, count = int(first.cells[0]), int(first.cells[min(1, len(first.cells) - 1)])
-        if (
-            rest
-            and count == len(rest)
-            and all(re.fullmatch(r"\d{1,18}", end) and int(end) <= size for end in ends)
-        ):
+        if count == len(rest) > 0 and all(re.fullmatch(r"\d{1,18}", it) and int(it) <= size for it in ends):
+            question = f"this line may be an edge, or say that {size} vertices and {count} edges follow"
             cure = "keep it with --set header=false, or skip it with --set header=true"
-            raise InputError(
-                f"this line may be an edge, or say that {size} vertices and {count} edges follow; {cure}",
-                first.line,
-            )
+            raise InputError(f"{question}; {cure}", first.line)
     if not first.is_words() or not ends.isdisjoint(first.cells[:2]):
         return False
     return len(first.cells) > 2 or first.names_ends() or all(number_in(end) is not None for end in ends)
@@ -158,7 +137,5 @@ def numbered_vertices(counts: list[tuple[Row, int]], edges: int, ends: list[Hash
     if all(isinstance(end, int) and end in numbers for end in ends):
         return list(numbers)
     if len(ends) > first and (rest or first != edges):
-        raise InputError(
-            f"this is not an edge like those below, nor the number of their {len(ends)} vertices", row.line
-        )
+        raise InputError(f"this is not an edge like those below, nor their {len(ends)} vertices", row.line)
     return ends

@@ -8,7 +8,6 @@ from collections.abc import Iterator
 from itertools import cycle
 from math import isqrt
 from string import ascii_uppercase
-from typing import NamedTuple
 
 from statesearch import (
     DEAD_END,
@@ -22,6 +21,7 @@ from statesearch import (
     Record,
     Result,
     Source,
+    doubt,
 )
 from statesearch.grid import FLOOR, WALL, CharMap, numbered_lines, read_map, without_comment
 
@@ -39,12 +39,6 @@ TITLE = re.compile(r"\s*(```|//|[#;]+ *\S*[^\WA-Zox])|(.*[^\W\dA-Z_ox]){2}|\s*[^
 MISTYPED_ROW = re.compile(r"(?:[A-Zox.#\s,;]|([a-z])(?:[\s,;]*+\1)++)++|\s*\w*\.\w*\.[\w.]*")
 
 
-class Unsettled(NamedTuple):
-    """A board whose red car must be beyond doubt."""
-
-    board: CharMap
-
-
 class Traffic(Record):
     offsets: list[int]  # how far along its lane each piece begins; the red car is first
 
@@ -52,11 +46,10 @@ class Traffic(Record):
 class RushHour(Problem[Traffic]):
     """Rush Hour: slide the pieces until the red car reaches the right edge."""
 
-    def __init__(self, board: CharMap | Unsettled, /, target: str | None = None) -> None:
+    def __init__(self, board: CharMap, /, target: str | None = None) -> None:
         self.doubt = ""
-        board, strict = (board.board, True) if isinstance(board, Unsettled) else (board, False)
         if target is None:
-            target, self.doubt = red_car_of(board, strict)
+            target, self.doubt = red_car_of(board)
         elif len(target) != 1 or target not in PIECES:
             raise InputError(f"target must be the red car's letter, a capital or r, not {target!r}")
         elif target not in board.symbols:
@@ -130,12 +123,7 @@ class RushHour(Problem[Traffic]):
     @classmethod
     def read(cls, source: Source) -> Iterator[Instance | InputError]:
         """Boards on one line each, alone or as database rows `moves board states`; and typed grids."""
-        for item in read_boards(source):
-            yield (
-                item._replace(data=Unsettled(item.data))
-                if source.strict and isinstance(item, Instance)
-                else item
-            )
+        return read_boards(source)
 
 
 def read_boards(source: Source) -> Iterator[Instance | InputError]:
@@ -150,11 +138,8 @@ def read_boards(source: Source) -> Iterator[Instance | InputError]:
         others = 0 if is_board else others + 1
         if others > MAX_OTHER_LINES:
             raise InputError(f"titles and typed grids may take at most {MAX_OTHER_LINES:,} lines", line, 1)
-        if (
-            is_board
-            or text.strip() == "#"
-            or (TITLE.match(text[:100]) and not MISTYPED_ROW.fullmatch(text[:100]))
-        ):
+        is_title = TITLE.match(text[:100]) and not MISTYPED_ROW.fullmatch(text[:100])
+        if is_board or is_title or text.strip() == "#":
             yield from typed_grids(blocks)
             blocks = []
             if word and is_board:
@@ -168,7 +153,7 @@ def read_boards(source: Source) -> Iterator[Instance | InputError]:
     yield from typed_grids(blocks)
 
 
-def red_car_of(board: CharMap, strict: bool) -> tuple[str, str]:
+def red_car_of(board: CharMap) -> tuple[str, str]:
     """The red car's letter, and a notice unless it is plainly A.
 
     It is A in Fogleman's strings, X on printed cards, and r or R for red. The exit is in the middle row.
@@ -188,18 +173,16 @@ def red_car_of(board: CharMap, strict: bool) -> tuple[str, str]:
         raise board.error(0, "the board has no red car 'A', 'X' or 'r'; name another with the param `target`")
     across = [letter for letter in named if any(letter * 2 in row for row in rows)] or named[:1]
     likely = [letter for letter in across if letter * 2 in exit_row] or across
-    if strict and likely != ["r"] and likely[0] * 2 not in exit_row:
-        rivals = ["R"] * (stands_out("R") and board.symbols.count("R") == 2) + re.findall(
-            r"([A-Z])\1", exit_row
-        )
-        likely = list(dict.fromkeys(likely + rivals))
-    if len(likely) > 1:
-        raise board.error(
-            board.symbols.index(likely[1]),
-            f"the red car may be {' or '.join(map(repr, likely))}; say which with the param `target`, "
-            f"as in --set target={likely[1]}",
-        )
-    (target,) = likely
+    target, rivals = likely[0], likely[1:]
+    if target * 2 not in exit_row and target != "r":
+        rivals += ["R"] * (stands_out("R") and board.symbols.count("R") == 2)
+        rivals += re.findall(r"([A-Z])\1", exit_row)
+    if len(cars := list(dict.fromkeys([target, *rivals]))) > 1:
+        cause, cure = f"the red car may be {' or '.join(map(repr, cars))}", f"--set target={cars[1]}"
+        error = board.error(board.symbols.index(cars[1]), f"{cause}; say with the param `target`: {cure}")
+        if len(likely) > 1:
+            raise error
+        doubt(error.message, line=error.line)
     has_rival = target * 2 not in exit_row and re.search(r"([A-Zx])\1", exit_row)
     if named == ["A"] and not has_rival:
         return target, ""

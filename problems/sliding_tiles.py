@@ -15,8 +15,9 @@ from statesearch import (
     Record,
     Result,
     Source,
+    doubt,
 )
-from statesearch_problems.sliding_tiles_files import Board, TwoReadings, Unsettled, read_boards
+from statesearch_problems.sliding_tiles_files import Board, TwoReadings, read_boards
 from statesearch_problems.sliding_tiles_patterns import neighbours_of, patterns_for
 
 Layout = Literal["blank-first", "blank-last", "spiral"]
@@ -37,18 +38,19 @@ class SlidingTiles(Problem[Tiles]):
 
     def __init__(
         self,
-        board: Board | TwoReadings | Unsettled,
+        board: Board | TwoReadings,
         /,
         goal: Layout | Board | list[int | Literal["_"]] | str | None = None,
         heuristic: Literal["manhattan", "pdb", "none"] = "manhattan",
         extra_column: Literal["first", "last"] | None = None,
     ) -> None:
-        board, needs_goal = (board.board, True) if isinstance(board, Unsettled) else (board, False)
         if isinstance(board, TwoReadings):
-            board = board.choose(extra_column)
-        if needs_goal and goal is None:
+            if extra_column not in ("first", "last"):
+                raise board.question
+            board = board.first if extra_column == "first" else board.last
+        if goal is None:
             choices = "blank-first (0 1 2 ...), blank-last (1 2 ... 0), spiral or a board"
-            raise InputError(f"the file does not say where the tiles belong; say with --set goal={choices}")
+            doubt(f"the file does not say where the tiles belong; say with --set goal={choices}")
         self.rows, self.columns = len(board), len(board[0])
         tiles, cells = [tile for row in board for tile in row], range(self.rows * self.columns)
         self.goal = self.goal_board("blank-first" if goal is None else goal)

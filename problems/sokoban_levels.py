@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import groupby
-from xml.parsers import expat
 
 from statesearch import InputError, Instance
 from statesearch.grid import CharMap, numbered_lines, without_comment
 from statesearch_problems.sokoban_titles import titles_of
+from statesearch_problems.xml_files import elements
 
 LEGEND = {"#": "wall", " ": "floor", ".": "goal", "$": "box", "*": "box", "@": "player", "+": "player"}
 MAX_SIDE = 100
@@ -18,6 +18,11 @@ MAX_ROW_TEXT = 4 * MAX_SIDE * MAX_SIDE  # a run-length row may hold a whole leve
 SPELLINGS = str.maketrans("-_pPbB", "  @+$*")
 ROW = re.compile(r"(?=.*#|[\s_-]*\*.*[$.@+ ]\S)[-_#@+$*.pPbB\s\d()|]*[-_#@+$*.)|]")
 ROW_WITH_A_SLIP = re.compile(r"(?!.*[^\W\d_]{3})[\s\d_-]*#.*#\|?")
+# A `::` line, or what stands between `Comment:` and `Comment-End:`, which may look like a level.
+COMMENT = re.compile(
+    r"(?im)^[ \t]*+(?:::.*|(comment:)[ \t]*+"
+    r"(?:\n(?![ \t]*+comment(?::[ \t]*$|[-_ ]?end)).*+)*+\n[ \t]*+comment[-_ ]?end.*)"
+)
 SYMBOLS = "-_#@+$*.pPbB0123456789()| "
 
 Row = tuple[int, str]
@@ -133,7 +138,7 @@ def text_levels(text: str) -> Iterator[tuple[str, list[Row]]]:
 def blocks_of(text: str) -> Iterator[Block]:
     """Each run of rows, and finally a block with no rows for the text at the end."""
     block = Block()
-    for line, content in without_comments(numbered_lines(text)):
+    for line, content in numbered_lines(COMMENT.sub(lambda c: (c[1] or "") + "\n" * c[0].count("\n"), text)):
         content = without_comment(content, SYMBOLS) if "#" in content else content
         start = content[:MAX_ROW_TEXT]
         is_row = ROW.fullmatch(start) or ROW_WITH_A_SLIP.fullmatch(start)
@@ -150,26 +155,6 @@ def blocks_of(text: str) -> Iterator[Block]:
         yield block
         block = Block()
     yield block
-
-
-def without_comments(lines: Iterator[Row]) -> Iterator[Row]:
-    """Drop `::` lines, and what stands between `Comment:` and `Comment-End:`, which may look like a level."""
-    held: list[Row] = []
-    for line, text in lines:
-        mark = text.strip().lower()
-        if mark.startswith("::"):
-            continue
-        if mark == "comment:":
-            yield from held  # the one before had no end
-            held = [(line, text)]
-        elif not held:
-            yield line, text
-        elif re.match(r"comment[-_ ]?end", mark):
-            yield held[0]
-            held = []
-        else:
-            held.append((line, text))
-    yield from held
 
 
 def is_whole(row: str) -> bool:
@@ -219,35 +204,10 @@ def rejoined(blocks: Iterator[Block]) -> Iterator[Block]:
 
 def xml_levels(text: str) -> Iterator[tuple[str, list[Row]]]:
     """`<Level Id="name">` elements with an `<L>` for each row. A broken file yields its levels so far."""
-    document = text.lstrip()
-    skipped = text.count("\n", 0, len(text) - len(document))
-    parser = expat.ParserCreate()
-    levels: list[tuple[str, list[Row]]] = []
     rows: list[Row] = []
-    pieces: list[str] = []
-    name = ""
-
-    def start(tag: str, attributes: dict[str, str]) -> None:
-        nonlocal name, rows
-        pieces.clear()
-        if tag == "Level":
-            name, rows = attributes.get("Id", ""), []
-
-    def end(tag: str) -> None:
-        if tag == "L":
-            rows.append((parser.CurrentLineNumber + skipped, "".join(pieces).strip("\r\n").rstrip()))
+    for line, element in elements(text):
+        if (tag := element.tag.rpartition("}")[2]) == "L":
+            rows.append((line, (element.text or "").strip("\r\n").rstrip()))
         elif tag == "Level":
-            levels.append((name, rows or [(parser.CurrentLineNumber + skipped, "")]))
-
-    def refuse_entity(*_: object) -> None:
-        raise InputError("a level collection cannot declare XML entities", parser.CurrentLineNumber + skipped)
-
-    parser.StartElementHandler, parser.EndElementHandler = start, end
-    parser.CharacterDataHandler, parser.EntityDeclHandler = pieces.append, refuse_entity
-    try:
-        parser.Parse(document, True)
-    except expat.ExpatError as error:
-        yield from levels
-        reason = expat.ErrorString(error.code)
-        raise InputError(f"this XML is broken: {reason}", error.lineno + skipped, error.offset + 1) from None
-    yield from levels
+            yield element.get("Id", ""), rows or [(line, "")]
+            rows = []

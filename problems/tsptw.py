@@ -5,7 +5,7 @@ from copy import copy
 from typing import NamedTuple
 
 from statesearch import Dominance, Instance, Move, Problem, Result, Source
-from statesearch_problems.tsptw_files import Places, Rounding, Timetable, read_timetable
+from statesearch_problems.tsptw_files import Rounding, Timetable, read_places, read_timetable
 
 DEPOT = 0
 MAX_EXACT = 210
@@ -27,9 +27,9 @@ class TSPTW(Problem[Tour]):
     dominance = Dominance(less=["time"])  # whoever is early can wait
     pruning = True
 
-    def __init__(self, timetable: Timetable | Places, /, rounding: Rounding | None = None) -> None:
-        if isinstance(timetable, Places):
-            timetable = timetable.timetable(rounding)
+    def __init__(self, timetable: Timetable | Source, /, rounding: Rounding | None = None) -> None:
+        if isinstance(timetable, Source):
+            timetable = read_places(timetable, rounding)
         self.travel, self.opens, closes = timetable
         self.closes = [time * (1 + ROUNDING) if isinstance(time, float) else time for time in closes]
         places = range(len(self.travel))

@@ -21,38 +21,28 @@ class Timetable(NamedTuple):
     closes: list[float]
 
 
-class Places(NamedTuple):
-    rows: list[list[float]]
-    """Each is `x y demand opens closes service`."""
-
-    def timetable(self, rounding: Rounding | None) -> Timetable:
-        apart = [[dist(a[:2], b[:2]) for b in self.rows] for a in self.rows]
-        is_whole = all(length.is_integer() for row in apart for length in row)
-        if not (rounding or is_whole):
-            raise InputError(
-                "nothing says how distances are rounded; say with --set rounding=none, down or nearest"
-            )
-        if is_whole or rounding != "none":
-            apart = [[floor(length + 0.5 * (rounding == "nearest")) for length in row] for row in apart]
-        travel = [[length + place[5] for length in row] for row, place in zip(apart, self.rows, strict=True)]
-        return Timetable(travel, [place[3] for place in self.rows], [place[4] for place in self.rows])
-
-
-def read_places(source: Source) -> Places:
-    rows = []
+def read_places(source: Source, rounding: Rounding | None) -> Timetable:
+    places = []
     for row in source.rows(7 * (MAX_PLACES + 9), f"{MAX_PLACES} places"):
         if row[0].text[0].isdigit() and len(row) > 2 and row[0].text != "999":  # which ends some files
             if len(row) != 7:
                 raise row[0].error("a place is `number x y demand opens closes service`")
-            rows.append([int(time) if time.is_integer() else time for time in map(_time, row[1:])])
-    if len(rows) < 2:
+            places.append([int(time) if time.is_integer() else time for time in map(_time, row[1:])])
+    if len(places) < 2:
         raise InputError("there must be a row for the depot, and one for each customer")
-    return Places(rows)
+    apart = [[dist(a[:2], b[:2]) for b in places] for a in places]
+    is_whole = all(length.is_integer() for row in apart for length in row)
+    if not (rounding or is_whole):
+        raise InputError("distances may be rounded or not; say with --set rounding=none, down or nearest")
+    if is_whole or rounding != "none":
+        apart = [[floor(length + 0.5 * (rounding == "nearest")) for length in row] for row in apart]
+    travel = [[length + place[5] for length in row] for row, place in zip(apart, places, strict=True)]
+    return Timetable(travel, [place[3] for place in places], [place[4] for place in places])
 
 
-def read_timetable(source: Source) -> Timetable | Places:
+def read_timetable(source: Source) -> Timetable | Source:
     if "XCOORD" in source.text[:2000].upper():
-        return read_places(source)
+        return source  # for `read_places`, once the rounding is known
     words = chain.from_iterable(source.rows(MAX_PLACES * (MAX_PLACES + 2) + 1, f"{MAX_PLACES} places"))
     if (first := next(words, None)) is None:
         raise InputError("the input is empty; it must start with the number of places")

@@ -14,7 +14,7 @@ from statesearch.core.picture import Cell, Picture
 from statesearch.core.problem import DEAD_END, Move, Problem, State, Transition
 from statesearch.core.record import Record
 from statesearch.core.result import Result, notebook_hooks
-from statesearch.core.source import Instance, Notice, Source, Word
+from statesearch.core.source import Instance, Notice, Source, Word, doubt
 from statesearch.solving.solve import solutions, solve
 from statesearch.spec.loading import load, load_all
 from statesearch.tools.compare import Comparison, compare
@@ -59,6 +59,7 @@ __all__ = [
     "compare",
     "count",
     "define",
+    "doubt",
     "load",
     "load_all",
     "pattern_database",

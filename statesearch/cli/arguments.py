@@ -65,7 +65,7 @@ encoding_flag = click.option("--encoding", metavar="NAME", help="That of the fil
 
 
 def standard_input(encoding: str | None) -> Input:
-    return Input(Source(read_stdin(encoding), strict=True), STDIN)
+    return Input(Source(read_stdin(encoding)), STDIN, asks=True)
 
 
 def problem_arguments(command: Command) -> Command:
@@ -88,7 +88,7 @@ def problem_arguments(command: Command) -> Command:
         if files.count("-") > 1:
             raise InputError("standard input can be read only once, so give `--input -` once")
         given = tuple(standard_input(encoding) if file == "-" else Path(file) for file in files)
-        return command(request=Request(problem, given, settings, pick, encoding, strict=True), **rest)
+        return command(request=Request(problem, given, settings, pick, encoding, asks=True), **rest)
 
     return wrapper
 

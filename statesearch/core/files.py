@@ -5,9 +5,12 @@ import os
 import re
 import secrets
 import shutil
-from contextlib import suppress
+import stat
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from pathlib import Path
+from tempfile import TemporaryFile
 from typing import BinaryIO
 
 import webencodings
@@ -115,36 +118,26 @@ def write_atomically(path: Path, data: bytes) -> None:
         draft.unlink(missing_ok=True)
 
 
-def _exists(path: Path) -> bool:
-    """Raises for a name that cannot be used, which `Path.exists` hides from Python 3.14 on."""
+@contextmanager
+def _writing(path: Path) -> Iterator[None]:
     try:
-        path.stat()
-    except (FileNotFoundError, NotADirectoryError):
-        return False
-    return True
+        yield
+    except (OSError, ValueError) as error:
+        is_lost = isinstance(error, FileNotFoundError | NotADirectoryError)
+        reason = "its folder does not exist" if is_lost else reason_of(error)
+        raise InputError(f"cannot write the file: {reason}", path=path) from None
 
 
 def check_writable(path: Path) -> None:
     """Raise now what `save` would, before the work that it would waste."""
-    from tempfile import TemporaryFile
-
-    try:
-        target = Path(os.path.realpath(path))
-        if _exists(target) and not target.is_file():
-            reason = "it is a folder" if target.is_dir() else "it is not a regular file"
-        elif not target.parent.is_dir():
-            reason = "its folder does not exist"
-        else:
-            TemporaryFile(dir=target.parent).close()
-            return
-    except (OSError, ValueError) as error:
-        reason = reason_of(error)
-    raise InputError(f"cannot write the file: {reason}", path=path)
+    with _writing(path):
+        with suppress(FileNotFoundError):
+            if not stat.S_ISREG(path.stat().st_mode):
+                raise OSError("it is a folder" if path.is_dir() else "it is not a regular file")
+        TemporaryFile(dir=os.path.dirname(os.path.realpath(path))).close()
 
 
 def save(path: Path, data: bytes) -> None:
     """Write a file that the user asked for."""
-    try:
+    with _writing(path):
         write_atomically(path, data)
-    except OSError as error:
-        raise InputError(f"cannot write the file: {reason_of(error)}", path=path) from None

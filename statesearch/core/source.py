@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from contextvars import ContextVar
 from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
@@ -36,6 +37,16 @@ class TooManyInstances(InputError):
 
 class Notice(str):
     """A `remark` that the input may not mean what it was taken for. It is shown even with a bare answer."""
+
+
+asking = ContextVar("asking", default=False)
+
+
+def doubt(question: str, taken: str = "", line: int | None = None) -> Notice:
+    """For an input that can mean two things: an error under `--input`, else a notice of what was `taken`."""
+    if asking.get():
+        raise InputError(question, line)
+    return Notice(taken and f"{taken}, though {question}.")
 
 
 class Word(NamedTuple):
@@ -79,8 +90,6 @@ class Source:
     path: Path | None = None
     room: int | None = field(default=None, compare=False, repr=False)
     """How many instances it may hold; None if any number will do."""
-    strict: bool = field(default=False, compare=False, repr=False)
-    """It was given on the command line. Where it can mean two things, ask for a param and take no default."""
 
     @classmethod
     def from_file(cls, path: str | Path, encoding: str | None = None) -> Self:

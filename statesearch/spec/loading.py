@@ -2,11 +2,11 @@
 
 import os
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from yaml import ScalarNode
 
@@ -14,12 +14,14 @@ from statesearch.core.errors import InputError, RuleError, StateSearchError, bri
 from statesearch.core.files import tidy
 from statesearch.core.places import as_rule_error, place_of
 from statesearch.core.problem import Origin, Problem, overrides, set_origin
-from statesearch.core.source import MAX_INSTANCES, Instance, Source, TooManyInstances
+from statesearch.core.source import MAX_INSTANCES, Instance, Source, TooManyInstances, asking
 from statesearch.spec.params import REQUIRED, signature_of
 from statesearch.spec.plugins import defaults_file
 from statesearch.spec.problem_file import INPUT, Given, Input, Spec, default_spec, resolve
 from statesearch.spec.typed_values import bare_list, typed_value
 from statesearch.spec.yaml_file import YamlFile
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -37,8 +39,8 @@ class Request:
     """Python values, which override all others."""
     without: Sequence[str] = ()
     """Moves to leave out of YAML rules."""
-    strict: bool = False
-    """As `Source.strict`, for the files in `input`."""
+    asks: bool = False
+    """As `Input.asks`, for the files in `input`."""
 
 
 @dataclass(frozen=True)
@@ -80,9 +82,9 @@ class Loader:
                 raise InputError(unknown)
         self.params = {name: self._param(name, *given) for name, given in self.given.items()}
         self.params.update(request.params)
-        strict = request.strict and bool(request.input)
+        asks = request.asks and bool(request.input)
         self.inputs = tuple(
-            Input(replace(Source.from_file(item, request.encoding), strict=strict), item)
+            Input(Source.from_file(item, request.encoding), item, asks=asks)
             if isinstance(item, Path)
             else item
             for item in (given if isinstance(given, tuple) else [given])
@@ -145,7 +147,8 @@ class Loader:
                 break
             room = MAX_INSTANCES - len(entries)
             reading = self.read(given if last else replace(given, source=replace(given.source, room=room)))
-            items = list(islice(reading, min(last - len(entries), room + 1) if last else room + 1))
+            wanted = islice(reading, min(last - len(entries), room + 1) if last else room + 1)
+            items = _about(given, list[Instance | InputError], wanted)
             if not items:
                 raise given.locate(InputError("the input holds no instance", 1))
             if len(items) > room:
@@ -188,7 +191,9 @@ class Loader:
                     f"the param '{param}' is missing; give it in params or with --set", path=where
                 )
         try:
-            problem = self.spec.cls(*([instance.data] if instance else []), **self.params)
+            problem: Problem[Any] = _about(
+                origin, self.spec.cls, *([instance.data] if instance else []), **self.params
+            )
         except StateSearchError as error:
             raise (self._locate(error, origin) if isinstance(error, InputError) else error) from None
         except ValueError as error:
@@ -209,6 +214,15 @@ class Loader:
                 file, _, value = self.given[first_word]
                 return file.error(value, error.message)
         return origin.locate(error) if origin else error
+
+
+def _about(given: Input | None, work: Callable[..., T], /, *arguments: Any, **named: Any) -> T:
+    """Call the problem's own code, where `doubt` needs to know how the input was given."""
+    earlier = asking.set(bool(given and given.asks))
+    try:
+        return work(*arguments, **named)
+    finally:
+        asking.reset(earlier)
 
 
 def _with_file(name: str, stem: str, file: str) -> str:

@@ -39,6 +39,8 @@ class Input:
     source: Source
     name: str | Path
     starts: tuple[tuple[int, int], ...] = ()
+    asks: bool = False
+    """It was given on the command line, so a `doubt` about it is an error."""
 
     def locate(self, error: InputError) -> InputError:
         """An error from `read` with its place in the file that the user has."""

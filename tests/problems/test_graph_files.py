@@ -179,7 +179,7 @@ def test_pictures_and_labels_name_the_vertices():
         (DIMACS.replace("a 2 3", "a 2 4"), "line 5, column 5: a vertex must be"),
         ("p max 3 0", "not a graph for paths"),
         ("p sp 99999999999 0", "the number of vertices"),
-        (GRAPHML[:-12], "line 6: this XML is broken"),
+        (GRAPHML[:-12], "line 6, column 1: this XML is broken"),
         (GRAPHML.replace('<node id="3"/>', "<hyperedge/>"), "plain edges"),
         ('<!DOCTYPE a [<!ENTITY b "c">]><graphml/>', "entities"),
         ('{"nodes": [\n{"id": 1},]}', "line 2.*JSON is broken"),

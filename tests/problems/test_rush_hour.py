@@ -115,7 +115,7 @@ def test_a_guess_is_told_once_in_every_form_of_output(command):
     ("text", "message"),
     [
         ("BB..\n....", "no red car 'A', 'X' or 'r'; name another"),
-        ("AA..\n....\nXX..\n....", "line 3, column 1: the red car may be 'A' or 'X'; say which"),
+        ("AA..\n....\nXX..\n....", "line 3, column 1: the red car may be 'A' or 'X'; say with"),
         ("....\nAAXX\n....", "the red car may be 'A' or 'X'"),
         ("XX..\n....\n...r", "line 3, column 4: the piece 'r' has one cell"),
         ("X...\nX.BB", "the red car 'X' must lie across.*`target`"),
