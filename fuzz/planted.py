@@ -9,6 +9,7 @@ from typing import Any
 from statesearch.compiled import program, rule_calls
 from statesearch.compiler import calls, integers, numbers, operators, sequences
 from statesearch.compiler.context import Context
+from statesearch.compiler.ir.operands import FALSE
 from statesearch.compiler.kinds import INT
 from statesearch.compiler.values import Body, Value, integer
 
@@ -47,7 +48,7 @@ def wrong_comparison(patch: Patch = setattr) -> None:
 def division_towards_zero(patch: Patch = setattr) -> None:
     def bug(real: Any, cx: Any, symbol: str, a: Value, b: Value) -> Any:
         right, how = real(cx, symbol, a, b), "srem" if symbol == "%" else "sdiv"
-        return integer(cx.code.op(f"{how} i64 {a.word}, {b.word}")) if a.type == b.type == INT else right
+        return integer(cx.code.op(how, a.word, b.word)) if a.type == b.type == INT else right
 
     _in_rules(patch, integers, "_divide", bug)
 
@@ -62,7 +63,7 @@ def dropped_move(patch: Patch = setattr) -> None:
             count = cx.code.counter()
 
             def unless_second(move: Value) -> None:
-                cx.code.when(cx.code.compare("ne", cx.code.increase(count), 2), lambda: body(move))
+                cx.code.when(cx.code.compare("ne", count.increase(), 2), lambda: body(move))
 
             sequences.each(cx, rule_calls._children("transitions", cx, state, cost), unless_second)
 
@@ -80,7 +81,7 @@ def wrong_final_value(patch: Patch = setattr) -> None:
 
 
 def missed_goal(patch: Patch = setattr) -> None:
-    _rule_gives(patch, "is_goal", lambda cx, _: cx.boolean("false"))
+    _rule_gives(patch, "is_goal", lambda cx, _: cx.boolean(FALSE))
 
 
 def skipped_canonical(patch: Patch = setattr) -> None:
@@ -93,8 +94,8 @@ def wrong_large_sum(patch: Patch = setattr) -> None:
     def bug(real: Any, cx: Any, symbol: str, a: Value, b: Value) -> Any:
         if (result := real(cx, symbol, a, b)).type != INT or symbol != "+" or result.literal is not None:
             return result
-        large = cx.code.compare("sgt", result.word, 150_000)
-        return integer(cx.code.select(large, cx.code.op(f"sub i64 {result.word}, 1"), result.word))
+        large = cx.code.compare("sgt", result.word, 150000)
+        return integer(cx.code.select(large, cx.code.op("sub", result.word, 1), result.word))
 
     _in_rules(patch, integers, "arithmetic", bug)
 

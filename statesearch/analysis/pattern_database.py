@@ -82,7 +82,7 @@ class _Builder:
         learnt = history_of(cast(Hashable, type(self.rules.problem)))
         history = History(dict(learnt.bits), set(learnt.flags))  # a copy, which leaves no translation behind
         program = Program(self.rules, blueprint_for(self.plan, self.rules), history=history)
-        facts = program.translation.definitions, sorted(program.parameters.numbers()), self.rules.max_depth
+        facts = program.entry_points()[1], sorted(program.parameters.numbers().items()), self.rules.max_depth
         key = cache.key_of(repr(facts), str(self.size), program.root, *program.parameters.tables())
         is_first, self.name = not self.name, f"table-{key}.bin"
         self.found = cache.read(self.name) or b""

@@ -16,23 +16,24 @@ from statesearch.compiled.states.amounts import amount_places
 from statesearch.compiled.states.codec import Codec
 from statesearch.compiled.states.store_kernel import Store
 from statesearch.compiled.tiers import tiers_of
-from statesearch.compiler import native
 from statesearch.compiler.constants import Look, Reader
 from statesearch.compiler.context import Site, Unit
 from statesearch.compiler.facts import UNORDERED, Facts, Reshape
-from statesearch.compiler.ir import Unsupported
+from statesearch.compiler.ir.functions import Function
+from statesearch.compiler.ir.operands import Symbol
 from statesearch.compiler.layout import Layout
+from statesearch.compiler.llvm import native
+from statesearch.compiler.llvm.text import module_text
 from statesearch.compiler.machine import FIRST_SITE, Field, Routine
 from statesearch.compiler.parameters import Parameters
-from statesearch.compiler.probes import count_blocks, with_probes
+from statesearch.compiler.passes.probes import count_blocks, with_probes
+from statesearch.compiler.refusals import Unsupported
 from statesearch.compiler.translation import (
-    Definition,
     Export,
     cannot_compile,
-    module_text,
     refusal,
     translate,
-    with_prologue,
+    with_constants,
 )
 from statesearch.core.cache import key_of
 from statesearch.core.errors import CompileError
@@ -72,9 +73,9 @@ class Blueprint(NamedTuple):
 
 @dataclass
 class _Translation:
-    """The entry points as LLVM IR, and all that they assume of an instance."""
+    """The entry points in the IR, and all that they assume of an instance."""
 
-    definitions: list[Definition]
+    functions: list[Function]
     sites: list[Site]
     floats: bool
     unordered: bool
@@ -85,9 +86,10 @@ class _Translation:
     looks: dict[Look, Hashable]
     slots: dict[Hashable, int]
     quirks: set[str]
-    general_prologue: str
-    baked_prologue: str
-    baked_numbers: set[tuple[int, str]] | None
+    baked: dict[int, float] | None
+    """The numbers of the first instance, unless the instances of its class are known to vary."""
+    texts: dict[bool, str] = field(default_factory=dict)
+    """A hash of its text, with the numbers built in and without."""
 
 
 @dataclass
@@ -127,24 +129,18 @@ def _unit(subject: object, layout: Layout, fixed: dict[Field, Any], on_work: Cal
     return Unit(reader, layout, Facts(), f"{__package__}.", fixed, INTRINSICS, on_work, Move)
 
 
-def kernel_definitions(
+def kernel_functions(
     cls: type,
     names: tuple[str, ...],
     fixed: dict[Field, Any],
     fused: bool = False,
     on_work: Callable[[], None] = lambda: None,
-) -> list[Definition]:
-    """Methods of one of our own structs as LLVM IR, with some of its fields as constants."""
+) -> list[Function]:
+    """Methods of one of our own structs in the IR, with some of its fields as constants."""
     unit = _unit(None, Layout([Record()], Parameters({}), fused), fixed, on_work)
-    definitions = translate(unit, [Export(cls, name) for name in names])
+    functions = translate(unit, [Export(cls, name) for name in names])
     assert not unit.sites, unit.sites
-    return with_prologue(definitions, unit.parameters.prologue(baked=True))
-
-
-def kernel_text(
-    cls: type, names: tuple[str, ...], fixed: dict[Field, Any], on_work: Callable[[], None] = lambda: None
-) -> str:
-    return module_text(kernel_definitions(cls, names, fixed, on_work=on_work))
+    return with_constants(functions, unit.parameters.numbers())
 
 
 class Program:
@@ -218,8 +214,6 @@ class Program:
             unit.reader.shapes(),
             unit.parameters.slots,
             unit.parameters.quirks,
-            unit.parameters.prologue(baked=False),
-            unit.parameters.prologue(baked=True),
             None if self.history.varies else unit.parameters.numbers(),
         )
 
@@ -237,36 +231,41 @@ class Program:
             return False
         return self.parameters.quirks <= known.quirks and self.parameters.text_bits == known.text_bits
 
-    def entry_points(self) -> list[Definition]:
-        """The first instance of a class gets its numbers built in, which is the fastest."""
-        known = self.translation
-        is_first = known.baked_numbers is not None and self.parameters.numbers() <= known.baked_numbers
+    def entry_points(self) -> tuple[list[Function], str]:
+        """With a hash of their code. The first instance of a class gets its numbers built in, for speed."""
+        known, numbers = self.translation, self.parameters.numbers()
+        is_first = known.baked is not None and all(
+            repr(known.baked.get(s)) == repr(numbers[s]) for s in numbers
+        )
         self.history.varies |= not is_first
-        return with_prologue(known.definitions, known.baked_prologue if is_first else known.general_prologue)
+        functions = with_constants(known.functions, known.baked or {}) if is_first else known.functions
+        if is_first not in known.texts:
+            known.texts[is_first] = key_of(module_text(functions))
+        return functions, known.texts[is_first]
 
     def load(self, witnessed: bool, on_translated: Callable[[], None]) -> None:
-        blueprint, entry_points = self.blueprint, self.entry_points()
-        text, entries = module_text(entry_points), tuple(name for _, name in blueprint.entries)
+        blueprint, (entry_points, text) = self.blueprint, self.entry_points()
+        entries = tuple(name for _, name in blueprint.entries)
         codec: dict[Field, Any] = {vars(Codec)["has_pext"]: native.gathers_bits_quickly()}
         codec[vars(Codec)["dominates"]] = blueprint.dominates
         learnt = {"floats": self.floats, "small_states": self.layout.is_small}
         fixed = self._fixed | codec | {vars(Kernel)[name]: value for name, value in learnt.items()}
         if blueprint.fused:
-            fixed |= {getattr(blueprint.kernel, name): f"@{method}" for name, method in blueprint.entries}
+            fixed |= {getattr(blueprint.kernel, name): Symbol(method) for name, method in blueprint.entries}
 
         def identity(cls: type, names: tuple[str, ...], fixed: dict[Field, Any]) -> str:
             return key_of(own_source(), repr((cls.__name__, names, [(k.name, v) for k, v in fixed.items()])))
 
         def module(cls: type, names: tuple[str, ...], fixed: dict[Field, Any]) -> native.Module:
-            write = partial(kernel_text, cls, names, fixed, self._on_work)
+            write = partial(kernel_functions, cls, names, fixed, on_work=self._on_work)
             return native.Module("kernel", identity(cls, names, fixed), write, "kernel")
 
         own = blueprint.kernel, blueprint.routines, fixed
-        inside = cache(partial(kernel_definitions, *own, fused=True)) if blueprint.fused else list
+        inside = cache(partial(kernel_functions, *own, fused=True)) if blueprint.fused else list
         self.tiers = tiers = tiers_of(
             key_of(identity(*own) if blueprint.fused else own_source(), text),
             entries + blueprint.routines * blueprint.fused,
-            lambda probes: module_text([*inside(), *with_probes(entry_points, entries, probes)]),
+            lambda probes: [*inside(), *with_probes(entry_points, entries, probes)],
             count_blocks(entry_points),
             witnessed,
         )

@@ -11,10 +11,11 @@ from statesearch.compiler.choices import by_option
 from statesearch.compiler.classes import field_names
 from statesearch.compiler.conversion import TOO_BIG, Join, coerce, narrowed, present
 from statesearch.compiler.frames import Lowerer
-from statesearch.compiler.ir import Unsupported, float_operand
+from statesearch.compiler.ir.operands import DOUBLE, FALSE, I64, TRUE, Operand, constant
 from statesearch.compiler.kinds import BOOL, FLOAT, INT, MIXED, Either, Group, Maybe, Packed
 from statesearch.compiler.machine import Bytes, Workspace
 from statesearch.compiler.pointers import pointer
+from statesearch.compiler.refusals import Unsupported
 from statesearch.compiler.storage import Number
 from statesearch.compiler.values import Body, Value, group, integer, known
 from statesearch.core.places import user_place
@@ -135,30 +136,28 @@ def _packed(cx: Lowerer, state: Value) -> Value:
     return records.pack(cx, [state])
 
 
-def _cost(cx: Lowerer, key: str) -> Value:
+def _cost(cx: Lowerer, key: Operand) -> Value:
     if not _floats(cx):
         return integer(key)
     code = cx.code
-    magnitude = code.op(f"bitcast i64 {code.intrinsic('i64', 'abs.i64', f'i64 {key}', 'i1 false')} to double")
-    negative = code.op(f"fneg double {magnitude}")
-    return Value(MIXED, (code.select(code.compare("slt", key, 0), negative, magnitude, "double"),))
+    magnitude = code.converted("bitcast", code.function_of("abs", key), DOUBLE)
+    negative = code.negative(magnitude)
+    return Value(MIXED, (code.select(code.compare("slt", key, 0), negative, magnitude),))
 
 
-def _key(cx: Lowerer, cost: Value) -> str:
+def _key(cx: Lowerer, cost: Value) -> Operand:
     code = cx.code
     if not _floats(cx):
         # The two keys that stand for infinity, and the one below them, are not costs.
-        cx.check(code.compare("ult", code.op(f"add i64 {cost.word}, {NEVER - 1}"), -3), TOO_BIG)
+        cx.check(code.compare("ult", code.op("add", cost.word, NEVER - 1), -3), TOO_BIG)
         return cost.word
     return _float_key(cx, cost.word)
 
 
-def _float_key(cx: Lowerer, number: str) -> str:
-    code, magnitude = cx.code, numbers.float_function(cx, "fabs", number)
-    bits = code.select(
-        numbers.is_finite(cx, number), code.op(f"bitcast double {magnitude} to i64"), str(NEVER)
-    )
-    return code.select(code.op(f"fcmp olt double {number}, 0.0"), code.op(f"sub i64 0, {bits}"), bits)
+def _float_key(cx: Lowerer, number: Operand) -> Operand:
+    code, magnitude = cx.code, cx.code.function_of("fabs", number)
+    bits = code.select(numbers.is_finite(cx, number), code.converted("bitcast", magnitude, I64), NEVER)
+    return code.select(code.compare("olt", number, 0.0), code.op("sub", 0, bits), bits)
 
 
 def _as_cost(cx: Lowerer, value: Value) -> Value:
@@ -177,8 +176,8 @@ def _as_cost(cx: Lowerer, value: Value) -> Value:
 def _step(cx: Lowerer, value: Value) -> Value:
     step = _as_cost(cx, value)
     if _floats(cx):
-        size = numbers.float_function(cx, "fabs", step.word)
-        cx.check(cx.code.op(f"fcmp ole double {size}, {float_operand(MAX_FLOAT)}"), "a value is too large")
+        size = cx.code.function_of("fabs", step.word)
+        cx.check(cx.code.compare("ole", size, MAX_FLOAT), "a value is too large")
     if _sign(cx) > 0:
         cx.check(numbers.compare_numbers(cx, ">=", step, integer(0)), "a cost is negative")
     return step
@@ -188,7 +187,7 @@ def _require_small(cx: Lowerer, cost: Value, bits: int) -> bool:
     """Sums of small ints cannot overflow, and LLVM can often see that an int is small."""
     if _floats(cx) or cx.facts.holds(HUGE):
         return False
-    shifted = cx.code.op(f"add i64 {cost.word}, {1 << bits}")
+    shifted = cx.code.op("add", cost.word, 1 << bits)
     cx.check(cx.code.compare("ult", shifted, 2 << bits), TOO_BIG, HUGE)
     return True
 
@@ -196,7 +195,7 @@ def _require_small(cx: Lowerer, cost: Value, bits: int) -> bool:
 def _sum(cx: Lowerer, cost: Value, step: Value) -> tuple[Value, Value]:
     """The keys of the step and of the sum."""
     if _require_small(cx, step, 60):
-        return step, integer(cx.code.op(f"add nsw i64 {cost.word}, {step.word}"))
+        return step, integer(cx.code.plus(cost.word, step.word))
     return integer(_key(cx, step)), integer(_key(cx, numbers.arithmetic(cx, "+", cost, step)))
 
 
@@ -243,7 +242,7 @@ def _total_of(cx: Lowerer, state: Value, cost_key: Value) -> Value:
         final = _step(cx, _rule(cx, "final_value", state) if _has(cx, "final_value") else integer(0))
         join.add(_sum(cx, _cost(cx, cost_key.word), final)[1])
 
-    is_goal = operators.truth(cx, _rule(cx, "is_goal", state)) if _has(cx, "is_goal") else "true"
+    is_goal = operators.truth(cx, _rule(cx, "is_goal", state)) if _has(cx, "is_goal") else TRUE
     cx.code.when(is_goal, stop, lambda: join.add(integer(NEVER)))
     return join.finish()
 
@@ -257,20 +256,19 @@ def _f_value_of(cx: Lowerer, state: Value, cost_key: Value, informed: Value) -> 
     def bounded() -> None:
         to_come = _as_cost(cx, promise)
         if _floats(cx):
-            cx.check(code.op(f"fcmp ord double {to_come.word}, 0.0"), "the bound is NaN")
+            cx.check(code.compare("ord", to_come.word, 0.0), "the bound is NaN")
         if _sign(cx) > 0:
-            zero, word = (float_operand(0), "double") if _floats(cx) else ("0", "i64")
             positive = numbers.compare_numbers(cx, ">", to_come, integer(0))
-            to_come = Value(to_come.type, (code.select(positive, to_come.word, zero, word),))
+            to_come = Value(to_come.type, (code.select(positive, to_come.word, 0),))
         join.add(group([*_sum(cx, _cost(cx, cost_key.word), to_come)]))
 
     code.when(_is_dead_end(cx, promise), lambda: join.add(group([integer(NEVER)] * 2)), bounded)
     return join.finish()
 
 
-def _is_dead_end(cx: Lowerer, estimate: Value) -> str:
+def _is_dead_end(cx: Lowerer, estimate: Value) -> Operand:
     may_be = estimate.thing is DEAD_END or isinstance(estimate.type, Maybe | Either)
-    return operators.identical(cx, estimate, known(DEAD_END)) if may_be else "false"
+    return operators.identical(cx, estimate, known(DEAD_END)) if may_be else FALSE
 
 
 def _guess_of(cx: Lowerer, state: Value, guided: Value) -> Value:
@@ -280,7 +278,7 @@ def _guess_of(cx: Lowerer, state: Value, guided: Value) -> Value:
 
     def as_key() -> None:
         number = cx.invoke(known(float), [numbers.as_number(cx, guess)], {}).word
-        cx.check(cx.code.op(f"fcmp ord double {number}, 0.0"), "the guide is NaN")
+        cx.check(cx.code.compare("ord", number, 0.0), "the guide is NaN")
         join.add(integer(_float_key(cx, number)))
 
     cx.code.when(_is_dead_end(cx, guess), lambda: join.add(integer(NEVER)), as_key)
@@ -297,17 +295,19 @@ def _is_same_state(cx: Lowerer, a: Value, b: Value) -> Value:
     """Single fields usually differ, and reading them does not wait for the other writes to a new state."""
     code, struct = cx.code, cx.layout.struct
 
-    def same_field(position: int) -> str:
+    def same_field(position: int) -> Operand:
         return operators.compare(cx, "==", *(fields.get_field(cx, _record(r), position) for r in (a, b)))
 
-    def same_bytes() -> str:
+    def same_bytes() -> Operand:
         if records.in_registers(cx):
-            differing = "0"  # by words, since LLVM keeps a state in memory for the sake of one wider load
+            differing = constant(
+                0
+            )  # by words, since LLVM keeps a state in memory for the sake of one wider load
             for offset in range(0, cx.layout.padded.value, 8):
-                ours, theirs = (code.load("i64", code.at(state.word, offset), "record") for state in (a, b))
-                differing = code.op(f"or i64 {differing}, {code.op(f'xor i64 {ours}, {theirs}')}")
+                ours, theirs = (code.load(I64, code.at(state.word, offset), "record") for state in (a, b))
+                differing = code.op("or", differing, code.op("xor", ours, theirs))
             return code.compare("eq", differing, 0)
-        return code.compare("eq", code.order_of_bytes(a.word, b.word, struct.size.operand), 0, "i32")
+        return code.compare("eq", code.order_of_bytes(a.word, b.word, struct.size.operand), 0)
 
     singles = [
         partial(same_field, i) for i, member in enumerate(struct.members) if isinstance(member, Number)

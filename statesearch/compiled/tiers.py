@@ -7,7 +7,8 @@ import os
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 
-from statesearch.compiler import native
+from statesearch.compiler.ir.functions import Function
+from statesearch.compiler.llvm import native
 from statesearch.compiler.machine import Routine
 from statesearch.core import cache as disk
 
@@ -19,9 +20,14 @@ _known: dict[tuple[str, str], "Tiers"] = {}
 
 class Tiers:
     def __init__(
-        self, identity: str, names: Sequence[str], write: Callable[[bytes], str], blocks: int, only: str
+        self,
+        identity: str,
+        names: Sequence[str],
+        write: Callable[[bytes], list[Function]],
+        blocks: int,
+        only: str,
     ) -> None:
-        """`write` gives the text with these probes. `only` names a tier to keep to, or is empty."""
+        """`write` gives the functions with these probes. `only` names a tier to keep to, or is empty."""
         self.identity, self.names, self.write = identity, names, write
         self._record = f"rules-{disk.key_of(identity)}.blocks"
         earlier = bytes(blocks) if only == "optimized" else None if only else disk.read(self._record)
@@ -62,7 +68,11 @@ class Tiers:
 
 
 def tiers_of(
-    identity: str, names: Sequence[str], write: Callable[[bytes], str], blocks: int, witnessed: bool
+    identity: str,
+    names: Sequence[str],
+    write: Callable[[bytes], list[Function]],
+    blocks: int,
+    witnessed: bool,
 ) -> Tiers:
     """The searches of a process share what is known of the same code."""
     only = os.environ.get("STATESEARCH_TIER", "" if witnessed else "optimized")

@@ -20,8 +20,9 @@ from statesearch.compiler.conversion import by_case, present
 from statesearch.compiler.displays import display
 from statesearch.compiler.expressions import evaluate, lower
 from statesearch.compiler.frames import Keywords, Lowerer
-from statesearch.compiler.ir import Unsupported
+from statesearch.compiler.ir.operands import constant
 from statesearch.compiler.kinds import Known
+from statesearch.compiler.refusals import OTHER_ARGUMENTS, Unsupported
 from statesearch.compiler.source import FunctionNode
 from statesearch.compiler.values import Value, carrying, group
 
@@ -70,7 +71,7 @@ def _call(node: ast.Call, cx: Lowerer) -> Value:
     def with_count(count: int) -> Value:
         if count > _MOST_SPREAD:
             cx.fail(f"`*` spreads more than {_MOST_SPREAD} values; pass them as one tuple")
-        return cx.invoke(function, [*before, *map(items.item, map(str, range(count))), *after], keywords)
+        return cx.invoke(function, [*before, *map(items.item, map(constant, range(count))), *after], keywords)
 
     return by_case(cx, items.length(), [partial(with_count, count) for count in range(_MOST_SPREAD + 2)])
 
@@ -91,7 +92,7 @@ def _keywords(cx: Lowerer, function: Value, node: ast.Call) -> dict[str, Value]:
         with cx.labelling(function.thing is cx.unit.labelled and keyword.arg == "action"):
             given = {keyword.arg: evaluate(cx, keyword.value)} if keyword.arg else _spread(cx, keyword.value)
         if given.keys() & keywords.keys():
-            cx.fail("a keyword is given twice")
+            cx.fail("a keyword is given twice", raises=TypeError)
         keywords |= given
     return keywords
 
@@ -137,7 +138,7 @@ def bind_arguments(
     surplus = (len(arguments) > len(names) and not spec.vararg) or keywords.keys() - (by_name - bound.keys())
     bound = defaults | bound | keywords
     if surplus or {*names, *by_name} - bound.keys():
-        cx.fail("a call with these arguments is not compiled")
+        cx.fail(OTHER_ARGUMENTS)
     if spec.vararg:
         bound[spec.vararg.arg] = group(arguments[len(names) :])
     return dict(sorted(bound.items()))

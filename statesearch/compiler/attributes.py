@@ -36,10 +36,11 @@ from statesearch.compiler.classes import (
 from statesearch.compiler.constants import Unreadable
 from statesearch.compiler.context import Context
 from statesearch.compiler.conversion import Join, present
-from statesearch.compiler.ir import Unsupported
+from statesearch.compiler.ir.operands import I64
 from statesearch.compiler.kinds import BOOL, Address, Group, Known, Member, Transient, View
 from statesearch.compiler.loads import as_table, opened
 from statesearch.compiler.machine import Field
+from statesearch.compiler.refusals import Unsupported
 from statesearch.compiler.storage import Array
 from statesearch.compiler.values import Value, carrying, group, integer, known
 
@@ -156,7 +157,7 @@ def attribute(cx: Context, target: Value, name: str) -> Value:
         return _inherited(cx, kind.cls, target.members()[0], name)
     if isinstance(kind, Address):
         if name == "address":
-            return integer(cx.code.op(f"ptrtoint ptr {target.word} to i64"))
+            return integer(cx.code.converted("ptrtoint", target.word, I64))
         field = getattr(kind.cls, name)
         if isinstance(field, Field):
             return pointers.get_field(cx, target, field)
@@ -215,7 +216,7 @@ def _member(cx: Context, classes: tuple[type, ...], target: Value, name: str, af
     """An attribute that a value gets from its classes, leaving out the first `after` of them."""
     owner = next((cls for cls in classes[after:] if name in vars(cls)), None)
     if owner is None:
-        cx.fail(f"there is no attribute `{name}`")
+        cx.fail(f"there is no attribute `{name}`", raises=AttributeError)
     found = cx.reader.read(_class_member, owner, name)
     member = found.thing
     if type(member) is property:

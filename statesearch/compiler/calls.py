@@ -3,7 +3,6 @@
 import ast
 import functools
 import sys
-from collections.abc import Callable
 from dataclasses import MISSING
 from enum import EnumType
 from random import Random
@@ -31,10 +30,11 @@ from statesearch.compiler.classes import container_class, field_names, is_genera
 from statesearch.compiler.conversion import Join, present
 from statesearch.compiler.expressions import captured, evaluate
 from statesearch.compiler.frames import Call, Closure, Frame, Lowerer
-from statesearch.compiler.ir import FollowsRefusal, Unsupported
+from statesearch.compiler.ir.operands import NULL, PTR
 from statesearch.compiler.kinds import Address, is_transient, member_type
 from statesearch.compiler.machine import Pointer, Routine
 from statesearch.compiler.numbers import as_int
+from statesearch.compiler.refusals import FollowsRefusal, Unsupported, applied
 from statesearch.compiler.source import FunctionNode, Lambda, scope_of, syntax_of
 from statesearch.compiler.statements import run
 from statesearch.compiler.values import NONE, Body, Value, carrying, group
@@ -59,7 +59,7 @@ def invoke(cx: Lowerer, function: Value, arguments: list[Value], keywords: dict[
         return by_option(cx, lambda option: cx.invoke(option, arguments, keywords), function)
     thing = function.thing
     if isinstance(function.type, Callee):
-        return _checked_call(cx, function.type.lower, [*function.members(), *arguments], keywords)
+        return applied(function.type.lower, *function.members(), *arguments, **keywords)
     if isinstance(function.type, Closure):
         return _call_closure(cx, function, arguments, keywords)
     if function.type == Address(Routine):
@@ -77,7 +77,7 @@ def invoke(cx: Lowerer, function: Value, arguments: list[Value], keywords: dict[
     is_builtin = isinstance(thing, FunctionType | BuiltinFunctionType | type)
     if is_builtin and (lower := _FUNCTIONS.get(thing) or cx.unit.intrinsics.get(thing)):
         library.check_keywords(thing.__name__, keywords)
-        return _checked_call(cx, functools.partial(lower, cx), arguments, keywords)
+        return applied(lower, cx, *arguments, **keywords)
     if isinstance(thing, FunctionType):
         return _inline_function(cx, cx.reader.read(_twin_of, thing).thing, arguments, keywords)
     if isinstance(thing, type):
@@ -101,7 +101,11 @@ def _call_object(cx: Lowerer, function: Value, arguments: list[Value], keywords:
         return cx.invoke(attributes.attribute(cx, read("__self__"), thing.__name__), arguments, keywords)
     if isinstance(thing, MethodDescriptorType) and arguments:
         owner = read("__objclass__").thing
-        cx.check(introspection.is_instance(cx, arguments[0], owner), "a method is called on another class")
+        cx.check(
+            introspection.is_instance(cx, arguments[0], owner),
+            "a method is called on another class",
+            raises=TypeError,
+        )
         return cx.invoke(
             attributes.attribute(cx, arguments[0], read("__name__").thing), arguments[1:], keywords
         )
@@ -125,7 +129,7 @@ def _bound_argument(function: "functools.partial[Any]", name: str) -> Any:
 
 def _instance(cx: Lowerer, cls: type, arguments: list[Value], keywords: dict[str, Value]) -> Value:
     if issubclass(cls, Pointer):
-        address = cx.code.op(f"inttoptr i64 {arguments[0].word} to ptr") if arguments else "null"
+        address = cx.code.converted("inttoptr", arguments[0].word, PTR) if arguments else NULL
         return pointers.pointer(cls, address)
     if cls is cx.layout.cls or is_plain_data(cls):
         return _construct(cx, cls, arguments, keywords)
@@ -139,15 +143,6 @@ def _instance(cx: Lowerer, cls: type, arguments: list[Value], keywords: dict[str
     raise Unsupported(f"`{cls.__name__}` is not compiled{cure}")
 
 
-def _checked_call(
-    cx: Lowerer, lower: Callable[..., Value], arguments: list[Value], keywords: dict[str, Value]
-) -> Value:
-    try:
-        return lower(*arguments, **keywords)
-    except TypeError:
-        raise Unsupported("a call with these arguments is not compiled") from None
-
-
 def _member_with_value(cx: Lowerer, cls: Any, wanted: Value) -> Value:
     if (kind := member_type(cls)) and wanted.type == kind:
         return wanted
@@ -157,7 +152,7 @@ def _member_with_value(cx: Lowerer, cls: Any, wanted: Value) -> Value:
     for member in cls:
         matches = operators.compare(cx, "==", wanted, cx.reader.read(getattr, member, "value", literal=True))
         cx.code.when(matches, functools.partial(join.add, cx.reader.read(None, member)))
-    cx.code.attempt(lambda: cx.fail(f"no {cls.__name__} has this value"))
+    cx.code.attempt(lambda: cx.fail(f"no {cls.__name__} has this value", raises=ValueError))
     return join.finish()
 
 
@@ -191,7 +186,7 @@ def _construct(cx: Lowerer, cls: type, arguments: list[Value], keywords: dict[st
             return records.build(cx, list(arrange(cx.layout.cls, arguments, defaults, keywords)))
         given = read_signature(cls).bind(*arguments, **keywords).arguments
     except TypeError:
-        cx.fail("a constructor gets the wrong arguments")
+        cx.fail("a constructor gets the wrong arguments", raises=TypeError)
     return group([given.get(name) or default(name) for name in field_names(cls)], cls)
 
 

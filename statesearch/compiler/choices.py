@@ -7,6 +7,7 @@ from typing import Any
 
 from statesearch.compiler.context import Context
 from statesearch.compiler.conversion import Join, for_option, present
+from statesearch.compiler.ir.operands import Operand
 from statesearch.compiler.kinds import NARROW, Either, Member
 from statesearch.compiler.values import Value, integer, known
 
@@ -20,7 +21,7 @@ def by_option(cx: Context, write: Callable[..., Value], *values: Value) -> Value
     return for_option(cx, values[at], lambda option: by_option(cx, write, *before, option, *after))
 
 
-def holds_by_option(cx: Context, test: Callable[..., str], *values: Value) -> str:
+def holds_by_option(cx: Context, test: Callable[..., Operand], *values: Value) -> Operand:
     """`by_option` for a condition."""
     return cx.holds(by_option(cx, lambda *options: cx.boolean(test(*options)), *values))
 
@@ -33,8 +34,8 @@ def for_member(cx: Context, value: Value, write: Callable[[Any], Value]) -> Valu
     """What `write` gives for the enum member that the value turns out to be."""
     kind, join = value.type, Join(cx)
     assert isinstance(kind, Member)
-    if value.word[0] != "%":
-        return write(kind.member(int(value.word)))
+    if value.word.value is not None:
+        return write(kind.member(value.word.value))
 
     def choose(choice: Any) -> None:
         join.add(write(choice))

@@ -3,8 +3,9 @@
 from statesearch.compiler import numbers, prelude_modules
 from statesearch.compiler.context import Context
 from statesearch.compiler.conversion import to_double
-from statesearch.compiler.ir import Unsupported
+from statesearch.compiler.ir.operands import Operand
 from statesearch.compiler.kinds import FLOAT, INTS, is_complex
+from statesearch.compiler.refusals import Unsupported
 from statesearch.compiler.values import Value, group, integer
 
 
@@ -50,7 +51,7 @@ def arithmetic(cx: Context, symbol: str, a: Value, b: Value) -> Value:
     else:
         real = numbers.arithmetic(cx, "-", times(x, u), times(y, v))
         result = [real, numbers.arithmetic(cx, "+", times(x, v), times(y, u))]
-    total = cx.code.op("fadd double {}, {}".format(*(part.word for part in result)))
+    total = cx.code.op("add", *(part.word for part in result))
     cx.check(numbers.is_finite(cx, total), "a complex number is not finite")  # Pythons differ on those
     return group(result, complex)
 
@@ -59,7 +60,7 @@ def unary(cx: Context, symbol: str, value: Value) -> Value:
     return group([numbers.unary(cx, symbol, part) for part in value.members()], complex)
 
 
-def are_equal(cx: Context, a: Value, b: Value) -> str:
+def are_equal(cx: Context, a: Value, b: Value) -> Operand:
     pairs = zip(parts_of(cx, a), parts_of(cx, b), strict=True)
     return cx.code.both(*(numbers.compare_numbers(cx, "==", *pair) for pair in pairs))
 

@@ -22,11 +22,12 @@ from statesearch.compiler.describing import (
     is_row_class,
     pool_of,
 )
-from statesearch.compiler.ir import Unsupported
+from statesearch.compiler.ir.operands import DOUBLE, I64
 from statesearch.compiler.kinds import BOOL, FLOAT, INT, Known, Member, Opaque, Scalar, View, member_type
 from statesearch.compiler.parameters import Parameters, Size
+from statesearch.compiler.refusals import Unsupported
 from statesearch.compiler.storage import Nothing, Number, Storage, Variant, flatten
-from statesearch.compiler.values import Value, group, integer, known, real
+from statesearch.compiler.values import Value, group, integer, known, real, scalar
 
 _BUFFERS = (bytes, bytearray, array)
 _large_tuples: dict[int, tuple[Any, Storage, bytes]] = {}
@@ -142,20 +143,17 @@ class Reader:
     def _constant(self, thing: Any, key: Hashable, literal: bool) -> Value:
         kind, add = type(thing), self.parameters.add
         if isinstance(thing, bool):
-            return Value(BOOL, (str(int(thing)),))
+            return scalar(BOOL, thing)
         if not self.parameters.admit(kind):
             return Value(Opaque("a number with operators of its own"))
         if member := member_type(kind):
-            return Value(member, (str(member.code(thing)),))
+            return scalar(member, member.code(thing))
         if isinstance(thing, int):
-            scalar = self.parameters.admit_ints(int(thing), int(thing))
-            if scalar != INT:
-                return (
-                    Value(scalar, (str(int(thing)),)) if scalar else Value(Opaque("an int beyond 640 bits"))
-                )
-            return integer(int(thing) if literal else add(key, "i64", int(thing)))
+            if (wide := self.parameters.admit_ints(int(thing), int(thing))) != INT:
+                return scalar(wide, thing) if wide else Value(Opaque("an int beyond 640 bits"))
+            return integer(int(thing) if literal else add(key, I64, int(thing)))
         if isinstance(thing, float):
-            return real(thing) if literal else Value(FLOAT, (add(key, "double", thing),))
+            return real(thing) if literal else Value(FLOAT, (add(key, DOUBLE, thing),))
         if kind is complex:
             parts = enumerate((thing.real, thing.imag))
             return group([self._constant(part, (key, "part", i), literal) for i, part in parts], complex)

@@ -6,7 +6,8 @@ from functools import partial, reduce
 from statesearch.compiler import letters, prelude_dicts, prelude_sets, scratch
 from statesearch.compiler.context import Context
 from statesearch.compiler.facts import BOXED, DISGUISED_INTS, LASTING, LITERALS_CHANGE, OWNERS
-from statesearch.compiler.ir import Block, Diverges, Unsupported
+from statesearch.compiler.ir.functions import Block
+from statesearch.compiler.ir.operands import DOUBLE, I64, ONE, Operand, Symbol, constant
 from statesearch.compiler.kinds import (
     CHAR,
     EXACT_FLOATS,
@@ -35,16 +36,17 @@ from statesearch.compiler.kinds import (
     is_transient,
 )
 from statesearch.compiler.loads import load, loaded_type, opened, view_item
+from statesearch.compiler.refusals import Diverges, Unsupported
 from statesearch.compiler.storage import Array, Storage, Struct, Varying
 from statesearch.compiler.unifying import merged, unite
-from statesearch.compiler.values import NONE, Value, group, integer, known
+from statesearch.compiler.values import NONE, Value, group, integer, known, scalar
 
 TOO_BIG = "an int grows beyond 64 bits where it is a cost, an index or a length, or is mixed with floats"
-_ZEROS = {"double": "0.0", "ptr": "null"}
+FROZEN_FLAG = Symbol("frozen", b"\1" * 8)
 
 
-def _zeros(kind: Type) -> tuple[str, ...]:
-    return tuple(_ZEROS.get(word, "0") for word in kind.words)
+def _zeros(kind: Type) -> tuple[Operand, ...]:
+    return tuple(constant(0, word) for word in kind.words)
 
 
 def box_records(cx: Context) -> None:
@@ -64,21 +66,21 @@ def narrowed(cx: Context, value: Value, cure: Hashable = None) -> Value:
     if value.type not in WIDE:
         return value
     code, (word,) = cx.code, value.type.words
-    low = code.resized(value.word, word, "i64")
-    cx.check(code.compare("eq", code.resized(low, "i64", word), value.word, word), TOO_BIG, cure)
+    low = code.resized(value.word, I64)
+    cx.check(code.compare("eq", code.resized(low, word), value.word), TOO_BIG, cure)
     return integer(low)
 
 
-def to_double(cx: Context, value: Value, exactly: bool) -> str:
-    if value.type.words == ("double",):
+def to_double(cx: Context, value: Value, exactly: bool) -> Operand:
+    if value.type.words == (DOUBLE,):
         return value.word
     word = narrowed(cx, value).word
     if exactly and value.type != INTS[0]:
-        shifted = cx.code.op(f"add i64 {word}, {EXACT_FLOATS}")
+        shifted = cx.code.op("add", word, EXACT_FLOATS)
         cx.check(
             cx.code.compare("ule", shifted, 2 * EXACT_FLOATS), "an int is too large to be mixed with floats"
         )
-    return cx.code.op(f"sitofp i64 {word} to double")
+    return cx.code.converted("sitofp", word, DOUBLE)
 
 
 def coerce(cx: Context, value: Value, target: Type) -> Value:
@@ -95,12 +97,12 @@ def coerce(cx: Context, value: Value, target: Type) -> Value:
     if target in (*INTS, NARROW):
         if source not in INTS[1:]:
             cx.facts.learn(DISGUISED_INTS)
-        return Value(target, (cx.code.resized(value.word, source.words[0], target.words[0]),))
+        return Value(target, (cx.code.resized(value.word, target.words[0]),))
     if target == CHAR:
-        return Value(CHAR, (str(ord(value.thing)),))
+        return scalar(CHAR, ord(value.thing))
     if isinstance(target, Maybe):
         there = value.thing is not target.absent
-        return Value(target, ("1", *coerce(cx, value, target.inner).parts) if there else _zeros(target))
+        return Value(target, (ONE, *coerce(cx, value, target.inner).parts) if there else _zeros(target))
     if isinstance(target, Either):
         return _as_option(cx, value, target)
     if isinstance(source, Known):
@@ -120,7 +122,7 @@ def coerce(cx: Context, value: Value, target: Type) -> Value:
         case View() | Packed():
             if source == CHAR:
                 return letters.joined(cx, [value])
-            return Value(target, (*value.parts, "@frozen")[: len(target.words)])
+            return Value(target, (*value.parts, FROZEN_FLAG)[: len(target.words)])
         case Scratch():
             # Nothing can change a table or a parent state, so a frozen copy cannot be told from it.
             if isinstance(source, View) and source.writable and source.cls is list:
@@ -131,7 +133,7 @@ def coerce(cx: Context, value: Value, target: Type) -> Value:
     assert isinstance(target, Boxed), (source, target)
     if source == Packed(writable=True):
         cx.check(
-            cx.code.compare("ne", cx.code.load("i64", value.parts[1], "flag"), 0), "two kinds of state meet"
+            cx.code.compare("ne", cx.code.load(I64, value.parts[1], "flag"), 0), "two kinds of state meet"
         )
     return boxed_record(cx, packed_fields(cx, value), frozen=True)
 
@@ -147,7 +149,7 @@ def _as_option(cx: Context, value: Value, target: Either) -> Value:
     parts = [
         coerce(cx, value, option).parts if at == tag else _zeros(option) for at, option in enumerate(options)
     ]
-    return Value(target, (str(tag), *(part for some in parts for part in some)))
+    return Value(target, (constant(tag), *(part for some in parts for part in some)))
 
 
 def for_option(cx: Context, value: Value, write: Callable[[Value], Value], tolerant: bool = True) -> Value:
@@ -164,7 +166,7 @@ def do_for_option(cx: Context, value: Value, write: Callable[[Value], None], tol
     for_option(cx, value, statement, tolerant)
 
 
-def by_case(cx: Context, tag: str, cases: Sequence[Callable[[], Value]], tolerant: bool = True) -> Value:
+def by_case(cx: Context, tag: Operand, cases: Sequence[Callable[[], Value]], tolerant: bool = True) -> Value:
     """What the case of this number gives. The last stands for all higher numbers too.
 
     If `tolerant`, a case that is refused is only a fault, as the rules may never bring that one about.
@@ -196,7 +198,7 @@ def by_case(cx: Context, tag: str, cases: Sequence[Callable[[], Value]], toleran
     return join.finish()
 
 
-def copy_list(cx: Context, value: Value, target: Scratch, owner: str | None) -> Value:
+def copy_list(cx: Context, value: Value, target: Scratch, owner: Operand | None) -> Value:
     """A new list with a sequence's items. One that has an owner gets its own copy of each list in it."""
     copy = scratch.new_list(cx, target)
 
@@ -228,7 +230,7 @@ def list_type(kind: Type | None) -> Scratch | None:
     return kind if isinstance(kind, Scratch) and kind.cls in (list, tuple) else None
 
 
-def owned_copy(cx: Context, item: Value, held: Type | None, owner: str) -> Value:
+def owned_copy(cx: Context, item: Value, held: Type | None, owner: Operand) -> Value:
     """A value as a record takes it, for a place of type `held`: a list is copied."""
     wanted = list_type(held)
     if wanted and isinstance(item.type, Maybe):
@@ -295,7 +297,7 @@ def boxed_slot(cx: Context, position: int) -> tuple[Items, int]:
     return Items(), offset
 
 
-def set_boxed_field(cx: Context, record: Value, position: int, value: Value, owner: str) -> None:
+def set_boxed_field(cx: Context, record: Value, position: int, value: Value, owner: Operand) -> None:
     items, offset = boxed_slot(cx, position)
     held = cx.facts.item_type(items)
     value = owned_copy(cx, value, held, owner)
@@ -304,7 +306,7 @@ def set_boxed_field(cx: Context, record: Value, position: int, value: Value, own
 
 def boxed_record(cx: Context, values: list[Value], frozen: bool = False) -> Value:
     record = Value(Boxed(), (cx.allocate("scratch", boxed_slot(cx, len(values))[1]),))
-    cx.code.store("i64", str(int(frozen)), record.word, "flag")
+    cx.code.store(int(frozen), record.word, "flag")
     for position, value in enumerate(values):
         set_boxed_field(cx, record, position, value, scratch.FROZEN if frozen else scratch.RECORD)
     return record
@@ -348,14 +350,13 @@ class Join:
             except Diverges:
                 continue
             if code.current is not None:
-                arrivals.append((code.current.name, parts))
+                arrivals.append((code.current, parts))
                 code.jump(after)
         code.enter(after)
         if not arrivals:
             raise Diverges
-        phis = []
-        for position, word in enumerate(kind.words):
-            sources = ", ".join(f"[{parts[position]}, %{name}]" for name, parts in arrivals)
-            phis.append(code.op(f"phi {word} {sources}"))
-            cx.set_order.note_choice((parts[position] for _, parts in arrivals), phis[-1])
+        sources, phis = [block for block, _ in arrivals], []
+        for options in zip(*(parts for _, parts in arrivals), strict=True):
+            phis.append(code.phi(options, sources))
+            cx.set_order.note_choice(options, phis[-1])
         return Value(kind, tuple(phis))

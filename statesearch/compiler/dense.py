@@ -8,6 +8,7 @@ from typing import Any
 
 from statesearch.compiler.choices import comparable
 from statesearch.compiler.context import Context
+from statesearch.compiler.ir.operands import DOUBLE, I64, TRUE, Operand, constant
 from statesearch.compiler.kinds import BOOL, CHAR, INT, Group, is_complex
 from statesearch.compiler.loads import view_item
 from statesearch.compiler.sequences import class_of
@@ -58,22 +59,22 @@ def _coordinates(cx: Context, key: Value) -> tuple[tuple[type, int] | None, list
     return (str, 1) if not is_row and parts[0].type == CHAR else None, parts
 
 
-def find(cx: Context, keys: Collection[Any], key: Value) -> str | None:
+def find(cx: Context, keys: Collection[Any], key: Value) -> Operand | None:
     """The key's position, or -1. None if these keys, or this one, do not lend themselves to it."""
     code, (form, parts) = cx.code, _coordinates(cx, key)
     if not form or cx.reader.ask(getattr, grid := cx.reader.read(_Grid, keys).thing, "form") != form:
         return None
     lows, sizes = (cx.reader.read(getattr, grid, name).members() for name in ("lows", "sizes"))
-    cell, inside, position = "0", "true", code.variable("-1")
+    cell, inside, position = constant(0), TRUE, code.variable(-1)
     for part, low, size in zip(parts, lows, sizes, strict=True):
         whole = part.word
-        if part.type.words == ("double",):
-            whole = code.op(f"freeze i64 {code.op(f'fptosi double {part.word} to i64')}")
-            back = code.op(f"sitofp i64 {whole} to double")
-            inside = code.both(inside, code.op(f"fcmp oeq double {back}, {part.word}"))
-        offset = code.op(f"sub i64 {whole}, {low.word}")
+        if part.type.words == (DOUBLE,):
+            whole = code.frozen(code.converted("fptosi", part.word, I64))
+            back = code.converted("sitofp", whole, DOUBLE)
+            inside = code.both(inside, code.compare("oeq", back, part.word))
+        offset = code.op("sub", whole, low.word)
         inside = code.both(inside, code.compare("ult", offset, size.word))
-        cell = code.op(f"add i64 {code.op(f'mul i64 {cell}, {size.word}')}, {offset}")
+        cell = code.op("add", code.op("mul", cell, size.word), offset)
     read = partial(view_item, cx, cx.reader.table(getattr, grid, "positions"), cell)
-    code.when(inside, lambda: code.store("i64", read().word, position))
-    return code.load("i64", position)
+    code.when(inside, lambda: position.set(read().word))
+    return position.get()

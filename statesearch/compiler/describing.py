@@ -72,7 +72,7 @@ def describe_number(
         low, high = int(min(values)), int(max(values))
         if not (scalar := parameters.admit_ints(low, high)):
             return Nothing("an int beyond 640 bits")
-        return Number(scalar, parameters.width(key, low, high) if scalar == INT else int(scalar.word[1:]))
+        return Number(scalar, parameters.width(key, low, high) if scalar == INT else scalar.word.bits)
     if all(map(is_number_class, kinds)):
         if any(not isinstance(value, float) and abs(value) > EXACT_FLOATS for value in values):
             return Nothing("an int that is too large to be mixed with floats")

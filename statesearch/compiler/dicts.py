@@ -11,9 +11,10 @@ from statesearch.compiler.classes import container_class
 from statesearch.compiler.context import Context
 from statesearch.compiler.conversion import Join, fit_item, present
 from statesearch.compiler.facts import KEYS_MATTER
-from statesearch.compiler.ir import Unsupported
+from statesearch.compiler.ir.operands import Operand
 from statesearch.compiler.kinds import ITEMS, KEYS, MAPPINGS, VALUES, Known, Scratch, View
 from statesearch.compiler.loads import as_table
+from statesearch.compiler.refusals import Unsupported
 from statesearch.compiler.values import NONE, Lowering, Value, group, integer, known
 
 _MISSING = "a key is missing"
@@ -55,7 +56,7 @@ def make_defaultdict(cx: Context, factory: Value = NONE, source: Value | None = 
     if not isinstance(factory.type, Known):
         raise Unsupported("the factory of a defaultdict uses local names; use `get` or `setdefault` instead")
     if factory.thing is not None and not callable(factory.thing):
-        cx.fail("the factory of a defaultdict cannot be called")
+        cx.fail("the factory of a defaultdict cannot be called", raises=TypeError)
     return _filled(cx, new_dict(cx, defaultdict, factory.thing), source, {})
 
 
@@ -83,7 +84,7 @@ def assign(cx: Context, table: Value, key: Value, value: Value) -> None:
     assert isinstance(table.type, Scratch)
     items = table.type.items
 
-    def overwrite(position: str) -> None:
+    def overwrite(position: Operand) -> None:
         first_key = tables.item_at(cx, table, position).members()[0]
         scratch.put_item(cx, table, position, fit_item(cx, items, group([first_key, value])))
 
@@ -120,7 +121,7 @@ def _missing(cx: Context, mapping: Value, key: Value) -> Value:
             return cx.reader.read(operator.call, factory.thing)
         records.freeze(cx, value := cx.invoke(factory, [], {}))
         return value
-    cx.fail(_MISSING)
+    cx.fail(_MISSING, raises=KeyError)
 
 
 def get_item(cx: Context, mapping: Value, key: Value) -> Value:
@@ -176,7 +177,7 @@ def update(cx: Context, symbol: str, target: Value, other: Value) -> None:
         _filled(cx, target, result, {})
 
 
-def relation(cx: Context, symbol: str, a: Value, b: Value) -> str:
+def relation(cx: Context, symbol: str, a: Value, b: Value) -> Operand:
     if class_of(a) is class_of(b) is Counter and symbol in prelude_dicts.COUNTER_RELATIONS:
         return cx.holds(
             cx.call(prelude_dicts.counts_hold, a, b, known(prelude_dicts.COUNTER_RELATIONS[symbol]))

@@ -23,9 +23,10 @@ from statesearch.compiler import (
 from statesearch.compiler.constants import Unreadable
 from statesearch.compiler.conversion import Join, present
 from statesearch.compiler.frames import Closure, Lowerer
-from statesearch.compiler.ir import Unsupported
+from statesearch.compiler.ir.operands import Operand
 from statesearch.compiler.kinds import Bits, Known, Maybe, Opaque
 from statesearch.compiler.operators import SYMBOLS
+from statesearch.compiler.refusals import Unsupported
 from statesearch.compiler.source import FunctionNode, Lambda, literal_set, names_in, scope_of
 from statesearch.compiler.values import NONE, Value, carrying, group, integer, known
 
@@ -78,7 +79,7 @@ def combined(cx: Lowerer, symbol: str, left: Value, right: ast.expr) -> Value:
     return operators.binary(cx, symbol, left, evaluate(cx, right))
 
 
-def condition(cx: Lowerer, node: ast.expr) -> str:
+def condition(cx: Lowerer, node: ast.expr) -> Operand:
     if isinstance(node, ast.BoolOp):
         tests = [partial(condition, cx, part) for part in node.values]
         return operators.short_circuit(cx, tests, stop_at=isinstance(node.op, ast.Or))
@@ -106,7 +107,7 @@ def _name(node: ast.Name, cx: Lowerer) -> Value:
         value = cx.reader.read(operator.getitem, names, node.id, literal=True)
         if value.type != Known(NotImplemented):
             return value
-    cx.fail(f"`{node.id}` has no value here")
+    cx.fail(f"`{node.id}` has no value here", raises=NameError)
 
 
 def captured(function: FunctionType, name: str) -> Any:
@@ -162,7 +163,7 @@ def _ifexp(node: ast.IfExp, cx: Lowerer) -> Value:
 def _compare(node: ast.Compare, cx: Lowerer) -> Value:
     left = evaluate(cx, node.left)
 
-    def link(relation: ast.cmpop, operand: ast.expr) -> str:
+    def link(relation: ast.cmpop, operand: ast.expr) -> Operand:
         nonlocal left
         a, is_member = left, isinstance(relation, ast.In | ast.NotIn)
         members = _members(cx, operand) if is_member and operand is node.comparators[-1] else None
@@ -303,7 +304,7 @@ def _assign_each(cx: Lowerer, names: list[ast.expr], value: Value) -> None:
     else:
         items, after = sequences.collect(cx, value, list), len(names) - star - 1
         enough = cx.code.compare("sge", sequences.indexed(cx, items).length(), len(names) - 1)
-        cx.check(enough, "there are too few values to unpack")
+        cx.check(enough, "there are too few values to unpack", raises=ValueError)
         parts = [subscripts.item_at(cx, items, integer(i)) for i in (*range(star), *range(-after, 0))]
         parts.insert(
             star,

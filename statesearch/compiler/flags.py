@@ -5,8 +5,9 @@ from functools import reduce
 from operator import or_
 
 from statesearch.compiler.context import Context
-from statesearch.compiler.ir import Unsupported
+from statesearch.compiler.ir.operands import Operand
 from statesearch.compiler.kinds import Member
+from statesearch.compiler.refusals import Unsupported
 from statesearch.compiler.values import Value, integer
 
 
@@ -16,9 +17,7 @@ def is_flag(value: Value) -> bool:
 
 def combine(cx: Context, symbol: str, a: Value, b: Value) -> Value:
     _all_bits(a)
-    return Value(
-        a.type, (cx.code.op(f"{ {'&': 'and', '|': 'or', '^': 'xor'}[symbol] } i64 {a.word}, {b.word}"),)
-    )
+    return Value(a.type, (cx.code.op({"&": "and", "|": "or", "^": "xor"}[symbol], a.word, b.word),))
 
 
 def _all_bits(flags: Value) -> int:
@@ -33,16 +32,16 @@ def _all_bits(flags: Value) -> int:
 
 def named(cx: Context, flags: Value) -> Value:
     """The flags, once it is sure that each of their bits has a name."""
-    strays = cx.code.op(f"and i64 {flags.word}, {~_all_bits(flags)}")
+    strays = cx.code.op("and", flags.word, ~_all_bits(flags))
     cx.check(cx.code.compare("eq", strays, 0), "a flag has a bit without a name")
     return flags
 
 
 def inverted(cx: Context, flags: Value) -> Value:
-    return Value(flags.type, (cx.code.op(f"xor i64 {named(cx, flags).word}, {_all_bits(flags)}"),))
+    return Value(flags.type, (cx.code.op("xor", named(cx, flags).word, _all_bits(flags)),))
 
 
-def contains(cx: Context, flags: Value, some: Value) -> str:
+def contains(cx: Context, flags: Value, some: Value) -> Operand:
     if some.type != flags.type:
         raise Unsupported(f"`in` looks for {some.type} in {flags.type}")
     return cx.code.compare("eq", combine(cx, "&", flags, some).word, some.word)

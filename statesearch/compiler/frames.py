@@ -15,8 +15,11 @@ from statesearch.compiler import ordering
 from statesearch.compiler.context import Context, Origin
 from statesearch.compiler.conversion import Join, coerce
 from statesearch.compiler.facts import LASTING
-from statesearch.compiler.ir import Block, FollowsRefusal
+from statesearch.compiler.ir.builder import Local
+from statesearch.compiler.ir.functions import Block
+from statesearch.compiler.ir.operands import DOUBLE, Word
 from statesearch.compiler.kinds import Known, Transient, Type, holds_new_record, is_absence, is_transient
+from statesearch.compiler.refusals import FollowsRefusal
 from statesearch.compiler.source import FunctionNode, Scope
 from statesearch.compiler.unifying import unify
 from statesearch.compiler.values import Body, Value
@@ -40,7 +43,7 @@ class Variable:
         self.transients: list[Type] = []
         """Functions and iterators belong to this pass. Their slots count down from -1."""
         self.tag = cx.code.local()
-        self.slots: dict[tuple[int, int, str], str] = {}
+        self.slots: dict[tuple[int, int, Word], Local] = {}
         self.used: set[int] = set()
         self.slot_after: dict[Block, int | None] = {}
         self.written: tuple[Block | None, frozenset[Block]] = (None, frozenset())
@@ -56,19 +59,19 @@ class Variable:
 
     def _set_tag(self, slot: int | None) -> None:
         code = self.cx.code
-        code.store("i64", "0" if slot is None else str(2 * slot + 1), self.tag)
+        self.tag.set(0 if slot is None else 2 * slot + 1)
         assert code.current
         self.slot_after[code.current] = slot
 
     def clear(self) -> None:
         self._set_tag(None)
 
-    def _addresses(self, slot: int, kind: Type) -> list[tuple[str, str]]:
+    def _locals(self, slot: int, kind: Type) -> list[Local]:
         self.used.add(slot)
         for position, word in enumerate(kind.words):
             if (slot, position, word) not in self.slots:
                 self.slots[slot, position, word] = self.cx.code.local(word, self.function)
-        return [(word, self.slots[slot, position, word]) for position, word in enumerate(kind.words)]
+        return [self.slots[slot, position, word] for position, word in enumerate(kind.words)]
 
     def write(self, value: Value) -> None:
         cx = self.cx
@@ -85,8 +88,8 @@ class Variable:
         self.written = cx.code.current, cx.open_loops
         self._keep_total_exact(value)
         cx.changed.append(self)
-        for (word, address), part in zip(self._addresses(slot, value.type), value.parts, strict=True):
-            cx.code.store(word, part, address)
+        for local, part in zip(self._locals(slot, value.type), value.parts, strict=True):
+            local.set(part)
         self._set_tag(slot)
 
     def _keep_total_exact(self, value: Value) -> None:
@@ -128,10 +131,10 @@ class Variable:
         cx, kind = self.cx, self.types[slot] if slot >= 0 else self.transients[~slot]
         block, loops = self.written
         self.may_be_carried |= not cx.open_loops <= loops
-        if holds_new_record(kind) and not (block and cx.code.has_passed(block)):
+        if holds_new_record(kind) and not (block and cx.code.is_dominated_by(block)):
             cx.facts.learn(LASTING)
-        value = Value(kind, tuple(cx.code.load(*place) for place in self._addresses(slot, kind)))
-        floats = [part for part, word in zip(value.parts, kind.words, strict=True) if word == "double"]
+        value = Value(kind, tuple(local.get() for local in self._locals(slot, kind)))
+        floats = [part for part, word in zip(value.parts, kind.words, strict=True) if word is DOUBLE]
         if floats and cx.set_order.began_since(self.begun_in, cx.open_loops):
             cx.set_order.reads |= dict.fromkeys(floats, frozenset([self]))
         elif self.sources - {self}:
@@ -140,15 +143,15 @@ class Variable:
 
     def read(self) -> Value:
         cx, code, join, reason = self.cx, self.cx.code, Join(self.cx), f"`{self.name}` has no value here"
-        *others, last = self._reaching() or cx.fail(reason)
-        tag = code.load("i64", self.tag)
+        *others, last = self._reaching() or cx.fail(reason, raises=NameError)
+        tag = self.tag.get()
 
         def take(slot: int) -> None:
             join.add(self._load(slot))
 
         for slot in others:
             code.when(code.compare("eq", tag, 2 * slot + 1), partial(take, slot))
-        cx.check(code.compare("eq", tag, 2 * last + 1), reason)
+        cx.check(code.compare("eq", tag, 2 * last + 1), reason, raises=NameError)
         take(last)
         return join.finish()
 
@@ -205,11 +208,10 @@ class Frame:
         if name in self.variables:
             return self.variables[name].read()
         if name not in self.values:
-            cx.fail(f"`{name}` has no value")
+            cx.fail(f"`{name}` has no value", raises=NameError)
         value, block = self.values[name]
         if from_inside:  # an inner function can outlive a `return` that came before the assignment
             cx.code.require_passed(block, f"`{name}`")
-            cx.code.words.update(zip(value.parts, value.type.words, strict=True))
         return value
 
     def write(self, cx: Context, name: str, value: Value) -> None:
@@ -250,10 +252,12 @@ class Lowerer(Context):
 
     frame: Frame
     outermost: Frame
-    recursions: dict[Hashable, Any]
+    routines: dict[Hashable, Any]
+    """The functions that are not inlined, while they can be called."""
+    numbers: Iterator[int]
+    """For their names."""
     copies: Counter[FunctionNode]
     """How often each function has been called so far."""
-    """Those that are being written, by their calls, and those that are done, by their names."""
     drains_next_call = False
     """Set when the next call's result is only iterated, so that its `return`s may differ in type."""
 
@@ -276,11 +280,11 @@ class Lowerer(Context):
     @contextmanager
     def inside(self, frame: Frame) -> Iterator[None]:
         outer = self.frame
-        self.frame, self.unchecked, self.routine = frame, frame.unchecked, frame.function.__code__
+        self.frame, self.code.in_rules, self.routine = frame, not frame.unchecked, frame.function.__code__
         try:
             yield
         finally:
-            self.frame, self.unchecked, self.routine = outer, outer.unchecked, outer.function.__code__
+            self.frame, self.code.in_rules, self.routine = outer, not outer.unchecked, outer.function.__code__
 
     @contextmanager
     def labelling(self, is_label: bool) -> Iterator[None]:

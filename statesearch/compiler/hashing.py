@@ -9,7 +9,8 @@ from statesearch.compiler.choices import comparable
 from statesearch.compiler.classes import compared_fields, is_generated, owner_of
 from statesearch.compiler.context import Context
 from statesearch.compiler.conversion import do_for_option, for_option
-from statesearch.compiler.ir import Block, Unsupported
+from statesearch.compiler.ir.functions import Block
+from statesearch.compiler.ir.operands import DOUBLE, I64, ZERO, Operand, constant
 from statesearch.compiler.kinds import (
     BINARY,
     SETS,
@@ -28,7 +29,8 @@ from statesearch.compiler.kinds import (
     View,
     is_complex,
 )
-from statesearch.compiler.numbers import float_function, is_finite, is_within
+from statesearch.compiler.numbers import is_finite, is_within
+from statesearch.compiler.refusals import Unsupported
 from statesearch.compiler.unifying import item_types
 from statesearch.compiler.values import Value, integer
 from statesearch.core.record import Record
@@ -73,91 +75,83 @@ def require_hashable(cx: Context, value: Value) -> None:
         cx.fail(f"{value.type} is used as a key, and has no hash or one of its own; use a tuple of its parts")
 
 
-def _signed(word: int) -> int:
-    return word - (word >> 63 << 64)
+def _scrambled(cx: Context, hashed: Operand) -> Operand:
+    product = cx.code.op("mul", hashed, hashes.SCRAMBLE)
+    return cx.code.op("xor", product, cx.code.op("lshr", product, 32))
 
 
-def _scrambled(cx: Context, hashed: str) -> str:
-    product = cx.code.op(f"mul i64 {hashed}, {_signed(hashes.SCRAMBLE)}")
-    return cx.code.op(f"xor i64 {product}, {cx.code.op(f'lshr i64 {product}, 32')}")
-
-
-def _folded(cx: Context, words: Iterable[str], start: str = "0") -> str:
-    def step(hashed: str, word: str) -> str:
-        return cx.code.op(f"add i64 {cx.code.op(f'mul i64 {hashed}, {_signed(hashes.STEP)}')}, {word}")
+def _folded(cx: Context, words: Iterable[Operand], start: Operand = ZERO) -> Operand:
+    def step(hashed: Operand, word: Operand) -> Operand:
+        return cx.code.op("add", cx.code.op("mul", hashed, hashes.STEP), word)
 
     return reduce(step, words, start)
 
 
-def _of_float(cx: Context, number: str) -> str:
+def _of_float(cx: Context, number: Operand) -> Operand:
     code = cx.code
-    cx.check(code.op(f"fcmp ord double {number}, 0.0"), "NaN is looked for or sorted")
+    cx.check(code.compare("ord", number, 0.0), "NaN is looked for or sorted")
     is_small = is_within(cx, number, 2.0**63)
     cx.check(code.either(is_small, code.negate(is_finite(cx, number))), "a float is too large for a key")
-    is_whole = code.both(
-        is_small, code.op(f"fcmp oeq double {float_function(cx, 'trunc', number)}, {number}")
-    )
-    bits = code.op(f"bitcast double {number} to i64")
-    other = code.op(f"xor i64 {bits}, {code.op(f'lshr i64 {bits}, 32')}")
-    return code.select(is_whole, code.op(f"fptosi double {number} to i64"), other)
+    is_whole = code.both(is_small, code.compare("oeq", cx.code.function_of("trunc", number), number))
+    bits = code.converted("bitcast", number, I64)
+    other = code.op("xor", bits, code.op("lshr", bits, 32))
+    return code.select(is_whole, code.converted("fptosi", number, I64), other)
 
 
-def _of_wide(cx: Context, number: Value) -> str:
+def _of_wide(cx: Context, number: Value) -> Operand:
     code, (word,) = cx.code, number.type.words
-    carry = code.op(f"and {word} {code.op(f'lshr {word} {number.word}, 63')}, 1")
-    high = code.op(f"add {word} {code.op(f'ashr {word} {number.word}, 64')}, {carry}")
-    rest = code.intrinsic(word, f"abs.{word}", f"{word} {high}", "i1 false")
-    words = [code.op(f"lshr {word} {rest}, {shift}") for shift in range(int(word[1:]) - 128, -1, -64)]
-    return _folded(cx, (code.resized(part, word, "i64") for part in (*words, number.word)))
+    carry = code.op("and", code.op("lshr", number.word, 63), 1)
+    high = code.op("add", code.op("ashr", number.word, 64), carry)
+    rest = code.function_of("abs", high)
+    words = [code.op("lshr", rest, shift) for shift in range(word.bits - 128, -1, -64)]
+    return _folded(cx, (code.resized(part, I64) for part in (*words, number.word)))
 
 
-def _of_text(cx: Context, text: Value) -> str:
+def _of_text(cx: Context, text: Value) -> Operand:
     code, size = cx.code, letters.size_of(cx, text.parts[1])
-    hashed, done = code.variable(letters.word_at(cx, text.word, size)), code.variable("8")
+    hashed, done = code.variable(letters.word_at(cx, text.word, size)), code.variable(8)
 
     def next_word(after: Block) -> None:
-        at = code.load("i64", done)
+        at = done.get()
         code.go_on_if(code.compare("slt", at, size), after)
-        word = letters.word_at(cx, code.at(text.word, at), code.op(f"sub i64 {size}, {at}"))
-        code.store("i64", _folded(cx, [word], code.load("i64", hashed)), hashed)
-        code.store("i64", code.op(f"add i64 {at}, 8"), done)
+        word = letters.word_at(cx, code.at(text.word, at), code.op("sub", size, at))
+        hashed.set(_folded(cx, [word], hashed.get()))
+        done.set(code.op("add", at, 8))
 
     code.until(next_word)
-    return code.load("i64", hashed)
+    return hashed.get()
 
 
-def _of_items(cx: Context, value: Value, is_set: bool) -> str:
-    code, hashed = cx.code, cx.code.variable("0")
+def _of_items(cx: Context, value: Value, is_set: bool) -> Operand:
+    code, hashed = cx.code, cx.code.variable(0)
 
     def add(item: Value) -> None:
-        word, before = hash_of(cx, item, inside=not is_set), code.load("i64", hashed)
-        after = (
-            code.op(f"add i64 {before}, {_scrambled(cx, word)}") if is_set else _folded(cx, [word], before)
-        )
-        code.store("i64", after, hashed)
+        word, before = hash_of(cx, item, inside=not is_set), hashed.get()
+        after = code.op("add", before, _scrambled(cx, word)) if is_set else _folded(cx, [word], before)
+        hashed.set(after)
 
     sequences.each(cx, sequences.any_order(cx, value), add)
-    return code.load("i64", hashed)
+    return hashed.get()
 
 
-def hash_of(cx: Context, value: Value, inside: bool = False) -> str:
+def hash_of(cx: Context, value: Value, inside: bool = False) -> Operand:
     value = comparable(cx, value)
     kind = value.type
     if isinstance(kind, Maybe | Either):
         return for_option(cx, value, lambda option: integer(hash_of(cx, option, inside))).word
     if isinstance(kind, Known):
-        return str(_signed(cx.reader.ask(hashes.hash_of, kind.thing, cx.parameters.text_bits, inside)))
+        return constant(cx.reader.ask(hashes.hash_of, kind.thing, cx.parameters.text_bits, inside))
     if isinstance(kind, Scalar) and kind not in BINARY.values():
         return (
             _of_wide(cx, value)
             if kind in WIDE
             else _of_float(cx, value.word)
-            if kind.word == "double"
+            if kind.word is DOUBLE
             else value.word
         )
     if is_complex(kind):
         real, imag = (hash_of(cx, part) for part in value.members())
-        return cx.code.op(f"add i64 {real}, {cx.code.op(f'mul i64 {imag}, {_signed(hashes.IMAGINARY)}')}")
+        return cx.code.op("add", real, cx.code.op("mul", imag, hashes.IMAGINARY))
     if kind == cx.text:
         return _of_text(cx, value)
     if isinstance(kind, View | Scratch | Bits) and kind.cls is not range:
@@ -175,9 +169,9 @@ def hash_of(cx: Context, value: Value, inside: bool = False) -> str:
     return _scrambled(cx, hashed) if inside else hashed
 
 
-def spread_hash(cx: Context, value: Value) -> str:
+def spread_hash(cx: Context, value: Value) -> Operand:
     """Its high bits choose a slot."""
-    return cx.code.op(f"mul i64 {hash_of(cx, value)}, {_signed(hashes.SPREAD)}")
+    return cx.code.op("mul", hash_of(cx, value), hashes.SPREAD)
 
 
 def refuse_nan(cx: Context, value: Value) -> None:
@@ -185,8 +179,8 @@ def refuse_nan(cx: Context, value: Value) -> None:
     if isinstance(value.type, Maybe | Either) or is_complex(value.type):
         for member in value.members():  # the parts that are not in use are zero
             refuse_nan(cx, member)
-    elif isinstance(value.type, Scalar) and value.type.word == "double":
-        cx.check(cx.code.op(f"fcmp ord double {value.word}, 0.0"), "NaN is looked for or sorted")
+    elif isinstance(value.type, Scalar) and value.type.word is DOUBLE:
+        cx.check(cx.code.compare("ord", value.word, 0.0), "NaN is looked for or sorted")
 
 
 def _holds_sets(cx: Context, kind: Type) -> bool:

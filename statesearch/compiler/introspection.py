@@ -15,9 +15,9 @@ from statesearch.compiler.classes import INT_SUBCLASSES, NUMPY, is_plain_data, o
 from statesearch.compiler.context import Context
 from statesearch.compiler.conversion import Join, present
 from statesearch.compiler.facts import DISGUISED_INTS
-from statesearch.compiler.ir import Unsupported
+from statesearch.compiler.ir.operands import TRUE, Operand, known_truth
 from statesearch.compiler.kinds import BOOL, FLOAT, INTS, MIXED, NARROW, Known, Maybe, Member, is_complex
-from statesearch.compiler.operators import constant_condition
+from statesearch.compiler.refusals import Unsupported
 from statesearch.compiler.values import Lowering, Value, known
 from statesearch.core.record import Record
 
@@ -59,13 +59,13 @@ def _possible_classes(cx: Context, value: Value) -> tuple[type, ...]:
     raise Unsupported(f"the class of {kind} is not known in compiled code")
 
 
-def is_instance(cx: Context, value: Value, *wanted: Any) -> str:
+def is_instance(cx: Context, value: Value, *wanted: Any) -> Operand:
     if isinstance(value.type, Maybe):
         return operators.when_present(cx, value, lambda inner: is_instance(cx, inner, *wanted))
     if has_options(value):
         return holds_by_option(cx, lambda option: is_instance(cx, option, *wanted), value)
     if cls := _exact_class(cx, value):
-        return constant_condition(issubclass(cls, wanted))
+        return known_truth(issubclass(cls, wanted))
     possible = _possible_classes(cx, value)
     answers = {issubclass(cls, wanted) for cls in possible}
     named = [part for cls in wanted for part in getattr(cls, "__args__", [cls])]
@@ -85,7 +85,7 @@ def is_instance(cx: Context, value: Value, *wanted: Any) -> str:
         raise Unsupported(
             f"compiled code cannot tell the exact class of {value.type}; compare values instead"
         )
-    return constant_condition(answers.pop())
+    return known_truth(answers.pop())
 
 
 def _isinstance(cx: Context, value: Value, classes: Value) -> Value:
@@ -107,7 +107,7 @@ def _has_only_fields(cls: type) -> bool:
     return issubclass(cls, Record) or is_plain_data(cls) or not cls.__dictoffset__
 
 
-def _has_attribute(cx: Context, value: Value, name: Value) -> str:
+def _has_attribute(cx: Context, value: Value, name: Value) -> Operand:
     if isinstance(value.type, Maybe):
         return operators.when_present(cx, value, lambda inner: _has_attribute(cx, inner, name))
     if has_options(value):
@@ -115,10 +115,10 @@ def _has_attribute(cx: Context, value: Value, name: Value) -> str:
     if type(name.thing) is not str:
         raise Unsupported("the name of an attribute is computed; use a dict or a tuple")
     if isinstance(value.type, Known):
-        return constant_condition(cx.reader.ask(hasattr, value.thing, name.thing))
+        return known_truth(cx.reader.ask(hasattr, value.thing, name.thing))
     cls = _exact_class(cx, value)
     if cls and name.thing in fields.by_name(cx, value):
-        return "true"
+        return TRUE
     member = getattr(cls, name.thing, None)
     if (
         not cls
@@ -128,7 +128,7 @@ def _has_attribute(cx: Context, value: Value, name: Value) -> str:
         or not (hasattr(cls, name.thing) or _has_only_fields(cls))
     ):
         raise Unsupported(f"compiled code cannot tell whether {value.type} has `.{name.thing}`")
-    return constant_condition(hasattr(cls, name.thing))
+    return known_truth(hasattr(cls, name.thing))
 
 
 def _getattr(cx: Context, value: Value, name: Value, default: Value | None = None) -> Value:

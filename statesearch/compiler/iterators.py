@@ -5,10 +5,11 @@ from statesearch.compiler.choices import has_options
 from statesearch.compiler.context import Context
 from statesearch.compiler.conversion import present
 from statesearch.compiler.integers import checked
-from statesearch.compiler.ir import Unsupported
+from statesearch.compiler.ir.operands import ONE, ZERO, Operand
 from statesearch.compiler.kinds import SETS, Range
 from statesearch.compiler.loads import opened
 from statesearch.compiler.numbers import as_int
+from statesearch.compiler.refusals import OTHER_ARGUMENTS, Unsupported
 from statesearch.compiler.sequences import (
     Indexed,
     class_of,
@@ -25,17 +26,17 @@ from statesearch.compiler.values import Body, Value, group, integer
 def make_range(cx: Context, *bounds: Value) -> Value:
     code, words = cx.code, [as_int(cx, bound) for bound in bounds]
     if not 1 <= len(words) <= 3:
-        raise TypeError
-    start, stop, step = ("0", words[0], "1") if len(words) == 1 else (*words, "1")[:3]
-    cx.check(code.compare("ne", step, 0), "a range has a step of zero")
+        raise Unsupported(OTHER_ARGUMENTS)
+    start, stop, step = (ZERO, words[0], ONE) if len(words) == 1 else (*words, ONE)[:3]
+    cx.check(code.compare("ne", step, 0), "a range has a step of zero", raises=ValueError)
     rising = code.compare("sgt", step, 0)
     span = checked(cx, "sub", code.select(rising, stop, start), code.select(rising, start, stop))
-    if step not in ("1", "-1"):
-        stride = code.select(rising, step, code.op(f"sub i64 0, {step}"))
-        reach = code.op(f"add i64 {span}, -1")
-        steps = code.op(f"add i64 {code.op(f'udiv i64 {reach}, {stride}')}, 1")
-        span = code.select(code.compare("sgt", span, 0), steps, "0")
-    return Value(Range(), (start, step, code.intrinsic("i64", "smax.i64", f"i64 {span}", "i64 0")))
+    if step.value not in (1, -1):
+        stride = code.select(rising, step, code.op("sub", 0, step))
+        reach = code.op("add", span, -1)
+        steps = code.op("add", code.op("udiv", reach, stride), 1)
+        span = code.select(code.compare("sgt", span, 0), steps, 0)
+    return Value(Range(), (start, step, code.function_of("smax", span, 0)))
 
 
 def numbered(cx: Context, items: Value, /, start: Value = integer(0)) -> Value:  # noqa: B008
@@ -49,11 +50,11 @@ def numbered(cx: Context, items: Value, /, start: Value = integer(0)) -> Value: 
 
     def feed(body: Body) -> None:
         counter = code.local()
-        code.store("i64", first, counter)
+        counter.set(first)
 
         def count(item: Value) -> None:
-            number = code.load("i64", counter)
-            code.store("i64", checked(cx, "add", number, "1"), counter)
+            number = counter.get()
+            counter.set(checked(cx, "add", number, 1))
             body(group([integer(number), item]))
 
         each(cx, items, count)
@@ -77,12 +78,16 @@ def zipped(cx: Context, *sequences: Value, strict: Value = integer(0)) -> Value:
         )
     sources = [indexed(cx, sequence) for sequence in sequences]
 
-    def length() -> str:
+    def length() -> Operand:
         shortest = sources[0].length()
         for source in sources[1:]:
             if strict.literal:
-                cx.check(code.compare("eq", shortest, source.length()), "a strict `zip` has unequal lengths")
-            shortest = code.intrinsic("i64", "smin.i64", f"i64 {shortest}", f"i64 {source.length()}")
+                cx.check(
+                    code.compare("eq", shortest, source.length()),
+                    "a strict `zip` has unequal lengths",
+                    raises=ValueError,
+                )
+            shortest = code.function_of("smin", shortest, source.length())
         return shortest
 
     return indexed_iterator(cx, Indexed(length, lambda i: group([source.item(i) for source in sources])))
@@ -94,12 +99,12 @@ def backwards(cx: Context, sequence: Value) -> Value:
     source = indexed(cx, sequence)
     count = source.length()
 
-    def item(index: str) -> Value:
-        position = cx.code.op(f"sub nsw i64 {cx.code.op(f'add nsw i64 {count}, -1')}, {index}")
+    def item(index: Operand) -> Value:
+        position = cx.code.minus(cx.code.plus(count, -1), index)
         cx.check(cx.code.compare("slt", position, source.length()), "a list shrinks while it is reversed")
         return source.item(position)
 
-    def length() -> str:
+    def length() -> Operand:
         source.length()  # which checks that a dict has not changed, even after its last item
         return count
 

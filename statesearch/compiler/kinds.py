@@ -9,14 +9,15 @@ from functools import cached_property
 from typing import Any
 
 from statesearch.compiler.classes import is_understood_enum
-from statesearch.compiler.ir import Unsupported
+from statesearch.compiler.ir.operands import DOUBLE, I64, PTR, Word, int_word
+from statesearch.compiler.refusals import Unsupported
 from statesearch.core.values import Sentinel
 
 
 class Type:
     @property
-    def words(self) -> tuple[str, ...]:
-        """The LLVM type of each part."""
+    def words(self) -> tuple[Word, ...]:
+        """The machine type of each part."""
         return tuple(word for kind in self.held for word in kind.words)
 
     @property
@@ -25,17 +26,17 @@ class Type:
         return ()
 
 
-def bytes_of(*words: str) -> int:
-    return sum(int(word[1:]) // 8 if word[0] == "i" else 8 for word in words)
+def bytes_of(*words: Word) -> int:
+    return sum(word.bits // 8 for word in words)
 
 
 @dataclass(frozen=True, eq=False)
 class Scalar(Type):
     name: str
-    word: str = "i64"
+    word: Word = I64
 
     @property
-    def words(self) -> tuple[str, ...]:
+    def words(self) -> tuple[Word, ...]:
         return (self.word,)
 
     def __str__(self) -> str:
@@ -43,12 +44,12 @@ class Scalar(Type):
 
 
 BOOL, INT, CHAR = Scalar("a bool"), Scalar("an int"), Scalar("a character")
-FLOAT = Scalar("a float", "double")
-MIXED = Scalar("a number that may be a float", "double")
+FLOAT = Scalar("a float", DOUBLE)
+MIXED = Scalar("a number that may be a float", DOUBLE)
 """An int or a float, held as a float. It is checked to stay where a float holds every int exactly."""
 NARROW = Scalar("a NumPy int of under 64 bits")
 """Its arithmetic wraps, so that is checked to stay in range."""
-WIDE = tuple(Scalar("an int", f"i{bits}") for bits in (128, 320, 640))
+WIDE = tuple(Scalar("an int", int_word(bits)) for bits in (128, 320, 640))
 INTS = (BOOL, INT, *WIDE)
 NUMBERS = (*INTS, MIXED, FLOAT)
 BINARY: dict[Type, Scalar] = {kind: Scalar("the result of `bin`", kind.word) for kind in INTS[1:]}
@@ -63,7 +64,7 @@ MAX_GROUP = 256
 
 def int_type(low: int, high: int) -> Scalar | None:
     """The narrowest that holds this range, if any does."""
-    return next((kind for kind in INTS[1:] if max(high, ~low) >> int(kind.word[1:]) - 1 == 0), None)
+    return next((kind for kind in INTS[1:] if max(high, ~low) >> kind.word.bits - 1 == 0), None)
 
 
 @dataclass(frozen=True, eq=False)
@@ -156,8 +157,8 @@ class Maybe(Type):
     absent: Any
 
     @property
-    def words(self) -> tuple[str, ...]:
-        return ("i64", *self.inner.words)
+    def words(self) -> tuple[Word, ...]:
+        return (I64, *self.inner.words)
 
     @property
     def held(self) -> tuple[Type, ...]:
@@ -174,8 +175,8 @@ class Either(Type):
     options: tuple[Type, ...]
 
     @property
-    def words(self) -> tuple[str, ...]:
-        return ("i64", *super().words)
+    def words(self) -> tuple[Word, ...]:
+        return (I64, *super().words)
 
     @property
     def held(self) -> tuple[Type, ...]:
@@ -217,11 +218,11 @@ class Bits(Type):
     """A frozenset with a bit for each member of a universe: all that such sets are known to hold."""
 
     universe: str
-    word: str
+    word: Word
     cls = frozenset
 
     @property
-    def words(self) -> tuple[str, ...]:
+    def words(self) -> tuple[Word, ...]:
         return (self.word,)
 
     def __str__(self) -> str:
@@ -238,8 +239,8 @@ class View(Type):
     field: str | None = None
 
     @property
-    def words(self) -> tuple[str, ...]:
-        return ("ptr", "i64", "ptr")[: 2 + self.writable]
+    def words(self) -> tuple[Word, ...]:
+        return (PTR, I64, PTR)[: 2 + self.writable]
 
     def __str__(self) -> str:
         return f"a {self.cls.__name__}"
@@ -268,8 +269,8 @@ class Scratch(Type):
     """Of a defaultdict."""
 
     @property
-    def words(self) -> tuple[str, ...]:
-        return ("ptr",)
+    def words(self) -> tuple[Word, ...]:
+        return (PTR,)
 
     def __eq__(self, other: object) -> bool:
         same_items = isinstance(other, Scratch) and self.items.root is other.items.root
@@ -289,8 +290,8 @@ class Packed(Type):
     writable: bool
 
     @property
-    def words(self) -> tuple[str, ...]:
-        return ("ptr", "ptr")[: 1 + self.writable]
+    def words(self) -> tuple[Word, ...]:
+        return (PTR, PTR)[: 1 + self.writable]
 
     def __str__(self) -> str:
         return "a state"
@@ -306,8 +307,8 @@ class Boxed(Type):
     """A record whose lists are scratch lists, for code that replaces or resizes them."""
 
     @property
-    def words(self) -> tuple[str, ...]:
-        return ("ptr",)
+    def words(self) -> tuple[Word, ...]:
+        return (PTR,)
 
     def __str__(self) -> str:
         return "a state"
@@ -320,8 +321,8 @@ class Address(Type):
     cls: type
 
     @property
-    def words(self) -> tuple[str, ...]:
-        return ("ptr",)
+    def words(self) -> tuple[Word, ...]:
+        return (PTR,)
 
     def __str__(self) -> str:
         return f"a pointer to {self.cls.__name__}"
@@ -332,8 +333,8 @@ class Range(Type):
     """Its start, step and length."""
 
     @property
-    def words(self) -> tuple[str, ...]:
-        return ("i64", "i64", "i64")
+    def words(self) -> tuple[Word, ...]:
+        return (I64, I64, I64)
 
     def __str__(self) -> str:
         return "a range"

@@ -18,10 +18,11 @@ from statesearch.compiler.describing import (
     hides_class_attribute,
     is_row_class,
 )
-from statesearch.compiler.ir import Unsupported
+from statesearch.compiler.ir.operands import DOUBLE, int_word
 from statesearch.compiler.kinds import BOOL, CHAR, INT, WIDE, Bits, Maybe, Scalar, Type
 from statesearch.compiler.machine import Room
 from statesearch.compiler.parameters import Parameters
+from statesearch.compiler.refusals import Unsupported
 from statesearch.compiler.storage import (
     Mask,
     Nothing,
@@ -116,7 +117,7 @@ class Layout:
     @property
     def is_small(self) -> bool:
         """Is it small, and the code made for this very size?"""
-        return self.padded.operand[0] != "%"
+        return self.padded.operand.value is not None
 
     def _build(self) -> None:
         members = []
@@ -242,7 +243,7 @@ class Layout:
         self._members.setdefault(kind, set()).update((classes_in(member), member) for member in members)
         if (universe := self._universes.get(kind, ())) is None:
             return self._sequence(rows, frozenset, key, depth)
-        return Mask(Bits(kind, f"i{max(1, -(-len(universe) // 64)) * 64}"), universe, key)
+        return Mask(Bits(kind, int_word(max(1, -(-len(universe) // 64)) * 64)), universe, key)
 
     def _leaf(self, values: Sequence[Any], kinds: set[type], key: Hashable, alone: bool) -> Number | None:
         if not values:
@@ -257,8 +258,8 @@ class Layout:
         wanted = self.widened.get(key, number.type)
         scalar = wanted.inner if isinstance(wanted, Maybe) else wanted
         assert isinstance(scalar, Scalar)
-        if scalar.word == "double" or scalar in (BOOL, *WIDE):
-            bits = 8 if scalar == BOOL else 64 if scalar.word == "double" else int(scalar.word[1:])
+        if scalar.word is DOUBLE or scalar in (BOOL, *WIDE):
+            bits = 8 if scalar == BOOL else scalar.word.bits
         else:  # there are few single numbers, so they start wide and are seldom widened
             highest = ord(max(values)) if number.type == CHAR else 0
             bits = self.parameters.width(key, 0, 1 << 30 if alone else highest)

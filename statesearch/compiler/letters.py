@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 
 from statesearch.compiler.context import Context
-from statesearch.compiler.ir import ANYWHERE
+from statesearch.compiler.ir.builder import ANYWHERE
+from statesearch.compiler.ir.operands import I64, ONE, ZERO, Operand, constant, int_word
 from statesearch.compiler.kinds import CHAR
 from statesearch.compiler.parameters import TEXT_WIDTH
 from statesearch.compiler.values import Value
@@ -15,49 +16,47 @@ def width(cx: Context) -> int:
     return cx.parameters.text_bits // 8
 
 
-def size_of(cx: Context, count: str) -> str:
-    return count if width(cx) == 1 else cx.code.op(f"mul nsw i64 {count}, {width(cx)}")
+def size_of(cx: Context, count: Operand) -> Operand:
+    return count if width(cx) == 1 else cx.code.times(count, width(cx))
 
 
-def _length(piece: Value) -> str:
-    return "1" if piece.type == CHAR else piece.parts[1]
+def _length(piece: Value) -> Operand:
+    return ONE if piece.type == CHAR else piece.parts[1]
 
 
-def word_at(cx: Context, address: str, left: str) -> str:
+def word_at(cx: Context, address: Operand, left: Operand) -> Operand:
     """Up to eight bytes, of which only the first `left` count."""
     code = cx.code
-    bits = code.op(f"shl i64 {left}, 3")
-    mask = code.select(
-        code.compare("ult", left, 8), code.op(f"xor i64 {code.op(f'shl i64 -1, {bits}')}, -1"), "-1"
-    )
-    return code.op(f"and i64 {code.load('i64', address, ANYWHERE)}, {mask}")
+    bits = code.op("shl", left, 3)
+    mask = code.select(code.compare("ult", left, 8), code.op("xor", code.op("shl", -1, bits), -1), -1)
+    return code.op("and", code.load(I64, address, ANYWHERE), mask)
 
 
-def _room_for(cx: Context, count: str) -> str:
+def _room_for(cx: Context, count: Operand) -> Operand:
     code = cx.code
-    return cx.allocate("scratch", code.op(f"and i64 {code.op(f'add nsw i64 {size_of(cx, count)}, 15')}, -8"))
+    return cx.allocate("scratch", code.op("and", code.plus(size_of(cx, count), 15), -8))
 
 
-def _write(cx: Context, target: str, piece: Value) -> None:
+def _write(cx: Context, target: Operand, piece: Value) -> None:
     """It may write a word past the end. That is quicker than a call of `memcpy`."""
-    code, word = cx.code, f"i{cx.parameters.text_bits}"
+    code, word = cx.code, int_word(cx.parameters.text_bits)
     if piece.type == CHAR:
         fits = code.compare("ult", piece.word, 1 << cx.parameters.text_bits - 1)
         cx.check_fits(fits, piece.word, TEXT_WIDTH)
-        return code.store(word, code.resized(piece.word, "i64", word), target, "text")
+        return code.store(code.resized(piece.word, word), target, "text")
     size = size_of(cx, piece.parts[1])
     code.when(
         code.compare("ule", size, 8),
-        lambda: code.store("i64", code.load("i64", piece.word, ANYWHERE), target, "text"),
+        lambda: code.store(code.load(I64, piece.word, ANYWHERE), target, "text"),
         lambda: code.copy(target, piece.word, size),
     )
 
 
 def joined(cx: Context, pieces: Sequence[Value]) -> Value:
     """A new string of characters and strings."""
-    code, ends = cx.code, ["0"]
+    code, ends = cx.code, [ZERO]
     for piece in pieces:
-        ends.append(code.op(f"add nsw i64 {ends[-1]}, {_length(piece)}"))
+        ends.append(code.plus(ends[-1], _length(piece)))
     start = _room_for(cx, ends[-1])
     for piece, at in zip(pieces, ends, strict=False):
         _write(cx, code.at(start, at, width(cx)), piece)
@@ -69,37 +68,34 @@ class Builder:
 
     def __init__(self, cx: Context) -> None:
         self.cx, code = cx, cx.code
-        self.start = code.variable(_room_for(cx, str(_FIRST_ROOM)), "ptr")
-        self.length, self.room = code.variable("0"), code.variable(str(_FIRST_ROOM))
+        self.start = code.variable(_room_for(cx, constant(_FIRST_ROOM)))
+        self.length, self.room = code.variable(0), code.variable(_FIRST_ROOM)
 
     def add(self, piece: Value) -> None:
-        cx, code, before = self.cx, self.cx.code, self.cx.code.load("i64", self.length)
-        after = code.op(f"add nsw i64 {before}, {_length(piece)}")
+        cx, code, before = self.cx, self.cx.code, self.length.get()
+        after = code.plus(before, _length(piece))
 
         def grow() -> None:
-            room = code.op(f"shl nsw i64 {after}, 1")
+            room = code.op("shl", after, 1)
             start = _room_for(cx, room)
-            code.copy(start, code.load("ptr", self.start), size_of(cx, before))
-            code.store("ptr", start, self.start)
-            code.store("i64", room, self.room)
+            code.copy(start, self.start.get(), size_of(cx, before))
+            self.start.set(start)
+            self.room.set(room)
 
-        code.when(code.compare("sle", after, code.load("i64", self.room)), None, grow, likely=True)
-        _write(cx, code.at(code.load("ptr", self.start), before, width(cx)), piece)
-        code.store("i64", after, self.length)
+        code.when(code.compare("sle", after, self.room.get()), None, grow, likely=True)
+        _write(cx, code.at(self.start.get(), before, width(cx)), piece)
+        self.length.set(after)
 
     def finish(self) -> Value:
-        code = self.cx.code
-        return Value(self.cx.text, (code.load("ptr", self.start), code.load("i64", self.length)))
+        return Value(self.cx.text, (self.start.get(), self.length.get()))
 
 
-def are_equal(cx: Context, a: Value, b: Value) -> str:
+def are_equal(cx: Context, a: Value, b: Value) -> Operand:
     code, size = cx.code, size_of(cx, a.parts[1])
     first_words = code.compare("eq", word_at(cx, a.word, size), word_at(cx, b.word, size))
-    equal = code.variable(code.both(code.compare("eq", a.parts[1], b.parts[1]), first_words), "i1")
+    equal = code.variable(code.both(code.compare("eq", a.parts[1], b.parts[1]), first_words))
     code.when(
-        code.both(code.load("i1", equal), code.compare("ugt", size, 8)),
-        lambda: code.store(
-            "i1", code.compare("eq", code.order_of_bytes(a.word, b.word, size), 0, "i32"), equal
-        ),
+        code.both(equal.get(), code.compare("ugt", size, 8)),
+        lambda: equal.set(code.compare("eq", code.order_of_bytes(a.word, b.word, size), 0)),
     )
-    return code.load("i1", equal)
+    return equal.get()

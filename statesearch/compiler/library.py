@@ -29,7 +29,7 @@ from statesearch.compiler.classes import NUMPY
 from statesearch.compiler.context import Context
 from statesearch.compiler.conversion import Join, fit_item, present, to_double
 from statesearch.compiler.facts import BOXED
-from statesearch.compiler.ir import Unsupported, float_operand
+from statesearch.compiler.ir.operands import known_truth
 from statesearch.compiler.kinds import (
     BINARY,
     CHAR,
@@ -43,8 +43,9 @@ from statesearch.compiler.kinds import (
     Type,
     is_complex,
 )
-from statesearch.compiler.numbers import as_int, as_number, as_whole, float_function, is_finite, rounded
-from statesearch.compiler.operators import binary, compare, constant_condition, matches, special_method, truth
+from statesearch.compiler.numbers import as_int, as_number, as_whole, is_finite, rounded
+from statesearch.compiler.operators import binary, compare, matches, special_method, truth
+from statesearch.compiler.refusals import OTHER_ARGUMENTS, Unsupported, applied
 from statesearch.compiler.sequences import any_order, class_of, indexed
 from statesearch.compiler.values import NONE, Lowering, Value, group, integer, known, real
 
@@ -86,7 +87,9 @@ def check_keywords(name: str, given: Iterable[str]) -> None:
 def _length(cx: Context, sequence: Value) -> Value:
     if method := special_method(cx, sequence, "__len__"):
         cx.check(
-            cx.code.compare("sge", word := as_int(cx, cx.call(method, sequence)), 0), "a length is negative"
+            cx.code.compare("sge", word := as_int(cx, cx.call(method, sequence)), 0),
+            "a length is negative",
+            raises=ValueError,
         )
         return integer(word)
     return integer(sequences.length(cx, strings.spelt_out(cx, sequence)))
@@ -99,7 +102,7 @@ def _iterator(cx: Context, items: Value) -> Value:
 
 def _next(cx: Context, items: Value, *default: Value) -> Value:
     if not isinstance(items.type, sequences.Iterator) or len(default) > 1:
-        cx.fail(f"`next` is used on {items.type}")
+        cx.fail(f"`next` is used on {items.type}", raises=TypeError)
     return cx.call(prelude.first, items, *default)
 
 
@@ -118,7 +121,9 @@ def _power(cx: Context, base: Value, exp: Value, mod: Value = NONE) -> Value:
 
 def on_options(lower: Lowering) -> Lowering:
     """For a function that does one thing for each type of its arguments."""
-    return lambda cx, *values: by_option(cx, partial(lower, cx), *(operand(cx, value) for value in values))
+    return lambda cx, *values: by_option(
+        cx, partial(applied, lower, cx), *(operand(cx, value) for value in values)
+    )
 
 
 def _absolute(cx: Context, number: Value) -> Value:
@@ -134,26 +139,26 @@ def _round(cx: Context, value: Value, /, ndigits: Value = NONE) -> Value:
         raise Unsupported("`round` is compiled for 0 to 15 digits of a plain number; write the count out")
     if number.type in INTS:
         return rounded(cx, "trunc", number)
-    scale = float_operand(10.0**ndigits.literal)
-    scaled = code.op(f"fmul double {number.word}, {scale}")
+    scale = 10.0**ndigits.literal
+    scaled = code.op("mul", number.word, scale)
     cx.check(numbers.is_within(cx, scaled, 2.0**50), "a number is too large to be rounded to digits")
-    lost = float_function(cx, "fma", number.word, scale, code.op(f"fneg double {scaled}"))
-    nearest = float_function(cx, "roundeven", scaled)
-    is_tie = code.negate(numbers.is_within(cx, code.op(f"fsub double {scaled}, {nearest}"), 0.5))
-    nudged = code.op(f"fadd double {scaled}, {float_function(cx, 'copysign', float_operand(0.5), lost)}")
-    whole = code.select(code.both(is_tie, code.op(f"fcmp one double {lost}, 0.0")), nudged, nearest, "double")
-    return Value(number.type, (code.op(f"fdiv double {whole}, {scale}"),))
+    lost = cx.code.function_of("fma", number.word, scale, code.negative(scaled))
+    nearest = cx.code.function_of("roundeven", scaled)
+    is_tie = code.negate(numbers.is_within(cx, code.op("sub", scaled, nearest), 0.5))
+    nudged = code.op("add", scaled, cx.code.function_of("copysign", 0.5, lost))
+    whole = code.select(code.both(is_tie, code.compare("one", lost, 0.0)), nudged, nearest)
+    return Value(number.type, (code.op("div", whole, scale),))
 
 
 def _extreme(
     largest: bool, cx: Context, *values: Value, key: Value = NONE, default: Value | None = None
 ) -> Value:
     if not values or (default and len(values) > 1):
-        raise TypeError
+        raise Unsupported(OTHER_ARGUMENTS)
     if len(values) == 1 or key.thing is not None:
         items = values[0] if len(values) == 1 else group(list(values))
         items = any_order(cx, items) if key.thing is None else items
-        flag = cx.boolean(constant_condition(largest))
+        flag = cx.boolean(known_truth(largest))
         return cx.call(prelude.extreme, items, flag, key, group([default] if default else []))
     best = present(cx, values[0])
     for value in values[1:]:
@@ -183,9 +188,9 @@ def _in_fixed_order(cx: Context, items: Value) -> Value:
 
 def _bytes(cls: type, cx: Context, items: Value = group([])) -> Value:  # noqa: B008
     if text.is_text(items := present(cx, items)):
-        cx.fail("bytes are made of a string")
+        cx.fail("bytes are made of a string", raises=TypeError)
     if items.type in INTS:
-        cx.check(cx.code.compare("sge", as_int(cx, items), 0), "a count is negative")
+        cx.check(cx.code.compare("sge", as_int(cx, items), 0), "a count is negative", raises=ValueError)
         return binary(cx, "*", _bytes(cls, cx, group([integer(0)])), items)
     result = sequences.new_list(cx, cls)
     sequences.each(cx, items, lambda item: sequences.push(cx, result, records.as_byte(cx, item)))
@@ -203,7 +208,7 @@ def _format(cx: Context, value: Value, spec: Value = known("")) -> Value:  # noq
 
 def _sum(cx: Context, items: Value, /, start: Value = integer(0)) -> Value:  # noqa: B008
     if text.is_text(start):
-        cx.fail("`sum` is used on strings")
+        cx.fail("`sum` is used on strings", raises=TypeError)
     return cx.call(prelude.total, items, start)
 
 
@@ -217,8 +222,8 @@ def _is_float(kind: Type) -> bool:
 
 def _is_exactly_float(cx: Context, value: Value) -> Value:
     if NUMPY in cx.parameters.quirks or value.type != MIXED:
-        return cx.boolean(constant_condition(value.type == FLOAT and NUMPY not in cx.parameters.quirks))
-    return cx.boolean(cx.code.op(f"fcmp une double {value.word}, {float_function(cx, 'trunc', value.word)}"))
+        return cx.boolean(known_truth(value.type == FLOAT and NUMPY not in cx.parameters.quirks))
+    return cx.boolean(cx.code.compare("une", value.word, cx.code.function_of("trunc", value.word)))
 
 
 def _int(cx: Context, value: Value = integer(0), base: Value | None = None) -> Value:  # noqa: B008
@@ -239,8 +244,8 @@ def _float(cx: Context, value: Value = integer(0)) -> Value:  # noqa: B008
 
 def _square_root(cx: Context, value: Value) -> Value:
     number = as_float(cx, value).word
-    cx.check(cx.code.op(f"fcmp uge double {number}, 0.0"), "a square root of a negative number")
-    return Value(FLOAT, (float_function(cx, "sqrt", number),))
+    cx.check(cx.code.compare("uge", number, 0.0), "a square root of a negative number", raises=ValueError)
+    return Value(FLOAT, (cx.code.function_of("sqrt", number),))
 
 
 def _code_of(cx: Context, character: Value) -> Value:
@@ -248,7 +253,11 @@ def _code_of(cx: Context, character: Value) -> Value:
 
 
 def _character_of(cx: Context, code: Value) -> Value:
-    cx.check(cx.code.compare("ult", as_int(cx, code), 0x110000), "a character's code is out of range")
+    cx.check(
+        cx.code.compare("ult", as_int(cx, code), 0x110000),
+        "a character's code is out of range",
+        raises=ValueError,
+    )
     return Value(CHAR, (as_int(cx, code),))
 
 
@@ -263,7 +272,7 @@ def _resize(cx: Context, items: Value, count: Value, like: Value | None = None) 
 
 def statement(write: Callable[..., object]) -> Lowering:
     def lowering(cx: Context, *arguments: Value) -> Value:
-        write(cx, *arguments)
+        applied(write, cx, *arguments)
         return NONE
 
     return lowering
@@ -320,20 +329,20 @@ FUNCTIONS: dict[Any, Lowering] = {
     prelude.any_order: any_order,
     prelude.cannot_resize: lambda cx: cx.fail("a list of the state changes its length", BOXED),
     prelude_dicts.assign: statement(dicts.assign),
-    prelude_dicts.is_mapping: lambda cx, value: cx.boolean(constant_condition(dicts.class_of(value))),
+    prelude_dicts.is_mapping: lambda cx, value: cx.boolean(known_truth(dicts.class_of(value))),
     prelude_sets.clear: statement(tables.clear),
     prelude_sets.insert: statement(tables.insert),
     prelude_sets.position_of: lambda cx, table, key: integer(tables.find(cx, table, key)),
     prelude_sets.remove_at: statement(lambda cx, table, at: tables.remove_at(cx, table, at.word)),
-    prelude_text.is_character: lambda cx, text: cx.boolean(constant_condition(text.type == CHAR)),
+    prelude_text.is_character: lambda cx, text: cx.boolean(known_truth(text.type == CHAR)),
     math.sqrt: _square_root,
     prelude.drop_first: statement(scratch.drop_first),
     prelude.empty_like: lambda cx, items: sequences.new_list(cx, class_of(items) or list),
     prelude.in_fixed_order: _in_fixed_order,
     prelude.is_exactly_float: _is_exactly_float,
-    prelude.is_float: lambda cx, value: cx.boolean(constant_condition(_is_float(value.type))),
+    prelude.is_float: lambda cx, value: cx.boolean(known_truth(_is_float(value.type))),
     prelude.is_iterator: lambda cx, value: cx.boolean(
-        constant_condition(isinstance(value.type, sequences.Iterator))
+        known_truth(isinstance(value.type, sequences.Iterator))
     ),
     prelude.put: statement(lambda cx, items, at, item: records.put_item(cx, items, as_int(cx, at), item)),
     prelude.resize: _resize,

@@ -11,7 +11,8 @@ from statesearch.compiler.classes import container_class, field_names, is_value_
 from statesearch.compiler.context import Context
 from statesearch.compiler.describing import hides_class_attribute
 from statesearch.compiler.facts import KEYS_MATTER
-from statesearch.compiler.ir import ANYWHERE
+from statesearch.compiler.ir.builder import ANYWHERE
+from statesearch.compiler.ir.operands import I64, Operand, int_word
 from statesearch.compiler.kinds import BOOL, CHAR, INT, Bits, Either, Group, Maybe, Opaque, Type, View
 from statesearch.compiler.storage import (
     Array,
@@ -92,7 +93,7 @@ def loaded_type(storage: Storage, view: View) -> Type | None:
 
 
 def load(
-    cx: Context, storage: Storage, address: str, flag: str | None = None, field: str | None = None
+    cx: Context, storage: Storage, address: Operand, flag: Operand | None = None, field: str | None = None
 ) -> Value:
     """The value packed at an address. With its record's frozen `flag`, a list in it is writable."""
     code, zone = cx.code, "record" if field else "table"
@@ -100,8 +101,8 @@ def load(
         case Number(type=scalar, bits=bits, signed=signed):
             if bits >= 64:
                 return Value(scalar, (code.load(scalar.word, address, zone),))
-            narrow = code.load(f"i{bits}", address, ANYWHERE if scalar == CHAR and not field else zone)
-            return Value(scalar, (code.resized(narrow, f"i{bits}", "i64", signed),))
+            narrow = code.load(int_word(bits), address, ANYWHERE if scalar == CHAR and (not field) else zone)
+            return Value(scalar, (code.resized(narrow, I64, signed),))
         case Mask():
             return Value(storage.type, (code.load(storage.type.word, address, zone),))
         case Constant():
@@ -133,12 +134,17 @@ def load(
             return Value(View(storage.item, storage.cls), (code.at(storage.pool, start), length))
     assert isinstance(storage, Nothing)
     if storage.what is None:
-        cx.fail("the table is empty")
+        cx.fail("the table is empty", raises=IndexError)
     return Value(Opaque(storage.what))
 
 
 def _rows(
-    cx: Context, storage: Array | Varying, address: str, count: str, flag: str | None, field: str | None
+    cx: Context,
+    storage: Array | Varying,
+    address: Operand,
+    count: Operand,
+    flag: Operand | None,
+    field: str | None,
 ) -> Value:
     view = _view_of(storage, View(None, list, flag is not None, field))
     if view.cls is not str:
@@ -147,12 +153,12 @@ def _rows(
     return letters.joined(cx, [text]) if flag else text  # a record that can change may overwrite it
 
 
-def item_address(cx: Context, view: Value, index: str) -> str:
+def item_address(cx: Context, view: Value, index: Operand) -> Operand:
     assert isinstance(view.type, View)
     return cx.code.at(view.word, index, view.type.item.size.operand)
 
 
-def view_item(cx: Context, view: Value, index: str) -> Value:
+def view_item(cx: Context, view: Value, index: Operand) -> Value:
     assert isinstance(view.type, View)
     flag = view.parts[2] if view.type.writable else None
     return load(cx, view.type.item, item_address(cx, view, index), flag, view.type.field)

@@ -10,21 +10,21 @@ from statesearch.compiler.choices import has_options, holds_by_option, underlyin
 from statesearch.compiler.classes import container_class
 from statesearch.compiler.context import Context
 from statesearch.compiler.conversion import present
-from statesearch.compiler.ir import Unsupported
+from statesearch.compiler.ir.operands import Operand, known_truth
 from statesearch.compiler.kinds import BOOL, INT, ITEMS, KEYS, Group, Member, Range
 from statesearch.compiler.operators import (
-    constant_condition,
     matches,
     overloads,
     short_circuit,
     special_method,
     truth,
 )
+from statesearch.compiler.refusals import Unsupported
 from statesearch.compiler.sequences import class_of
 from statesearch.compiler.values import Value
 
 
-def contains(cx: Context, container: Value, item: Value) -> str:
+def contains(cx: Context, container: Value, item: Value) -> Operand:
     container = dicts.observed(cx, present(cx, container))
     if has_options(container):
         return holds_by_option(cx, lambda option: contains(cx, option, item), container)
@@ -33,7 +33,7 @@ def contains(cx: Context, container: Value, item: Value) -> str:
     if method := special_method(cx, container, "__contains__"):
         return truth(cx, cx.call(method, container, item))
     if container_class(type(container.thing)) and type(item.thing) is str:
-        return constant_condition(cx.reader.ask(operator.contains, container.thing, item.thing))
+        return known_truth(cx.reader.ask(operator.contains, container.thing, item.thing))
     cls = class_of(container := underlying(cx, container))
     if sets.class_of(container):
         return sets.contains(cx, container, item)
@@ -57,8 +57,6 @@ def contains(cx: Context, container: Value, item: Value) -> str:
         raise Unsupported("`in` looks for a row in a NumPy array; make a set of its rows in `__init__`")
     if isinstance(container.type, Group) and cls:
         return short_circuit(cx, [partial(matches, cx, m, item) for m in container.members()], stop_at=True)
-    if isinstance(container.type, Range) and container.parts[1] == "1" and item.type in (INT, BOOL):
-        return cx.code.compare(
-            "ult", cx.code.op(f"sub i64 {item.word}, {container.word}"), container.parts[2]
-        )
+    if isinstance(container.type, Range) and container.parts[1].value == 1 and item.type in (INT, BOOL):
+        return cx.code.compare("ult", cx.code.op("sub", item.word, container.word), container.parts[2])
     return truth(cx, cx.call(prelude.contains, container, item))

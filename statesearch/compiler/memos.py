@@ -9,8 +9,8 @@ from typing import Any
 from statesearch.compiler import dicts, hashing, letters, records, scratch, tables
 from statesearch.compiler.attributes import callee
 from statesearch.compiler.context import Context
-from statesearch.compiler.conversion import Join, coerce, fit_item, for_option
-from statesearch.compiler.ir import Unsupported
+from statesearch.compiler.conversion import FROZEN_FLAG, Join, coerce, fit_item, for_option
+from statesearch.compiler.ir.operands import NULL, PTR, Number, Operand
 from statesearch.compiler.kinds import (
     BOOL,
     FLOAT,
@@ -29,14 +29,15 @@ from statesearch.compiler.kinds import (
 )
 from statesearch.compiler.machine import MEMO_TABLES
 from statesearch.compiler.numbers import as_int
+from statesearch.compiler.refusals import Unsupported
 from statesearch.compiler.scratch import DATA, LENGTH, ROOM, SHIFT, SLOTS, header_word, set_header_word
 from statesearch.compiler.values import NONE, Lowering, Value, group, integer, known
 
 _USUAL_SIZE = integer(128)
 
 
-def _copied(cx: Context, source: str, size: str | int) -> str:
-    target = cx.allocate("scratch", cx.code.op(f"add i64 {size}, 8"))  # strings are read a word at a time
+def _copied(cx: Context, source: Operand, size: Number) -> Operand:
+    target = cx.allocate("scratch", cx.code.op("add", size, 8))  # strings are read a word at a time
     cx.code.copy(target, source, size)
     return target
 
@@ -44,13 +45,13 @@ def _copied(cx: Context, source: str, size: str | int) -> str:
 def _kept_list(cx: Context, value: Value, kind: Scratch) -> Value:
     code, copy = cx.code, Value(kind, (_copied(cx, value.word, scratch.header_size(kind.cls)),))
     length = header_word(cx, value, LENGTH)
-    size = code.op(f"mul i64 {length}, {scratch.stride(cx, value)}")
+    size = code.op("mul", length, scratch.stride(cx, value))
     set_header_word(cx, copy, DATA, _copied(cx, header_word(cx, value, DATA), size))
     set_header_word(cx, copy, ROOM, length)
     if scratch.is_keyed(kind.cls):
-        size = code.op(f"shl i64 4, {code.op(f'sub i64 64, {header_word(cx, value, SHIFT)}')}")
+        size = code.op("shl", 4, code.op("sub", 64, header_word(cx, value, SHIFT)))
         set_header_word(cx, copy, SLOTS, _copied(cx, header_word(cx, value, SLOTS), size))
-    if "ptr" in (scratch.item_type(cx, value) or NONE.type).words:
+    if PTR in (scratch.item_type(cx, value) or NONE.type).words:
         cx.repeat(length, lambda i: scratch.put_item(cx, copy, i, _kept(cx, scratch.list_item(cx, copy, i))))
     return copy
 
@@ -58,7 +59,7 @@ def _kept_list(cx: Context, value: Value, kind: Scratch) -> Value:
 def _kept(cx: Context, value: Value) -> Value:
     """A deep copy of the same type, of all that would not outlast this call of the rules."""
     kind = value.type
-    if "ptr" not in kind.words:
+    if PTR not in kind.words:
         return value
     if isinstance(kind, Maybe | Either):
         return for_option(cx, value, lambda option: coerce(cx, _kept(cx, option), kind), tolerant=False)
@@ -67,10 +68,12 @@ def _kept(cx: Context, value: Value) -> Value:
     if kind == cx.text:
         return letters.joined(cx, [value])
     if isinstance(kind, View) and kind.field:
-        size = cx.code.op(f"mul i64 {value.parts[1]}, {kind.item.size.operand}")
-        return Value(kind, (_copied(cx, value.word, size), value.parts[1], "@frozen")[: len(kind.words)])
+        size = cx.code.op("mul", value.parts[1], kind.item.size.operand)
+        return Value(kind, (_copied(cx, value.word, size), value.parts[1], FROZEN_FLAG)[: len(kind.words)])
     if isinstance(kind, Packed):
-        return Value(kind, (_copied(cx, value.word, cx.layout.padded.operand), "@frozen")[: len(kind.words)])
+        return Value(
+            kind, (_copied(cx, value.word, cx.layout.padded.operand), FROZEN_FLAG)[: len(kind.words)]
+        )
     if isinstance(kind, Boxed):
         raise Unsupported(
             "a cached function takes or gives a record whose lists change length; use its fields"
@@ -122,10 +125,10 @@ def _table_of(cx: Context, cached: Any, names: Hashable) -> Value | None:
 
     def make() -> None:
         with cx.remembering():
-            code.store("ptr", scratch.new_list(cx, kind).word, place, "memo")
+            code.store(scratch.new_list(cx, kind).word, place, "memo")
 
-    code.when(code.compare("ne", code.load("ptr", place, "memo"), "null", "ptr"), None, make, likely=True)
-    return Value(kind, (code.load("ptr", place, "memo"),))
+    code.when(code.compare("ne", code.load(PTR, place, "memo"), NULL), None, make, likely=True)
+    return Value(kind, (code.load(PTR, place, "memo"),))
 
 
 def remembered(cx: Context, cached: Any, arguments: list[Value], keywords: dict[str, Value]) -> Value:

@@ -17,10 +17,10 @@ from statesearch.compiler import (
     text,
 )
 from statesearch.compiler.context import Context
-from statesearch.compiler.ir import Unsupported
 from statesearch.compiler.kinds import CHAR, INTS, Scratch, Text
 from statesearch.compiler.library import check_keywords, collected, inlined, statement
 from statesearch.compiler.numbers import as_int
+from statesearch.compiler.refusals import OTHER_ARGUMENTS, Unsupported, applied
 from statesearch.compiler.sequences import class_of
 from statesearch.compiler.values import NONE, Lowering, Value, integer
 
@@ -47,7 +47,7 @@ def _extend(cx: Context, target: Value, more: Value) -> Value:
 
 def _pop(cx: Context, target: Value, *position: Value) -> Value:
     if position and class_of(target) is deque:
-        cx.fail("a deque's `pop` is given a position")
+        cx.fail("a deque's `pop` is given a position", raises=TypeError)
     return cx.call(prelude.pop, target, *(integer(as_int(cx, at)) for at in position))
 
 
@@ -78,7 +78,7 @@ def method(cx: Context, target: Value, name: str) -> Lowering:
 
     def lower(cx: Context, /, *values: Value, **keywords: Value) -> Value:
         check_keywords(name, keywords)
-        return lowering(cx, *values, **keywords)
+        return applied(lowering, cx, *values, **keywords)
 
     return lower
 
@@ -130,7 +130,7 @@ def _search(name: str, cx: Context, target: Value, wanted: Value, *ends: Value) 
     if class_of(target) in (bytes, bytearray):
         wanted = records.as_byte(cx, wanted)
     if ends and class_of(target) is range:
-        raise TypeError
+        raise Unsupported(OTHER_ARGUMENTS)
     return cx.call(getattr(prelude, name), target, wanted, *(integer(as_int(cx, end)) for end in ends))
 
 
@@ -142,4 +142,4 @@ def _prepare_to_change(cx: Context, target: Value, resizes: bool) -> None:
 
 def _change(name: str, cx: Context, target: Value, /, *arguments: Value, **keywords: Value) -> Value:
     _prepare_to_change(cx, target, resizes=name in _RESIZING or keywords.get("key", NONE).thing is not None)
-    return (_RESIZING.get(name) or inlined(getattr(prelude, name)))(cx, target, *arguments, **keywords)
+    return applied(_RESIZING.get(name) or inlined(getattr(prelude, name)), cx, target, *arguments, **keywords)

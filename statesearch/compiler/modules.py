@@ -23,10 +23,10 @@ from statesearch.compiler import (
 )
 from statesearch.compiler.context import Context
 from statesearch.compiler.conversion import present
-from statesearch.compiler.ir import Unsupported
 from statesearch.compiler.kinds import FLOAT, Either, Items, Maybe, Scratch, Type, View
 from statesearch.compiler.library import as_float, inlined, on_ints
 from statesearch.compiler.numbers import as_int
+from statesearch.compiler.refusals import OTHER_ARGUMENTS, Unsupported
 from statesearch.compiler.values import NONE, Body, Lowering, Value, group, integer
 
 _FEW = 4  # items of a selection, for which its loops are nested
@@ -52,7 +52,7 @@ def _over_items(function: Any, cx: Context, items: Value, /, *more: Value, **key
 def _selections(name: str, cx: Context, items: Value, /, r: Value = NONE) -> Value:
     if r.thing is not None or name != "permutations":
         r = integer(as_int(cx, r))
-        cx.check(cx.code.compare("sge", r.word, 0), "the size of a selection is negative")
+        cx.check(cx.code.compare("sge", r.word, 0), "the size of a selection is negative", raises=ValueError)
     pool = _snapshot(cx, items)
     if r.literal is None or not 0 <= r.literal <= _FEW:
         return cx.call(getattr(prelude_itertools, name), pool, r)
@@ -107,7 +107,7 @@ def _on_heap(function: Any, cx: Context, heap: Value, *item: Value) -> Value:
 
 def _of_floats(name: str, cx: Context, *values: Value) -> Value:
     if len(values) != 1 + (name == "pow"):
-        raise TypeError
+        raise Unsupported(OTHER_ARGUMENTS)
     return Value(FLOAT, (numbers.library_function(cx, name, *(as_float(cx, v).word for v in values)),))
 
 

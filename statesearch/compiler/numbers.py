@@ -10,9 +10,10 @@ from statesearch.compiler.choices import operand
 from statesearch.compiler.classes import INT_FLAGS, NUMPY
 from statesearch.compiler.context import Context
 from statesearch.compiler.conversion import TOO_BIG, for_option, narrowed, to_double
-from statesearch.compiler.ir import Unsupported, float_operand
+from statesearch.compiler.ir.operands import DOUBLE, I64, Operand, known_truth
 from statesearch.compiler.kinds import BOOL, EXACT_FLOATS, FLOAT, INT, INTS, MIXED, NARROW, NUMBERS, Either
-from statesearch.compiler.values import Value, integer
+from statesearch.compiler.refusals import Unsupported
+from statesearch.compiler.values import Value, integer, scalar
 
 _RELATIONS = {"==": "eq", "!=": "ne", "<": "lt", "<=": "le", ">": "gt", ">=": "ge"}
 RELATIONS: dict[str, Callable[[Any, Any], Any]] = {
@@ -41,7 +42,7 @@ def as_whole(cx: Context, value: Value) -> Value:
     return value
 
 
-def as_int(cx: Context, value: Value) -> str:
+def as_int(cx: Context, value: Value) -> Operand:
     return narrowed(cx, as_whole(cx, value)).word
 
 
@@ -75,28 +76,23 @@ def _narrow_arithmetic(cx: Context, symbol: str, a: Value, b: Value) -> Value:
         return result
     low, high = narrow_range(cx.parameters)
     for number in (a, b, result):
-        above_low = cx.code.op(f"sub i64 {as_int(cx, number)}, {low}")
+        above_low = cx.code.op("sub", as_int(cx, number), low)
         cx.check(cx.code.compare("ule", above_low, high - low), f"{NARROW} may wrap; convert it with `int`")
     return Value(NARROW, (as_int(cx, result),))
 
 
-def float_function(cx: Context, name: str, *operands: str) -> str:
-    return cx.code.intrinsic("double", f"{name}.f64", *(f"double {operand}" for operand in operands))
-
-
-def library_function(cx: Context, name: str, *operands: str) -> str:
-    """`nobuiltin` keeps the C library's own rounding, which is Python's."""
-    cx.code.declarations[f"declare double @{name}({', '.join(['double'] * len(operands))})"] = None
-    result = cx.code.op(f"call double @{name}({', '.join(f'double {x}' for x in operands)}) nobuiltin")
+def library_function(cx: Context, name: str, *operands: Operand) -> Operand:
+    """One of the C library's, as in Python."""
+    result = cx.code.call_c(name, DOUBLE, *operands)
     cx.check(is_finite(cx, result), f"the result of `{name}` is not a finite number")
     return result
 
 
-def is_within(cx: Context, operand: str, limit: float) -> str:
-    return cx.code.op(f"fcmp olt double {float_function(cx, 'fabs', operand)}, {float_operand(limit)}")
+def is_within(cx: Context, operand: Operand, limit: float) -> Operand:
+    return cx.code.compare("olt", cx.code.function_of("fabs", operand), limit)
 
 
-def is_finite(cx: Context, operand: str) -> str:
+def is_finite(cx: Context, operand: Operand) -> Operand:
     return is_within(cx, operand, float("inf"))
 
 
@@ -105,13 +101,13 @@ def _float_arithmetic(cx: Context, symbol: str, a: Value, b: Value) -> Value:
     may_be_ints = FLOAT not in (a.type, b.type)
     x, y = (to_double(cx, value, exactly=may_be_ints) for value in (a, b))
     if symbol in ("/", "//", "%"):
-        cx.check(code.op(f"fcmp une double {y}, 0.0"), "a division by zero")
+        cx.check(code.compare("une", y, 0.0), "a division by zero", raises=ZeroDivisionError)
     if symbol in ("//", "%"):
-        rest = Value(FLOAT, (code.op(f"frem double {x}, {y}"),))
+        rest = Value(FLOAT, (code.op("rem", x, y),))
         both = cx.call(prelude.float_divmod, Value(FLOAT, (x,)), Value(FLOAT, (y,)), rest)
         result = both.members()[symbol == "%"].word
     else:
-        result = code.op(f"{ {'+': 'fadd', '-': 'fsub', '*': 'fmul', '/': 'fdiv'}[symbol] } double {x}, {y}")
+        result = code.op({"+": "add", "-": "sub", "*": "mul", "/": "div"}[symbol], x, y)
     cx.set_order.note_arithmetic((x, y), result)
     if symbol == "/" or not may_be_ints:
         return Value(FLOAT, (result,))
@@ -145,29 +141,25 @@ def unary(cx: Context, symbol: str, value: Value) -> Value:
     value = value if value.type == NARROW else as_number(cx, value)
     if value.type not in (FLOAT, MIXED):
         return arithmetic(cx, symbol, integer(0), value)
-    return Value(value.type, (cx.code.op(f"fneg double {value.word}"),)) if symbol == "-" else value
+    return Value(value.type, (cx.code.negative(value.word),)) if symbol == "-" else value
 
 
 def absolute(cx: Context, value: Value) -> Value:
     number = as_number(cx, value)
     if number.type in INTS:
         result = integers.absolute(cx, number)
-        return (
-            arithmetic(cx, "+", Value(NARROW, ("0",)), result)
-            if operand(cx, value).type == NARROW
-            else result
-        )
-    return Value(number.type, (float_function(cx, "fabs", number.word),))
+        return arithmetic(cx, "+", scalar(NARROW, 0), result) if operand(cx, value).type == NARROW else result
+    return Value(number.type, (cx.code.function_of("fabs", number.word),))
 
 
-def compare_numbers(cx: Context, symbol: str, a: Value, b: Value) -> str:
+def compare_numbers(cx: Context, symbol: str, a: Value, b: Value) -> Operand:
     relation = _RELATIONS[symbol]
     if a.literal is not None and b.literal is not None:
-        return "true" if RELATIONS[symbol](a.literal, b.literal) else "false"
+        return known_truth(RELATIONS[symbol](a.literal, b.literal))
     if a.type in INTS and b.type in INTS:
         return integers.compare(cx, relation if symbol in ("==", "!=") else f"s{relation}", a, b)
     x, y = (to_double(cx, value, exactly=True) for value in (a, b))
-    return cx.code.op(f"fcmp {'u' if symbol == '!=' else 'o'}{relation} double {x}, {y}")
+    return cx.code.compare(f"{'u' if symbol == '!=' else 'o'}{relation}", x, y)
 
 
 def rounded(cx: Context, how: str, value: Value) -> Value:
@@ -175,6 +167,6 @@ def rounded(cx: Context, how: str, value: Value) -> Value:
     value = as_number(cx, value)
     if value.type in INTS:
         return Value(INT, value.parts) if value.type == BOOL else value
-    whole = float_function(cx, how, value.word)
+    whole = cx.code.function_of(how, value.word)
     cx.check(is_within(cx, whole, 2.0**63), TOO_BIG)
-    return integer(cx.code.op(f"fptosi double {whole} to i64"))
+    return integer(cx.code.converted("fptosi", whole, I64))

@@ -1,4 +1,4 @@
-"""Python's operators on values of every kind. Conditions are LLVM `i1` operands."""
+"""Python's operators on values of every kind. Conditions are operands of one bit."""
 
 import ast
 import operator
@@ -34,7 +34,7 @@ from statesearch.compiler.choices import (
 from statesearch.compiler.classes import compared_fields, is_generated, overrides, own_method, owner_of
 from statesearch.compiler.context import Context
 from statesearch.compiler.conversion import Join, present
-from statesearch.compiler.ir import Unsupported
+from statesearch.compiler.ir.operands import FALSE, NULL, TRUE, Operand, known_truth
 from statesearch.compiler.kinds import (
     BOOL,
     CHAR,
@@ -51,6 +51,7 @@ from statesearch.compiler.kinds import (
     is_complex,
 )
 from statesearch.compiler.numbers import RELATIONS, as_int, compare_numbers, is_number, refuse_numpy_bools
+from statesearch.compiler.refusals import Unsupported
 from statesearch.compiler.sequences import class_of, indexed
 from statesearch.compiler.source import Lambda
 from statesearch.compiler.values import Value, group, integer, known
@@ -79,23 +80,19 @@ SYMBOLS: dict[type, str] = {
     ast.UAdd: "+",
     ast.Invert: "~",
 }
-Condition = Callable[[], str]
+Condition = Callable[[], Operand]
 _ORDERINGS = {"<": ("lt", "gt"), ">": ("gt", "lt"), "<=": ("le", "ge"), ">=": ("ge", "le")}
 _METHODS = {"+": "add", "-": "sub", "*": "mul", "/": "truediv", "//": "floordiv", "%": "mod"}
 _SEQUENCES = (list, tuple, bytes, bytearray)
 
 
-def constant_condition(holds: object) -> str:
-    return "true" if holds else "false"
-
-
-def either(cx: Context, test: str, then: Condition, otherwise: Condition) -> str:
+def either(cx: Context, test: Operand, then: Condition, otherwise: Condition) -> Operand:
     join = Join(cx)
     cx.code.when(test, lambda: join.add(cx.boolean(then())), lambda: join.add(cx.boolean(otherwise())))
     return truth(cx, join.finish())
 
 
-def short_circuit(cx: Context, conditions: Iterable[Condition], stop_at: bool) -> str:
+def short_circuit(cx: Context, conditions: Iterable[Condition], stop_at: bool) -> Operand:
     """`or` if it stops at True, `and` if at False."""
     code, join, settled = cx.code, Join(cx), cx.code.block()
 
@@ -103,43 +100,45 @@ def short_circuit(cx: Context, conditions: Iterable[Condition], stop_at: bool) -
         for condition in conditions:
             holds = condition()
             code.go_on_if(code.negate(holds) if stop_at else holds, settled)
-        join.add(cx.boolean(constant_condition(not stop_at)))
+        join.add(cx.boolean(known_truth(not stop_at)))
 
     code.attempt(test_all)
     code.enter(settled)
-    join.add(cx.boolean(constant_condition(stop_at)))
+    join.add(cx.boolean(known_truth(stop_at)))
     return truth(cx, join.finish())
 
 
-def when_present(cx: Context, value: Value, test: Callable[[Value], str]) -> str:
+def when_present(cx: Context, value: Value, test: Callable[[Value], Operand]) -> Operand:
     """A test of a value that may be None, written once for each case."""
     assert isinstance(value.type, Maybe)
     inner, absent = Value(value.type.inner, value.parts[1:]), known(value.type.absent)
     return either(cx, cx.code.compare("ne", value.word, 0), lambda: test(inner), lambda: test(absent))
 
 
-def truth(cx: Context, value: Value) -> str:
+def truth(cx: Context, value: Value) -> Operand:
     kind = value.type
+    if kind == BOOL:
+        return cx.holds(value)
     if is_number(value) or (isinstance(kind, Member) and kind.by_value):
         return compare_numbers(cx, "!=", value if kind in NUMBERS else integer(value.word), integer(0))
     if isinstance(kind, Member):
         return truth(cx, for_member(cx, value, lambda choice: cx.boolean(truth(cx, known(choice)))))
     if isinstance(kind, Known):
-        return constant_condition(cx.reader.ask(bool, dicts.observed(cx, value).thing))
+        return known_truth(cx.reader.ask(bool, dicts.observed(cx, value).thing))
     if isinstance(kind, Address):
-        return cx.code.compare("ne", value.word, "null", "ptr")
+        return cx.code.compare("ne", value.word, NULL)
     if isinstance(kind, Maybe):
         return when_present(cx, value, partial(truth, cx))
     if has_options(value):
         return holds_by_option(cx, partial(truth, cx), value)
     if isinstance(kind, Transient):
-        return constant_condition(kind)
+        return known_truth(kind)
     if is_complex(kind):
         return cx.code.negate(complexes.are_equal(cx, value, integer(0)))
     if class_of(value) not in (None, ndarray):
         return truth(cx, integer(sequences.length(cx, value)))
     if (cls := _user_class(cx, value)) and not any(hasattr(cls, name) for name in ("__bool__", "__len__")):
-        return "true"
+        return TRUE
     raise Unsupported(f"{kind} is used as a condition")
 
 
@@ -222,7 +221,7 @@ def overloads(names: str, *values: Value) -> bool:
     return any(overrides(cls, f"__{name}__") for cls in classes for name in names.split())
 
 
-def identical(cx: Context, a: Value, b: Value) -> str:
+def identical(cx: Context, a: Value, b: Value) -> Operand:
     if isinstance(a.type, Known) and not isinstance(b.type, Known):
         a, b = b, a
     if isinstance(a.type, Maybe):
@@ -232,16 +231,16 @@ def identical(cx: Context, a: Value, b: Value) -> str:
     if has_options(a, b):
         return holds_by_option(cx, partial(identical, cx), a, b)
     if isinstance(a.type, Member) and isinstance(b.type, Member):
-        return cx.code.compare("eq", a.word, b.word) if a.type == b.type else "false"
+        return cx.code.compare("eq", a.word, b.word) if a.type == b.type else FALSE
     # Python makes a bound method, or a display of constants, afresh each time.
     made_afresh = isinstance(a.thing, str | set | dict | MethodType | Lambda) and type(a.thing) is type(
         b.thing
     )
     if isinstance(a.type, Known) and not made_afresh:
-        return constant_condition(a.thing is b.thing)
+        return known_truth(a.thing is b.thing)
     is_object = is_absence(b.thing) or type(b.thing) is object
     if is_object and type(a.type) is not Opaque:
-        return "false"
+        return FALSE
     if a.type == b.type == BOOL:
         refuse_numpy_bools(cx)
         return compare_numbers(cx, "==", a, b)
@@ -267,14 +266,14 @@ def _family_of(cx: Context, value: Value) -> object:
     return bytes if listed is bytearray else listed if listed in (list, tuple, bytes, deque) else None
 
 
-def matches(cx: Context, a: Value, b: Value) -> str:
+def matches(cx: Context, a: Value, b: Value) -> Operand:
     """`==` as containers ask it of their items. They take an object to equal itself, even NaN."""
     for value in (a, b):
         hashing.refuse_nan(cx, value)
     return compare(cx, "==", a, b)
 
 
-def _ordered_by_class(cx: Context, symbol: str, a: Value, b: Value) -> str | None:
+def _ordered_by_class(cx: Context, symbol: str, a: Value, b: Value) -> Operand | None:
     """By a method of the user's, or by the fields of a dataclass with `order=True`."""
     cls = _user_class(cx, a) or fields.class_with_fields(cx, a)
     if cls is not (_user_class(cx, b) or fields.class_with_fields(cx, b)):
@@ -291,7 +290,7 @@ def _ordered_by_class(cx: Context, symbol: str, a: Value, b: Value) -> str | Non
     return None
 
 
-def compare(cx: Context, symbol: str, a: Value, b: Value) -> str:
+def compare(cx: Context, symbol: str, a: Value, b: Value) -> Operand:
     if a.type in NUMBERS and b.type in NUMBERS:
         return compare_numbers(cx, symbol, a, b)
     if isinstance(a.type, Address):
@@ -316,18 +315,18 @@ def compare(cx: Context, symbol: str, a: Value, b: Value) -> str:
     return _compare_values(cx, symbol, comparable(cx, a), comparable(cx, b))
 
 
-def _compare_values(cx: Context, symbol: str, a: Value, b: Value) -> str:
+def _compare_values(cx: Context, symbol: str, a: Value, b: Value) -> Operand:
     family, other = _family_of(cx, a), _family_of(cx, b)
     are_known = isinstance(a.type, Known) and isinstance(b.type, Known)
     if are_known and (family is other is str or (symbol == "==" and {family, other} <= {None, Known})):
-        return constant_condition(cx.reader.ask(RELATIONS[symbol], a.thing, b.thing))
+        return known_truth(cx.reader.ask(RELATIONS[symbol], a.thing, b.thing))
     is_ordered = family in (str, set, dict, list, tuple, bytes, deque) or (
         a.type in NUMBERS and b.type in NUMBERS
     )
     if not family or not other or (symbol != "==" and (family is not other or not is_ordered)):
         raise Unsupported(f"{a.type} is compared with {b.type}; compare their parts instead")
     if family is not other:
-        return "false"
+        return FALSE
     if family is float:
         is_real = a.type in NUMBERS and b.type in NUMBERS
         return compare_numbers(cx, symbol, a, b) if is_real else complexes.are_equal(cx, a, b)
@@ -351,19 +350,19 @@ def _named(cx: Context, value: Value, names: tuple[str, ...]) -> list[Value]:
     return list(map(fields.by_name(cx, value).__getitem__, names))
 
 
-def _compare_members(cx: Context, symbol: str, a: list[Value], b: list[Value]) -> str:
+def _compare_members(cx: Context, symbol: str, a: list[Value], b: list[Value]) -> Operand:
     if symbol == "==":
         tests = [partial(matches, cx, *pair) for pair in zip(a, b, strict=False)]
-        return short_circuit(cx, tests, stop_at=False) if len(a) == len(b) else "false"
+        return short_circuit(cx, tests, stop_at=False) if len(a) == len(b) else FALSE
     if not a or not b:
-        return constant_condition(RELATIONS[symbol](len(a), len(b)))
+        return known_truth(RELATIONS[symbol](len(a), len(b)))
     same = matches(cx, a[0], b[0])
     return either(
         cx, same, lambda: _compare_members(cx, symbol, a[1:], b[1:]), lambda: compare(cx, symbol, a[0], b[0])
     )
 
 
-def _compare_sequences(cx: Context, symbol: str, a: Value, b: Value) -> str:
+def _compare_sequences(cx: Context, symbol: str, a: Value, b: Value) -> Operand:
     if symbol == "==":
         return truth(cx, cx.call(prelude.equal, a, b))
     at, x, y = cx.call(prelude.first_difference, a, b).word, indexed(cx, a), indexed(cx, b)

@@ -7,7 +7,9 @@ a loop over a set, or over a list that such a loop has filled.
 from collections.abc import Iterable
 
 from statesearch.compiler.facts import Facts
-from statesearch.compiler.ir import Block, Code, float_operand
+from statesearch.compiler.ir.builder import Code
+from statesearch.compiler.ir.functions import Block
+from statesearch.compiler.ir.operands import Operand
 from statesearch.compiler.kinds import Items
 
 REASON = (
@@ -27,9 +29,9 @@ class SetOrder:
         self.births: dict[Items, Loops] = {}
         """The loops that were open where each list was made."""
         self.sorted: set[Items] = set()
-        self.reads: dict[str, frozenset[object]] = {}
+        self.reads: dict[Operand, frozenset[object]] = {}
         """The variable of each float that was read from one that such a loop carries."""
-        self.totals: dict[str, frozenset[object]] = {}
+        self.totals: dict[Operand, frozenset[object]] = {}
         """The same, for the results of arithmetic on those."""
 
     def began_since(self, earlier: Loops, now: Loops) -> bool:
@@ -42,23 +44,23 @@ class SetOrder:
     def reaches(self, items: Items) -> bool:
         return items.root not in self.sorted and self.facts.holds(("is in the order of a set", items.root))
 
-    def note_arithmetic(self, operands: Iterable[str], result: str) -> None:
+    def note_arithmetic(self, operands: Iterable[Operand], result: Operand) -> None:
         for word in operands:
             if sources := self.reads.get(word) or self.totals.get(word):
                 self.totals[result] = self.totals.get(result, frozenset()) | sources
 
-    def note_choice(self, options: Iterable[str], result: str) -> None:
+    def note_choice(self, options: Iterable[Operand], result: Operand) -> None:
         self.note_arithmetic(filter(self.totals.__contains__, options), result)
 
 
-def is_exact(code: Code, total: str) -> str:
+def is_exact(code: Code, total: Operand) -> Operand:
     """Whole numbers, and small ones with few binary places, add up alike in any order."""
 
-    def is_whole(scale: float) -> str:
-        scaled = code.op(f"fmul double {total}, {float_operand(scale)}")
-        whole, size = (code.intrinsic("double", f"{f}.f64", f"double {scaled}") for f in ("trunc", "fabs"))
-        is_small = code.op(f"fcmp olt double {size}, {float_operand(2.0**48)}")
-        is_infinite = code.op(f"fcmp oeq double {size}, {float_operand(float('inf'))}")
-        return code.both(code.either(is_small, is_infinite), code.op(f"fcmp oeq double {whole}, {scaled}"))
+    def is_whole(scale: float) -> Operand:
+        scaled = code.op("mul", total, scale)
+        whole, size = (code.function_of(f, scaled) for f in ("trunc", "fabs"))
+        is_small = code.compare("olt", size, 2.0**48)
+        is_infinite = code.compare("oeq", size, float("inf"))
+        return code.both(code.either(is_small, is_infinite), code.compare("oeq", whole, scaled))
 
     return code.either(is_whole(1), is_whole(1024))

@@ -7,7 +7,7 @@ from collections.abc import Hashable, Iterable
 from typing import Any, NamedTuple
 
 from statesearch.compiler.classes import is_number_class, number_quirk
-from statesearch.compiler.ir import float_operand
+from statesearch.compiler.ir.operands import DOUBLE, I64, PTR, Operand, Parameter, Word, constant
 from statesearch.compiler.kinds import WIDE, Scalar, int_type
 
 TEXT_WIDTH = ("the bits of a character",)
@@ -17,17 +17,17 @@ class Size(NamedTuple):
     """A count that Python knows, and the operand that compiled code knows it by."""
 
     value: int
-    operand: str
+    operand: Operand
 
 
 def fixed(size: int) -> Size:
-    return Size(size, str(size))
+    return Size(size, constant(size))
 
 
 class Parameters:
     """The numbers and addresses that differ between instances, so that one machine code can serve them all.
 
-    Each is an operand `%pN`. `prologue` either loads them or, for a little more speed, makes them constants.
+    A function either loads them or, for a little more speed, has the numbers as its `constants`.
     """
 
     def __init__(self, bits: dict[Hashable, int], slots: dict[Hashable, int] | None = None) -> None:
@@ -40,7 +40,7 @@ class Parameters:
         """The kinds of number met so far that differ from plain ones in a few operations."""
         self.universes: dict[str, dict[Any, bool]] = {}
         """What the sets in a state can hold, by the kind of their members."""
-        self._values: dict[int, tuple[str, float]] = {}
+        self._values: dict[int, tuple[Word, float]] = {}
         self._buffers: list[Any] = []
 
     def admit(self, kind: type) -> bool:
@@ -52,7 +52,7 @@ class Parameters:
     def admit_ints(self, low: int, high: int) -> Scalar | None:
         """The type for ints in this range. Where there are wide ones, shifts are likely to make more."""
         kind = int_type(low, high)
-        self.quirks |= {kind.word} if kind in WIDE else set()
+        self.quirks |= {kind.word.name} if kind in WIDE else set()
         return kind
 
     def admit_text(self, characters: Iterable[str]) -> None:
@@ -63,21 +63,21 @@ class Parameters:
     def text_bits(self) -> int:
         return self.bits.setdefault(TEXT_WIDTH, 8)
 
-    def add(self, key: Hashable, word: str, value: float) -> str:
+    def add(self, key: Hashable, word: Word, value: float) -> Parameter:
         slot = self.slots.setdefault(key, len(self.slots))
         self._values[slot] = word, value
-        return f"%p{slot}"
+        return Parameter(word, slot)
 
     def size(self, key: Hashable, value: int) -> Size:
-        return fixed(value) if self.fixes_sizes else Size(value, self.add(key, "i64", value))
+        return fixed(value) if self.fixes_sizes else Size(value, self.add(key, I64, value))
 
-    def address(self, key: Hashable, data: "bytes | bytearray | array[Any]", offset: int = 0) -> str:
+    def address(self, key: Hashable, data: "bytes | bytearray | array[Any]", offset: int = 0) -> Parameter:
         if isinstance(data, bytes):
             address = ctypes.cast(ctypes.c_char_p(data), ctypes.c_void_p).value or 0
         else:
             address = ctypes.addressof((ctypes.c_char * 0).from_buffer(data))
         self._buffers.append(data)
-        return self.add(key, "ptr", address + offset)
+        return self.add(key, PTR, address + offset)
 
     def width(self, key: Hashable, low: int, high: int) -> int:
         """The bits for ints in this range. It never shrinks, so that a batch compiles few times."""
@@ -88,21 +88,10 @@ class Parameters:
     def tables(self) -> list[bytes]:
         return list(map(bytes, self._buffers))
 
-    def numbers(self) -> set[tuple[int, str]]:
-        """All but the addresses: what `prologue` can bake into the code."""
-        return {(slot, repr(value)) for slot, (word, value) in self._values.items() if word != "ptr"}
+    def numbers(self) -> dict[int, float]:
+        """All but the addresses, by their slots."""
+        return {slot: value for slot, (word, value) in self._values.items() if word is not PTR}
 
     def block(self) -> "array[int]":
-        values = (self._values.get(slot, ("i64", 0)) for slot in range(len(self.slots)))
-        return array("q", b"".join(struct.pack("d" if w == "double" else "q", v) for w, v in values))
-
-    def prologue(self, baked: bool) -> str:
-        lines = ["%parameters = load ptr, ptr %self, !invariant.load !{}"]
-        for slot, (word, value) in self._values.items():
-            if baked and word != "ptr":
-                operand = float_operand(value) if word == "double" else value
-                lines.append(f"%p{slot} = bitcast {word} {operand} to {word}")
-            else:
-                lines.append(f"%a{slot} = getelementptr i64, ptr %parameters, i64 {slot}")
-                lines.append(f"%p{slot} = load {word}, ptr %a{slot}, !invariant.load !{{}}")
-        return "\n".join(lines)
+        values = (self._values.get(slot, (I64, 0)) for slot in range(len(self.slots)))
+        return array("q", b"".join(struct.pack("d" if w == DOUBLE else "q", v) for w, v in values))

@@ -9,9 +9,11 @@ from statesearch.compiler import attributes, dicts, introspection, operators, se
 from statesearch.compiler.conversion import Join, for_option
 from statesearch.compiler.expressions import evaluate
 from statesearch.compiler.frames import Lowerer
-from statesearch.compiler.ir import Block, Unsupported
+from statesearch.compiler.ir.functions import Block
+from statesearch.compiler.ir.operands import FALSE, known_truth
 from statesearch.compiler.kinds import Either, Maybe, Opaque
 from statesearch.compiler.lookups import contains
+from statesearch.compiler.refusals import Unsupported
 from statesearch.compiler.source import stored_names
 from statesearch.compiler.values import NONE, Value, group, integer
 
@@ -29,7 +31,7 @@ def match(cx: Lowerer, pattern: ast.pattern, subject: Value, missed: Block) -> C
             cx.code.go_on_if(operators.compare(cx, "==", subject, evaluate(cx, value)), missed)
             return {}
         case ast.MatchSingleton(value=thing):
-            wanted = NONE if thing is None else cx.boolean(operators.constant_condition(thing))
+            wanted = NONE if thing is None else cx.boolean(known_truth(thing))
             cx.code.go_on_if(operators.identical(cx, subject, wanted), missed)
             return {}
     names = sorted(set(stored_names(ast.walk(pattern))))
@@ -60,7 +62,7 @@ def match(cx: Lowerer, pattern: ast.pattern, subject: Value, missed: Block) -> C
 
 def _match_sequence(cx: Lowerer, parts: list[ast.pattern], subject: Value, missed: Block) -> Captured:
     is_sequence = introspection.is_instance(cx, subject, list, tuple, range, deque)
-    if is_sequence == "false" and introspection.is_instance(cx, subject, Sequence) != "false":
+    if is_sequence == FALSE and introspection.is_instance(cx, subject, Sequence) != FALSE:
         cx.check(introspection.is_instance(cx, subject, str, bytes, bytearray), "a sequence class is matched")
     cx.code.go_on_if(is_sequence, missed)
     star = next((at for at, part in enumerate(parts) if isinstance(part, ast.MatchStar)), None)
@@ -81,14 +83,14 @@ def _match_sequence(cx: Lowerer, parts: list[ast.pattern], subject: Value, misse
 def _match_class(cx: Lowerer, pattern: ast.MatchClass, subject: Value, missed: Block) -> Captured:
     cls = evaluate(cx, pattern.cls).thing
     if not isinstance(cls, type):
-        cx.fail("a pattern names something other than a class")
+        cx.fail("a pattern names something other than a class", raises=TypeError)
     cx.code.go_on_if(introspection.is_instance(cx, subject, cls), missed)
     if cls in _MATCH_THEMSELVES and len(pattern.patterns) == 1 and not pattern.kwd_attrs:
         return match(cx, pattern.patterns[0], subject, missed)
     names = [*cx.reader.ask(getattr, cls, "__match_args__", ())[: len(pattern.patterns)], *pattern.kwd_attrs]
     parts = [*pattern.patterns, *pattern.kwd_patterns]
     if len(set(names)) != len(parts):
-        cx.fail("a class pattern has too many parts")
+        cx.fail("a class pattern has too many parts", raises=TypeError)
     values = [attributes.attribute(cx, subject, name) for name in names]
     return {
         n: v

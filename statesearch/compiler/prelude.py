@@ -8,6 +8,8 @@ import sys
 from collections.abc import Iterator
 from typing import Any
 
+from statesearch.compiler.refusals import Unsupported
+
 COMPENSATED_SUM = sys.version_info >= (3, 12)
 
 
@@ -76,7 +78,7 @@ def int_power(base: int, exponent: int) -> int:
 
 def modular_power(base: int, exp: int, mod: int) -> int:
     if exp < 0:
-        raise ValueError
+        raise Unsupported("`pow` gets a negative exponent and a modulus")
     result, base = 1 % mod, base % mod
     while exp:
         if exp & 1:
@@ -130,7 +132,7 @@ def compensated_total(items: Any, start: Any) -> Any:
         start = start + item
     if is_float(start) and (lost or doubt):
         if doubt and (start.imag or start + (lost + doubt) != start + (lost - doubt)):
-            raise ValueError(
+            raise Unsupported(
                 "`sum` rounds floats and other numbers that are mixed; convert them with `float`"
             )
         return start + lost

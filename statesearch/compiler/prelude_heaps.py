@@ -3,6 +3,7 @@
 from typing import Any
 
 from statesearch.compiler.prelude import matches, put
+from statesearch.compiler.refusals import Unsupported
 
 
 def rise(heap: Any, top: int, at: int, item: Any) -> None:
@@ -58,7 +59,7 @@ def first_in_order(n: int, items: Any, key: Any, reverse: bool) -> Any:
     for at in range(1, len(pairs)):
         before, after = pairs[at - 1][0], pairs[at][0]
         if (after < before if reverse else before < after) == matches(before, after):
-            raise ValueError("`<` and `==` disagree about a tie; give a `key`")
+            raise Unsupported("`<` and `==` disagree about a tie; give a `key`")
     return [pair[1] for pair in pairs[:n]]
 
 
@@ -71,8 +72,10 @@ def nlargest(n: int, items: Any, key: Any = None) -> Any:
 
 
 def boundary(items: Any, lo: int, hi: Any, key: Any, lies_after: Any) -> int:
-    if lo < 0 or (hi is not None and hi < 0):
+    if lo < 0:
         raise ValueError
+    if hi is not None and hi < 0:
+        raise Unsupported("`bisect` gets a negative `hi`")
     end = len(items) if hi is None else hi | 0
     while lo < end:
         middle = (lo + end) // 2

@@ -3,6 +3,8 @@
 import math
 from typing import Any
 
+from statesearch.compiler.refusals import Unsupported
+
 
 def gcd_of(numbers: Any) -> int:
     result = 0
@@ -46,7 +48,7 @@ def complex_quotient(x: float, y: float, u: float, v: float) -> tuple[float, flo
 
 def complex_power(base: complex, exponent: int) -> complex:
     if abs(exponent) > 100:
-        raise ValueError("a complex number is raised to a large power")
+        raise Unsupported("a complex number is raised to a large power")
     result, left = 1 + 0j, abs(exponent)
     while left:
         if left & 1:
@@ -58,13 +60,13 @@ def complex_power(base: complex, exponent: int) -> complex:
 
 def largest_of(arguments: Any, key: Any = None) -> Any:
     if len(arguments) < 2:
-        raise TypeError("`max` gets fewer than two arguments by `*`; pass it the sequence itself")
+        raise Unsupported("`max` gets fewer than two arguments by `*`; pass it the sequence itself")
     return max(arguments, key=key)
 
 
 def smallest_of(arguments: Any, key: Any = None) -> Any:
     if len(arguments) < 2:
-        raise TypeError("`min` gets fewer than two arguments by `*`; pass it the sequence itself")
+        raise Unsupported("`min` gets fewer than two arguments by `*`; pass it the sequence itself")
     return min(arguments, key=key)
 
 
@@ -112,7 +114,7 @@ def norm(coordinates: Any) -> float:
     for coordinate in coordinates:
         x = abs(float(coordinate))
         if x and not 1e-100 < x < 1e100:
-            raise ValueError("a coordinate is too large or too small")
+            raise Unsupported("a coordinate is too large or too small")
         rounded, rest = square(x)
         larger, smaller = max(total, rounded), min(total, rounded)
         total = larger + smaller

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from statesearch.compiler.prelude import clamp, slice_range
+from statesearch.compiler.refusals import Unsupported
 
 
 def is_character(text: Any) -> Any:
@@ -12,7 +13,7 @@ def is_character(text: Any) -> Any:
 
 def ascii_code(character: str) -> int:
     if ord(character) > 127:
-        raise ValueError("a character is not ASCII; look it up in a set of characters instead")
+        raise Unsupported("a character is not ASCII; look it up in a set of characters instead")
     return ord(character)
 
 
@@ -207,7 +208,7 @@ def rsplit(text: str, sep: Any = None, maxsplit: int = -1) -> list[str]:
 
 def splitlines(text: str) -> list[str]:
     if any(11 <= ascii_code(character) <= 13 or 28 <= ord(character) <= 30 for character in text):
-        raise ValueError("a line ends with something other than a newline; use `split`")
+        raise Unsupported("a line ends with something other than a newline; use `split`")
     return split(removesuffix(text, "\n"), "\n")[: len(text)]
 
 
@@ -291,11 +292,13 @@ def binary(number: int) -> str:
 def parsed(text: str, base: int = 10) -> int:
     """`int`, for plain digits after at most a minus sign."""
     signs, number = int(not is_character(text) and text[:1] == "-"), 0
-    if len(text) == signs or not 2 <= base <= 10:
+    if not 2 <= base <= 10:
+        raise Unsupported("`int` is compiled for the bases from 2 to 10")
+    if len(text) == signs:
         raise ValueError
     for character in text if is_character(text) else text[signs:]:
         if not 0 <= ord(character) - 48 < base:
-            raise ValueError("`int` reads more than digits and a minus sign; strip the rest first")
+            raise Unsupported("`int` reads more than digits and a minus sign; strip the rest first")
         number = number * base + ord(character) - 48
     return -number if signs else number
 

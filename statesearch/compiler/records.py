@@ -16,11 +16,12 @@ from statesearch.compiler.conversion import (
 )
 from statesearch.compiler.facts import BOXED, LASTING, LITERALS_CHANGE, OWNERS
 from statesearch.compiler.fields import all_fields, is_record
-from statesearch.compiler.ir import Unsupported
+from statesearch.compiler.ir.operands import FALSE, I64, PTR, Operand, Word, int_word, vector_word
 from statesearch.compiler.kinds import BOOL, Boxed, Either, Group, Maybe, Packed, Scratch, View
 from statesearch.compiler.layout import SMALL_RECORD
 from statesearch.compiler.loads import item_address
 from statesearch.compiler.numbers import as_int
+from statesearch.compiler.refusals import Unsupported
 from statesearch.compiler.sequences import class_of, indexed
 from statesearch.compiler.storage import Array, Number, Optional, Storage, Struct, Variant, Varying
 from statesearch.compiler.storing import has_gaps, store
@@ -43,11 +44,11 @@ def _allocate(cx: Context) -> Value:
     """A packed record, and its frozen flag."""
     if in_registers(cx):
         spare = 1  # a string is read a word at a time
-        start, flag = cx.code.local(f"[{cx.layout.padded.value // 8 + spare} x i64]"), cx.code.local()
+        start, flag = cx.code.stack(I64, cx.layout.padded.value // 8 + spare), cx.code.stack(I64)
     else:
-        flag = cx.allocate("records", cx.code.op(f"add i64 {cx.layout.padded.operand}, 8"))
+        flag = cx.allocate("records", cx.code.op("add", cx.layout.padded.operand, 8))
         start = cx.code.at(flag, 8)
-    cx.code.store("i64", "0", flag, "flag")
+    cx.code.store(0, flag, "flag")
     return Value(Packed(writable=True), (start, flag))
 
 
@@ -56,7 +57,7 @@ def pack(cx: Context, values: list[Value]) -> Value:
     if has_gaps(struct):
         cx.code.clear(record.word, cx.layout.padded.operand)
     else:  # so that equal records have equal words
-        cx.code.store("i64", "0", cx.code.at(cx.code.at(record.word, cx.layout.padded.operand), -8), "record")
+        cx.code.store(0, cx.code.at(cx.code.at(record.word, cx.layout.padded.operand), -8), "record")
     for value, member, offset in zip(values, struct.members, struct.offsets, strict=False):
         store(cx, member, cx.code.at(record.word, offset.operand), value)
     return record
@@ -67,12 +68,12 @@ def _copy_packed(cx: Context, record: Value) -> Value:
     code, copy, size = cx.code, _allocate(cx), cx.layout.padded.operand
 
     def copy_word(offset: int) -> None:
-        word = code.load("i64", code.at(record.word, offset), "record")
-        code.store("i64", word, code.at(copy.word, offset), "record")
+        word = code.load(I64, code.at(record.word, offset), "record")
+        code.store(word, code.at(copy.word, offset), "record")
         if offset + 8 < SMALL_RECORD:
             code.when(code.compare("sgt", size, offset + 8), lambda: copy_word(offset + 8))
 
-    is_small = "false" if in_registers(cx) else code.compare("sle", size, SMALL_RECORD)
+    is_small = FALSE if in_registers(cx) else code.compare("sle", size, SMALL_RECORD)
     code.when(is_small, lambda: copy_word(0), lambda: code.copy(copy.word, record.word, size, "record"))
     return copy
 
@@ -103,7 +104,7 @@ def hand_over(cx: Context, record: Value) -> Value:
     join = Join(cx)
 
     def seal(new: Value) -> None:
-        cx.code.store("i64", "1", new.parts[1], "flag")
+        cx.code.store(1, new.parts[1], "flag")
         join.add(new)
 
     # A record that is frozen already may be the parent, which lives elsewhere.
@@ -115,7 +116,7 @@ def hand_over(cx: Context, record: Value) -> Value:
 def freeze(cx: Context, value: Value) -> None:
     """Make every later change to a value, or to anything in it, a fault."""
     kind = value.type
-    if "ptr" not in kind.words:
+    if PTR not in kind.words:
         return
     if isinstance(kind, Maybe | Either):
         do_for_option(cx, value, lambda option: freeze(cx, option), tolerant=False)
@@ -126,19 +127,19 @@ def freeze(cx: Context, value: Value) -> None:
         if kind.cls not in _IMMUTABLE:
             cx.facts.learn(OWNERS)
             scratch.set_header_word(cx, value, scratch.OWNER, scratch.FROZEN)
-        if "ptr" in (scratch.item_type(cx, value) or BOOL).words:
+        if PTR in (scratch.item_type(cx, value) or BOOL).words:
             length = scratch.header_word(cx, value, scratch.LENGTH)
             cx.repeat(length, lambda i: freeze(cx, scratch.list_item(cx, value, i)))
     elif isinstance(kind, Boxed):
-        cx.code.store("i64", "1", value.word, "flag")
+        cx.code.store(1, value.word, "flag")
         freeze(cx, group(all_fields(cx, value)))
     elif isinstance(kind, Packed | View) and kind.writable:
         flag = value.parts[-1]
-        cx.code.when(_is_unfrozen(cx, flag), lambda: cx.code.store("i64", "1", flag, "flag"))
+        cx.code.when(_is_unfrozen(cx, flag), lambda: cx.code.store(1, flag, "flag"))
 
 
-def _is_unfrozen(cx: Context, flag: str) -> str:
-    return cx.code.compare("eq", cx.code.load("i64", flag, "flag"), 0)
+def _is_unfrozen(cx: Context, flag: Operand) -> Operand:
+    return cx.code.compare("eq", cx.code.load(I64, flag, "flag"), 0)
 
 
 def note_escape(cx: Context, value: Value) -> None:
@@ -160,7 +161,7 @@ def _has_list(storage: Storage) -> bool:
     return isinstance(storage, Array | Varying) and storage.cls is not str
 
 
-def _replace(cx: Context, storage: Storage, address: str, value: Value, field: str | None) -> None:
+def _replace(cx: Context, storage: Storage, address: Operand, value: Value, field: str | None) -> None:
     """Overwriting a packed list is the same as replacing it only while no one else can hold the old one."""
     if _has_list(storage) and cx.facts.holds(("held", field)):
         box_records(cx)
@@ -203,7 +204,9 @@ def prepare_to_change(cx: Context, target: Value, rearranges: bool = False, resi
 
 
 def as_byte(cx: Context, item: Value) -> Value:
-    cx.check(cx.code.compare("ult", word := as_int(cx, item), 256), "a byte is out of range")
+    cx.check(
+        cx.code.compare("ult", word := as_int(cx, item), 256), "a byte is out of range", raises=ValueError
+    )
     return integer(word)
 
 
@@ -223,39 +226,22 @@ def as_item(cx: Context, target: Value, item: Value) -> Value:
     return join.finish()
 
 
-def _as_vector(cx: Context, target: Value) -> str | None:
+def _as_vector(cx: Context, target: Value) -> Word | None:
     """A list in registers is changed as a whole, since writing at a computed address would need memory."""
     kind = target.type
     if isinstance(kind, View) and isinstance(kind.item, Number) and kind.item.bits < 64 and in_registers(cx):
-        return (
-            f"<{target.parts[1]} x i{kind.item.bits}>"
-            if target.parts[1].isdigit() and target.parts[1] != "0"
-            else None
-        )
+        return vector_word(int_word(kind.item.bits), count) if (count := target.parts[1].value) else None
     return None
 
 
-def _splat(cx: Context, vector: str, bits: int, operand: str) -> str:
-    first = cx.code.op(f"insertelement {vector} poison, i{bits} {operand}, i64 0")
-    mask = vector.replace(f"i{bits}", "i32")
-    return cx.code.op(f"shufflevector {vector} {first}, {vector} poison, {mask} zeroinitializer")
-
-
-def put_item(cx: Context, target: Value, index: str, item: Value) -> None:
+def put_item(cx: Context, target: Value, index: Operand, item: Value) -> None:
     """Store at a valid index, with no copy."""
     if vector := _as_vector(cx, target):
         assert isinstance(target.type, View)
-        code, bits, cell = cx.code, target.type.item.bits, cx.code.local()
-        store(cx, target.type.item, cell, item)
-        positions = ", ".join(f"i{bits} {position}" for position in range(int(target.parts[1])))
-        place = code.op(f"trunc i64 {index} to i{bits}")
-        chosen = code.op(f"icmp eq {vector} {_splat(cx, vector, bits, place)}, <{positions}>")
-        new = _splat(cx, vector, bits, code.load(f"i{bits}", cell, "record"))
-        mask = vector.replace(f"i{bits}", "i1")
-        merged = code.op(
-            f"select {mask} {chosen}, {vector} {new}, {vector} {code.load(vector, target.word, 'record')}"
-        )
-        code.store(vector, merged, target.word, "record")
+        code = cx.code
+        store(cx, target.type.item, cell := code.stack(I64), item)
+        old, new = code.load(vector, target.word, "record"), code.load(vector.items[0], cell, "record")
+        code.store(code.with_item(old, index, new), target.word, "record")
     elif isinstance(target.type, View):
         _replace(cx, target.type.item, item_address(cx, target, index), item, target.type.field)
     else:

@@ -1,10 +1,8 @@
 """Functions that are not inlined: recursive ones, and helpers that would multiply.
 
-Each becomes an LLVM function that gives a status. What it uses of the code around it is found in its text,
-and passed under the same names.
+Each becomes a function of the IR, which gives a status and writes its result through a pointer.
 """
 
-import re
 import sys
 import threading
 from collections.abc import Callable, Hashable, Iterator
@@ -16,7 +14,8 @@ from statesearch.compiler import scratch, sequences
 from statesearch.compiler.conversion import fit_item
 from statesearch.compiler.facts import LASTING
 from statesearch.compiler.frames import Call, Closure, Frame, Lowerer
-from statesearch.compiler.ir import Diverges, Function, Unsupported
+from statesearch.compiler.ir.functions import Function
+from statesearch.compiler.ir.operands import I8, I64, PTR, SELF, ZERO, Argument, Operand, Word
 from statesearch.compiler.kinds import (
     NUMBERS,
     Boxed,
@@ -28,8 +27,9 @@ from statesearch.compiler.kinds import (
     holds_new_record,
     is_transient,
 )
+from statesearch.compiler.refusals import Diverges, Unsupported
 from statesearch.compiler.source import names_in, scope_of
-from statesearch.compiler.values import Body, Value
+from statesearch.compiler.values import Body, Value, group
 
 _MOST_INLINED = 3  # levels of a function that takes its arguments' types apart
 _MOST_COPIES, _SHALLOW = 6, 5  # past both, a helper of numbers gets a function of its own
@@ -39,13 +39,12 @@ Run = Callable[[dict[str, Value]], Value]
 
 @dataclass
 class _Routine:
-    name: str
+    function: Function
     site: Hashable
     fixed: dict[str, Value]
     """Its arguments that are functions, which every call must pass on as they are."""
     level: int
-    parameters: str = ""
-    body: str = ""
+    is_written: bool = False
 
 
 def is_recursive(cx: Lowerer, call: Call) -> bool:
@@ -68,7 +67,7 @@ def is_shared(cx: Lowerer, call: Call, bound: dict[str, Value]) -> bool:
         sum(caller.function.__module__ == call.function.__module__ for caller in cx.frame.callers) > _SHALLOW
     )
     is_plain = all(value.type in NUMBERS or isinstance(value.type, Known) for value in bound.values())
-    return is_plain and (is_deep or _key(call, bound) in cx.recursions)
+    return is_plain and (is_deep or _key(call, bound) in cx.routines)
 
 
 def _key(call: Call, bound: dict[str, Value]) -> Hashable:
@@ -86,11 +85,15 @@ def _limits() -> tuple[int, int]:
     return sys.getrecursionlimit(), min(size, threading.stack_size() or size, 8 << 20) // 2
 
 
+def _depth(cx: Lowerer) -> Operand:
+    return ZERO if cx.code.function is cx.code.outermost else cx.code.function.arguments[1]
+
+
 def _check_depth(cx: Lowerer) -> None:
     code, (calls, stack) = cx.code, cx.reader.ask(_limits)
-    ends = (code.op(f"ptrtoint ptr {place} to i64") for place in (cx.top("stack"), code.local()))
-    has_room = code.compare("slt", code.op("sub i64 {}, {}".format(*ends)), stack)
-    is_shallow = code.compare("slt", "%depth", calls - _FRAMES_BELOW)
+    top, here = (code.converted("ptrtoint", place, I64) for place in (cx.top("stack"), code.stack(I64)))
+    has_room = code.compare("slt", code.op("sub", top, here), stack)
+    is_shallow = code.compare("slt", _depth(cx), calls - _FRAMES_BELOW)
     cx.check(
         code.both(has_room, is_shallow), "the recursion is too deep; use a loop, with a list as its stack"
     )
@@ -102,44 +105,34 @@ def _cell(cx: Lowerer, routine: _Routine, name: str) -> Items:
 
 
 def _define(cx: Lowerer, routine: _Routine, names: list[str], run: Run) -> None:
-    code, caller, bound = cx.code, (cx.code.function, cx.code.current), dict(routine.fixed)
+    function, bound = routine.function, dict(routine.fixed)
+
+    def argument(word: Word) -> Argument:
+        function.arguments.append(Argument(word, f"{function.name}.{len(function.arguments)}", function))
+        return function.arguments[-1]
+
+    argument(I64)  # the depth
+    result = argument(PTR)
     for name in names:
         kind = cx.facts.item_type(_cell(cx, routine, name))
         assert kind
-        bound[name] = Value(kind, tuple(code.new_name() for _ in kind.words))
-    routine.parameters = _listed([bound[name] for name in names])
-    code.function = Function()
-    code.current = first = code.block()
-    first.sources += filter(None, caller[1:])
-    try:
-        with suppress(Diverges), cx.repeating(first):
-            _check_depth(cx)
-            scratch.write_words(cx, fit_item(cx, _cell(cx, routine, "return"), run(bound)), "%result")
-            code.finish("0")
-        routine.body = code.function.body()
-    finally:
-        code.function, code.current = caller
-
-
-def _listed(values: list[Value]) -> str:
-    return "".join(
-        f", {word} {part}" for v in values for word, part in zip(v.type.words, v.parts, strict=True)
-    )
+        bound[name] = Value(kind, tuple(map(argument, kind.words)))
+    with cx.code.inside(function) as first, suppress(Diverges), cx.repeating(first):
+        _check_depth(cx)
+        scratch.write_words(cx, fit_item(cx, _cell(cx, routine, "return"), run(bound)), result)
+        cx.code.finish(0)
+    routine.is_written = True
 
 
 def _call(cx: Lowerer, frame: Frame, bound: dict[str, Value], run: Run, keeps: bool = False) -> Value:
     """If it `keeps` the function, later calls with the same types use it too."""
-    code, key, level = (
-        cx.code,
-        _key(frame.callers[-1], bound) if keeps else frame.callers[-1][:3],
-        len(frame.callers),
-    )
+    code, level, last = cx.code, len(frame.callers), frame.callers[-1]
+    key = _key(last, bound) if keeps else last[:3]
     cx.facts.learn(LASTING)
     fixed = {name: value for name, value in bound.items() if is_transient(value.type)}
-    is_first = key not in cx.recursions
-    routine = cx.recursions.get(key) or _Routine(
-        f"@{cx.outermost.path}.{code.new_name()[1:]}", cx.site, fixed, level
-    )
+    is_first = key not in cx.routines
+    function = Function(f"{cx.outermost.path}.{next(cx.numbers)}", "called", [SELF])
+    routine = cx.routines.get(key) or _Routine(function, cx.site, fixed, level)
     if fixed != routine.fixed:
         raise Unsupported(
             "a recursive function is given a new function or an iterator; pass a list, or move it out"
@@ -148,20 +141,16 @@ def _call(cx: Lowerer, frame: Frame, bound: dict[str, Value], run: Run, keeps: b
         name: fit_item(cx, _cell(cx, routine, name), v) for name, v in bound.items() if name not in fixed
     }
     if is_first:
-        for value in fixed.values():
-            code.words.update(zip(value.parts, value.type.words, strict=True))
-        cx.recursions[key] = cx.recursions[routine.name] = routine
+        cx.routines[key] = routine
         try:
             _define(cx, routine, list(values), run)
         finally:
-            if not (keeps and routine.body):
-                del cx.recursions[key]
+            if not (keeps and routine.is_written):
+                del cx.routines[key]
     kind = cx.facts.item_type(_cell(cx, routine, "return"))
-    result = code.local(f"[{bytes_of(*kind.words) if kind else 0} x i8]")
-    below = "0" if code.function is code.outermost else "%depth"
-    depth = code.op(f"add i64 {below}, {max(1, level - routine.level)}")
-    listed = f"ptr %self, i64 {depth}, ptr {result}{_listed(list(values.values()))}"
-    status = code.op(f"call i64 {routine.name}({listed}<{routine.name}>)")
+    result = code.stack(I8, bytes_of(*kind.words) if kind else 0)
+    depth = code.op("add", _depth(cx), max(1, level - routine.level))
+    status = code.call(routine.function, SELF, depth, result, *group(list(values.values())).parts)
     code.go_on_if(code.compare("eq", status, 0), code.exit_block(status), likely=True)
     return scratch.read_words(cx, kind, result) if kind else cx.fail("a recursive function never returns")
 
@@ -210,38 +199,3 @@ def _changeable(cx: Lowerer, kind: Type, seen: set[object]) -> Iterator[object]:
                 inner.append(owner.values[name][0].type)
     for part in inner:
         yield from _changeable(cx, part, seen)
-
-
-def linked(cx: Lowerer, body: str) -> tuple[str, list[tuple[str, str]]]:
-    """An export's body, and the heading and body of each function that it calls, with the captures put in."""
-    called = partial(re.findall, r"<(@[\w.]+)>")
-    needed, waiting = {}, called(body)
-    while waiting:
-        if (name := waiting.pop()) not in needed:
-            needed[name] = cx.recursions[name]
-            waiting += called(needed[name].body)
-    captures: dict[str, set[str]] = {name: set() for name in needed}
-    for _ in range(len(needed)):
-        for name, routine in needed.items():
-            used = {
-                n
-                for n in re.findall(r"%\w+", routine.body)
-                if n in cx.code.words or re.fullmatch(r"%v\d+", n)
-            }
-            own = {
-                *re.findall(r"^(%\w+) =", routine.body, re.MULTILINE),
-                *re.findall(r"%\w+", routine.parameters),
-            }
-            used = used.union(*map(captures.__getitem__, called(routine.body)))
-            captures[name] = {n for n in used - own - {"%self"} if not re.fullmatch(r"%p\d+", n)}
-
-    def filled(text: str) -> str:
-        return re.sub(r"<(@[\w.]+)>", lambda found: passed(found[1]), text)
-
-    def passed(name: str) -> str:
-        return "".join(
-            f", {cx.code.words.get(operand, 'ptr')} {operand}" for operand in sorted(captures[name])
-        )
-
-    heading = "define internal i64 {}(ptr %self, i64 %depth, ptr %result{}{}) nounwind".format
-    return filled(body), [(heading(n, r.parameters, passed(n)), filled(r.body)) for n, r in needed.items()]

@@ -13,7 +13,7 @@ from statesearch.compiler.context import Context, Origin, Polls
 from statesearch.compiler.conversion import by_case, coerce, fit_item, for_option, present
 from statesearch.compiler.facts import UNORDERED
 from statesearch.compiler.integers import count_ones
-from statesearch.compiler.ir import Unsupported
+from statesearch.compiler.ir.operands import DOUBLE, I64, ONE, PTR, ZERO, Operand, constant
 from statesearch.compiler.kinds import (
     CHAR,
     ITEMS,
@@ -31,6 +31,7 @@ from statesearch.compiler.kinds import (
     View,
 )
 from statesearch.compiler.loads import as_table, members_of, opened, view_item
+from statesearch.compiler.refusals import Unsupported
 from statesearch.compiler.unifying import unify
 from statesearch.compiler.values import Body, Value, carrying, group, integer
 
@@ -40,8 +41,8 @@ _USED_TWICE = "an iterator is used more than once, or in a later round of its lo
 class Indexed(NamedTuple):
     """Writes the code for a sequence's length, and for its item at an index that is known to be valid."""
 
-    length: Callable[[], str]
-    item: Callable[[str], Value]
+    length: Callable[[], Operand]
+    item: Callable[[Operand], Value]
     polls: Polls = "seldom"
 
 
@@ -72,7 +73,7 @@ def _consume(cx: Context, value: Value) -> Iterator:
         raise Unsupported("an iterator is used inside a recursive function; make a list of it first")
     kind.uses.append(cx.site)
     kind.origin.require_current(cx, value.members()[0], "an iterator", _USED_TWICE)
-    cx.code.increase(kind.origin.runs)
+    kind.origin.runs.increase()
     return kind
 
 
@@ -121,19 +122,19 @@ def _common_type(cx: Context, members: list[Value]) -> Type | None:
     return kind
 
 
-def _choose_member(cx: Context, value: Value, index: str) -> Value:
+def _choose_member(cx: Context, value: Value, index: Operand) -> Value:
     members = value.members()
     if not members:
-        cx.fail("the tuple is empty")
-    if index[0] != "%":
-        return members[int(index)]
+        cx.fail("the tuple is empty", raises=IndexError)
+    if index.value is not None:
+        return members[int(index.value)]
     kind = _common_type(cx, members)
-    if kind is None or "ptr" in kind.words:
+    if kind is None or PTR in kind.words:
         return by_case(cx, index, [partial(Value._make, member) for member in members])
     parts = coerce(cx, members[0], kind).parts
     for position, member in enumerate(members[1:], 1):
         chosen = cx.code.compare("eq", index, position)
-        choices = zip(coerce(cx, member, kind).parts, parts, kind.words, strict=True)
+        choices = zip(coerce(cx, member, kind).parts, parts, strict=True)
         parts = tuple(cx.code.select(chosen, *choice) for choice in choices)
     return Value(kind, parts)
 
@@ -146,21 +147,21 @@ def _each_bit(cx: Context, bits: Value, body: Body) -> None:
     """A word at a time, since a wide `x & x - 1` is slow."""
     assert isinstance(bits.type, Bits)
     code, word, members = cx.code, bits.type.word, members_of(cx, bits.type)
-    words = code.variable(bits.word, word)
+    words = code.variable(bits.word).address
 
-    def each_in_word(number: str) -> None:
-        left = code.variable(code.load("i64", code.at(words, number, 8)))
+    def each_in_word(number: Operand) -> None:
+        left = code.variable(code.load(I64, code.at(words, number, 8)))
 
-        def take(_: str) -> None:
+        def take(_: Operand) -> None:
             cx.follow_set_order()
-            rest = code.load("i64", left)
-            code.store("i64", code.op(f"and i64 {rest}, {code.op(f'add i64 {rest}, -1')}"), left)
-            lowest = code.intrinsic("i64", "cttz.i64", f"i64 {rest}", "i1 true")
-            body(view_item(cx, members, code.op(f"add nsw i64 {lowest}, {code.op(f'shl i64 {number}, 6')}")))
+            rest = left.get()
+            left.set(code.op("and", rest, code.op("add", rest, -1)))
+            lowest = code.function_of("cttz", rest)
+            body(view_item(cx, members, code.plus(lowest, code.op("shl", number, 6))))
 
-        cx.loop(lambda _: code.compare("ne", code.load("i64", left), 0), take, "if nested")
+        cx.loop(lambda _: code.compare("ne", left.get(), 0), take, "if nested")
 
-    each_in_word("0") if word == "i64" else cx.repeat(str(int(word[1:]) // 64), each_in_word)
+    each_in_word(ZERO) if word is I64 else cx.repeat(constant(word.bits // 64), each_in_word)
 
 
 def any_order(cx: Context, value: Value, is_indexed: bool = False) -> Value:
@@ -174,28 +175,30 @@ def any_order(cx: Context, value: Value, is_indexed: bool = False) -> Value:
     return value
 
 
-def length(cx: Context, value: Value) -> str:
+def length(cx: Context, value: Value) -> Operand:
     value = present(cx, value)
     if isinstance(value.type, Either):
         return for_option(cx, value, lambda option: integer(length(cx, option))).word
     if isinstance(value.type, Iterator):
-        cx.fail("an iterator has no length")
+        cx.fail("an iterator has no length", raises=TypeError)
     if isinstance(value.type, Bits) or flags.is_flag(value):
-        return count_ones(
-            cx, (flags.named(cx, value) if flags.is_flag(value) else value).word, value.type.words[0]
-        )
+        return count_ones(cx, (flags.named(cx, value) if flags.is_flag(value) else value).word)
     return indexed(cx, any_order(cx, value)).length()
 
 
-def _changes(cx: Context, value: Value) -> str:
+def _changes(cx: Context, value: Value) -> Operand:
     """How often it has changed, if Python minds that in a loop over it."""
     is_watched = isinstance(value.type, Scratch) and value.type.cls in (deque, set, *PAIRED)
-    return scratch.header_word(cx, value, scratch.CHANGES) if is_watched else "0"
+    return scratch.header_word(cx, value, scratch.CHANGES) if is_watched else ZERO
 
 
-def _require_unchanged(cx: Context, value: Value, changes: str) -> None:
-    if (now := _changes(cx, value)) != "0":
-        cx.check(cx.code.compare("eq", now, changes), f"{value.type} changes while it is iterated")
+def _require_unchanged(cx: Context, value: Value, changes: Operand) -> None:
+    if (now := _changes(cx, value)) is not ZERO:
+        cx.check(
+            cx.code.compare("eq", now, changes),
+            f"{value.type} changes while it is iterated",
+            raises=RuntimeError,
+        )
 
 
 def _indexed_container(cx: Context, value: Value, kind: View | Scratch) -> Indexed:
@@ -204,11 +207,11 @@ def _indexed_container(cx: Context, value: Value, kind: View | Scratch) -> Index
         cx.facts.learn(UNORDERED)
     changes = _changes(cx, value)
 
-    def count() -> str:
+    def count() -> Operand:
         _require_unchanged(cx, value, changes)
         return scratch.header_word(cx, value, scratch.LENGTH) if is_built else value.parts[1]
 
-    def item(index: str) -> Value:
+    def item(index: Operand) -> Value:
         if is_set or (isinstance(kind, Scratch) and cx.set_order.reaches(kind.items)):
             cx.follow_set_order()
         found = (scratch.list_item if is_built else view_item)(cx, value, index)
@@ -218,7 +221,7 @@ def _indexed_container(cx: Context, value: Value, kind: View | Scratch) -> Index
 
 
 def _indexed_options(cx: Context, value: Value) -> Indexed:
-    def item(index: str) -> Value:
+    def item(index: Operand) -> Value:
         return for_option(cx, value, lambda option: indexed(cx, option).item(index))
 
     def count(option: Value) -> Value:
@@ -246,15 +249,15 @@ def indexed(cx: Context, value: Value) -> Indexed:
     if isinstance(kind, Bits):
         return indexed(cx, collect(cx, value, list))
     if isinstance(kind, Group) and class_of(value):
-        return Indexed(lambda: str(len(kind.items)), lambda i: _choose_member(cx, value, i))
+        return Indexed(lambda: constant(len(kind.items)), lambda i: _choose_member(cx, value, i))
     if isinstance(kind, Range):
         start, step, count = value.parts
         return Indexed(
             lambda: count,
-            lambda i: integer(code.op(f"add nsw i64 {start}, {code.op(f'mul nsw i64 {i}, {step}')}")),
+            lambda i: integer(code.plus(start, code.times(i, step))),
         )
     if kind == CHAR:
-        return Indexed(lambda: "1", lambda _: value)
+        return Indexed(lambda: ONE, lambda _: value)
     if isinstance(kind, Iterator):
         raise Unsupported("a generator is used where a sequence is needed; make a list of it first")
     raise Unsupported(f"{kind} is used where a sequence is needed")
@@ -282,7 +285,7 @@ def each(cx: Context, value: Value, body: Body, unrolled: bool = False) -> None:
         if (
             len(members) > 4
             and _common_type(cx, members)
-            and not any(m.type.words == ("double",) for m in members)
+            and not any(m.type.words == (DOUBLE,) for m in members)
         ):
             return _each_index(cx, indexed(cx, value), body)
         for member in members:
@@ -309,7 +312,7 @@ def collect(cx: Context, items: Value, cls: type) -> Value:
         source, cell = indexed(cx, items), result.type.items
         count = source.length()
 
-        def copy(index: str) -> None:
+        def copy(index: Operand) -> None:
             scratch.put_item(cx, result, index, fit_item(cx, cell, source.item(index)))
 
         scratch.resize(cx, result, count)
@@ -323,10 +326,14 @@ def unpack(cx: Context, value: Value, count: int) -> list[Value]:
     value = present(cx, value)
     if isinstance(value.type, Group) and class_of(value):
         if len(value.type.items) != count:
-            cx.fail("the number of values to unpack is wrong")
+            cx.fail("the number of values to unpack is wrong", raises=ValueError)
         return value.members()
     if isinstance(value.type, Either):
         return for_option(cx, value, lambda option: group(unpack(cx, option, count))).members()
     items = indexed(cx, collect(cx, value, list) if isinstance(value.type, Iterator) else value)
-    cx.check(cx.code.compare("eq", items.length(), count), "the number of values to unpack is wrong")
-    return [items.item(str(position)) for position in range(count)]
+    cx.check(
+        cx.code.compare("eq", items.length(), count),
+        "the number of values to unpack is wrong",
+        raises=ValueError,
+    )
+    return [items.item(constant(position)) for position in range(count)]

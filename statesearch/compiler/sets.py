@@ -6,8 +6,9 @@ from statesearch.compiler import masks, prelude_sets, records, sequences, tables
 from statesearch.compiler.classes import container_class
 from statesearch.compiler.context import Context
 from statesearch.compiler.conversion import present
-from statesearch.compiler.ir import Unsupported
+from statesearch.compiler.ir.operands import Operand
 from statesearch.compiler.kinds import KEYS, SETS, Bits, Known
+from statesearch.compiler.refusals import OTHER_ARGUMENTS, Unsupported
 from statesearch.compiler.values import NONE, Lowering, Value
 
 _OPERATORS = {"union": "|", "intersection": "&", "difference": "-", "symmetric_difference": "^"}
@@ -40,7 +41,7 @@ def _as_set(cx: Context, items: Value) -> Value:
     return items if is_set_like(items := present(cx, items)) else new_set(set, cx, items)
 
 
-def contains(cx: Context, container: Value, item: Value) -> str:
+def contains(cx: Context, container: Value, item: Value) -> Operand:
     item = new_set(frozenset, cx, item) if class_of(item) is set else item  # as Python does
     return (masks.contains if isinstance(container.type, Bits) else tables.has)(cx, container, item)
 
@@ -62,7 +63,7 @@ def combine(cx: Context, symbol: str, a: Value, b: Value) -> Value:
     return result
 
 
-def relation(cx: Context, symbol: str, a: Value, b: Value) -> str:
+def relation(cx: Context, symbol: str, a: Value, b: Value) -> Operand:
     """A comparison, or `isdisjoint`, of a set and any items."""
     if isinstance(b.type, sequences.Iterator) and symbol in prelude_sets.LAZY_RELATIONS:
         return cx.holds(cx.call(prelude_sets.LAZY_RELATIONS[symbol], a, b))
@@ -81,7 +82,7 @@ def update(cx: Context, symbol: str, target: Value, items: Value) -> Value:
 
 def _updated(symbol: str, cx: Context, target: Value, *sources: Value) -> Value:
     if symbol == "^" and len(sources) != 1:
-        raise TypeError
+        raise Unsupported(OTHER_ARGUMENTS)
     for items in sources:
         update(cx, symbol, target, items)
     return NONE
@@ -89,7 +90,7 @@ def _updated(symbol: str, cx: Context, target: Value, *sources: Value) -> Value:
 
 def _combined(symbol: str, cx: Context, target: Value, *sources: Value) -> Value:
     if symbol == "^" and len(sources) != 1:
-        raise TypeError
+        raise Unsupported(OTHER_ARGUMENTS)
     return reduce(partial(combine, cx, symbol), sources, target) if sources else _copy(cx, target)
 
 

@@ -14,7 +14,7 @@ from types import CodeType, FunctionType
 from typing import Any
 
 from statesearch.compiler.cells import magic_bodies
-from statesearch.compiler.ir import Unsupported
+from statesearch.compiler.refusals import Unsupported
 
 FunctionNode = ast.FunctionDef | ast.Lambda
 _SCOPES = (ast.FunctionDef, ast.Lambda, ast.ClassDef)

@@ -22,8 +22,10 @@ from statesearch.compiler.context import Site
 from statesearch.compiler.conversion import present
 from statesearch.compiler.expressions import assign, condition, evaluate
 from statesearch.compiler.frames import Lowerer
-from statesearch.compiler.ir import Block, FollowsRefusal, Unsupported
+from statesearch.compiler.ir.functions import Block
+from statesearch.compiler.ir.operands import I1, TRUE
 from statesearch.compiler.kinds import Bits
+from statesearch.compiler.refusals import FollowsRefusal, Unsupported
 from statesearch.compiler.source import stored_names
 from statesearch.compiler.values import NONE, Value, group, known
 
@@ -65,7 +67,7 @@ def _skip(cx: Lowerer, node: ast.stmt) -> None:
     blocks += [part.body for name in ("cases", "handlers") for part in getattr(node, name, ())]
     after = cx.code.block()
     for block in [] if isinstance(node, ast.FunctionDef | ast.ClassDef) else filter(None, blocks):
-        cx.code.when(cx.code.op("freeze i1 poison"), partial(_loop_body, cx, block, after))
+        cx.code.when(cx.code.emit("unknown", I1, ()), partial(_loop_body, cx, block, after))
     cx.code.jump(after)
     cx.code.enter(after)
 
@@ -111,16 +113,19 @@ def _run_return(node: ast.Return, cx: Lowerer) -> None:
 
 @_run_statement.register
 def _run_raise(node: ast.Raise, cx: Lowerer) -> None:
+    name, reason = node.exc.func if isinstance(node.exc, ast.Call) else node.exc, "an exception is raised"
+    cls = evaluate(cx, name).thing if isinstance(name, ast.Name) else None
     match node.exc:
         case ast.Call(args=[ast.Constant(value=str(message))]):
-            cx.fail(message)
-    cx.fail("an exception is raised")
+            reason = message
+    is_exception = isinstance(cls, type) and issubclass(cls, BaseException)
+    cx.fail(reason, raises=None if cls is Unsupported else cls if is_exception else Exception)
 
 
 @_run_statement.register
 def _run_assert(node: ast.Assert, cx: Lowerer) -> None:
     if __debug__:
-        cx.check(condition(cx, node.test), "an assertion fails")
+        cx.check(condition(cx, node.test), "an assertion fails", raises=AssertionError)
 
 
 @_run_statement.register
@@ -138,7 +143,7 @@ def _run_match(node: ast.Match, cx: Lowerer) -> None:
         def chosen() -> None:
             for name, value in patterns.match(cx, case.pattern, subject, missed).items():
                 targets.bind(cx, name, value)
-            cx.code.go_on_if(condition(cx, case.guard) if case.guard else "true", missed)
+            cx.code.go_on_if(condition(cx, case.guard) if case.guard else TRUE, missed)
             run(cx, case.body)
             cx.code.jump(after)
 

@@ -10,6 +10,7 @@ from itertools import chain
 from typing import Any
 
 from statesearch.compiler.classes import field_names
+from statesearch.compiler.ir.operands import DOUBLE, Operand
 from statesearch.compiler.kinds import BOOL, CHAR, INT, Bits, Known, Member, Scalar
 from statesearch.compiler.parameters import Parameters, Size, fixed
 from statesearch.core.record import Record
@@ -47,7 +48,7 @@ class Number(Storage):
 
     @property
     def _is_float(self) -> bool:
-        return self.type.word == "double"
+        return self.type.word is DOUBLE
 
     @property
     def _code(self) -> str:
@@ -237,7 +238,7 @@ class Mask(Storage):
 
     @property
     def size(self) -> Size:
-        return fixed(int(self.type.word[1:]) // 8)
+        return fixed(self.type.word.bits // 8)
 
     def pack(self, values: Sequence[Any]) -> bytes:
         masks = (sum(1 << at for at, member in enumerate(self.members) if member in row) for row in values)
@@ -253,7 +254,7 @@ class Ragged(Storage):
     """Rows of any length, each a 32-bit length, after its 32-bit offset in a pool."""
 
     item: Storage
-    pool: str
+    pool: Operand
     cls: type
     starts: dict[int, int] = field(compare=False)  # by the id of the row
 
@@ -311,7 +312,7 @@ def flatten(rows: Sequence[Any]) -> list[Any]:
 def make_struct(members: list[Storage], cls: type, key: Hashable, parameters: Parameters) -> Struct:
     """Members of a fixed size come first, so that their offsets are the same for every instance."""
     offsets, end, is_fixed = {}, 0, True
-    varies = [member.size.operand[0] == "%" for member in members]
+    varies = [member.size.operand.value is None for member in members]
     for position in [*sorted(range(len(members)), key=varies.__getitem__), len(members)]:
         offsets[position] = fixed(end) if is_fixed else parameters.size((key, "offset", position), end)
         if position < len(members):

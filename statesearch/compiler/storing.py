@@ -9,7 +9,8 @@ from statesearch.compiler.context import Context
 from statesearch.compiler.conversion import coerce, do_for_option, narrowed
 from statesearch.compiler.describing import family_of, family_of_class
 from statesearch.compiler.facts import BOXED, Reshape
-from statesearch.compiler.ir import Block, Unsupported
+from statesearch.compiler.ir.functions import Block
+from statesearch.compiler.ir.operands import DOUBLE, I8, I64, ZERO, Operand, constant, int_word, known_truth
 from statesearch.compiler.kinds import (
     BINARY,
     CHAR,
@@ -30,6 +31,7 @@ from statesearch.compiler.kinds import (
     is_complex,
 )
 from statesearch.compiler.loads import opened
+from statesearch.compiler.refusals import Unsupported
 from statesearch.compiler.storage import (
     Array,
     Constant,
@@ -77,7 +79,7 @@ def _class_of(value: Value) -> type:
     return type(kind.thing) if isinstance(kind, Known) else getattr(kind, "cls", object)
 
 
-def store(cx: Context, storage: Storage, address: str, value: Value) -> None:
+def store(cx: Context, storage: Storage, address: Operand, value: Value) -> None:
     code, kind = cx.code, value.type
     if isinstance(kind, Opaque | Transient):
         raise Unsupported(f"{kind} is stored in a state")
@@ -89,29 +91,31 @@ def store(cx: Context, storage: Storage, address: str, value: Value) -> None:
         _store_leaf(cx, storage, number, address, value)
     elif isinstance(storage, Optional):
         if value.thing is not None:
-            code.store("i8", "1", address, "record")
+            code.store(constant(1, I8), address, "record")
             store(cx, storage.inner, code.at(address, 1), value)
     elif isinstance(storage, Variant):
         family = family_of(value.thing) if isinstance(kind, Known) else family_of_class(_class_of(value))
         tag = storage.families.index(family) if family in storage.families else _misfit(cx, value)
-        code.store("i8", str(tag), address, "record")
+        code.store(constant(tag, I8), address, "record")
         store(
             cx, storage.options.members[tag], code.at(address, 1 + storage.options.offsets[tag].value), value
         )
     elif isinstance(storage, Constant):
-        cx.check("true" if kind == storage.type else "false", "a state holds an unforeseen object", _cure(cx))
+        cx.check(known_truth(kind == storage.type), "a state holds an unforeseen object", _cure(cx))
     else:
         assert isinstance(storage, Mask | Struct | Array | Varying)
         _store_parts(cx, storage, address, _misfit(cx, value) if isinstance(kind, Member) else value)
 
 
-def _store_parts(cx: Context, storage: Mask | Struct | Array | Varying, address: str, value: Value) -> None:
+def _store_parts(
+    cx: Context, storage: Mask | Struct | Array | Varying, address: Operand, value: Value
+) -> None:
     cls, wanted = _class_of(value), frozenset if isinstance(storage, Mask) else storage.cls
     if family_of_class(cls) is not family_of_class(wanted) or not (cls is wanted or _is_plain(cls, wanted)):
         _misfit(cx, value)
     if isinstance(storage, Mask):
         mask = masks.whole_mask(cx, value, storage.type, _cure(cx).otherwise, partial(_misfit, cx))
-        cx.code.store(storage.type.word, mask, address, "record")
+        cx.code.store(mask, address, "record")
     elif isinstance(storage, Struct):
         if cls is not wanted and wanted not in (tuple, complex):
             cx.layout.unnamed.add(storage.key)
@@ -143,27 +147,29 @@ def _fields(cx: Context, storage: Struct, value: Value) -> list[Value]:
         _misfit(cx, value)
     items = sequences.indexed(cx, value)
     cx.check(cx.code.compare("eq", items.length(), count), _OTHER_LENGTH, _cure(cx))
-    return [items.item(str(position)) for position in range(count)]
+    return [items.item(constant(position)) for position in range(count)]
 
 
-def _store_count(cx: Context, storage: Array | Varying, address: str, count: str) -> tuple[str, str]:
+def _store_count(
+    cx: Context, storage: Array | Varying, address: Operand, count: Operand
+) -> tuple[Operand, Operand]:
     """Where the items go, and their number in the form that LLVM knows most of."""
     if isinstance(storage, Array):
         cx.check(cx.code.compare("eq", count, storage.length.operand), _OTHER_LENGTH, _cure(cx))
         return address, storage.length.operand
     cx.check(cx.code.compare("ule", count, storage.room.length.operand), _OTHER_LENGTH, _cure(cx))
-    word = f"i{storage.count.bits}"
-    cx.code.store(word, cx.code.resized(count, "i64", word), address, "record")
+    word = int_word(storage.count.bits)
+    cx.code.store(cx.code.resized(count, word), address, "record")
     return cx.code.at(address, storage.count.size.value), count
 
 
-def _store_items(cx: Context, storage: Array | Varying, address: str, value: Value) -> None:
+def _store_items(cx: Context, storage: Array | Varying, address: Operand, value: Value) -> None:
     code, kind, stride = cx.code, value.type, storage.item.size.operand
     value = group(value.members()) if isinstance(kind, Group) else value
     items = sequences.indexed(cx, value)
     start, count = _store_count(cx, storage, address, items.length())
     if isinstance(kind, View) and kind.field and bare(kind.item) == bare(storage.item):
-        return code.copy(start, value.word, code.op(f"mul nsw i64 {count}, {stride}"), "record")
+        return code.copy(start, value.word, code.times(count, stride), "record")
     if isinstance(kind, Group):
         for position, part in enumerate(value.members()):
             store(cx, storage.item, code.at(start, position, stride), part)
@@ -173,21 +179,21 @@ def _store_items(cx: Context, storage: Array | Varying, address: str, value: Val
         _sort_bytes(cx, start, count, stride)
 
 
-def _sort_bytes(cx: Context, start: str, count: str, stride: str) -> None:
+def _sort_bytes(cx: Context, start: Operand, count: Operand, stride: Operand) -> None:
     """Insertion sort, as most members come in the order that they had in the parent."""
     code, spare = cx.code, cx.allocate("scratch", stride)
 
-    def sink(position: str) -> None:
+    def sink(position: Operand) -> None:
         at = code.variable(position)
 
         def step(after: Block) -> None:
-            code.go_on_if(code.compare("sgt", index := code.load("i64", at), 0), after)
-            lower = code.op(f"add nsw i64 {index}, -1")
+            code.go_on_if(code.compare("sgt", index := at.get(), 0), after)
+            lower = code.plus(index, -1)
             a, b = code.at(start, lower, stride), code.at(start, index, stride)
-            code.go_on_if(code.compare("sgt", code.order_of_bytes(a, b, stride), 0, "i32"), after)
+            code.go_on_if(code.compare("sgt", code.order_of_bytes(a, b, stride), 0), after)
             for target, source in ((spare, a), (a, b), (b, spare)):
                 code.copy(target, source, stride)
-            code.store("i64", lower, at)
+            at.set(lower)
 
         code.until(step)
 
@@ -208,11 +214,11 @@ def _leaf_value(cx: Context, number: Number, value: Value) -> Value:
     ):
         characters = sequences.indexed(cx, strings.as_text(cx, value))
         cx.check(cx.code.compare("eq", characters.length(), 1), _OTHER_LENGTH, _cure(cx))
-        return characters.item("0")
+        return characters.item(ZERO)
     return strings.as_character(value)
 
 
-def _store_leaf(cx: Context, storage: Storage, number: Number, address: str, value: Value) -> None:
+def _store_leaf(cx: Context, storage: Storage, number: Number, address: Operand, value: Value) -> None:
     code, value = cx.code, _leaf_value(cx, number, value)
     held: Type = Maybe(number.type, None) if isinstance(storage, Optional) else number.type
     wanted = unify(cx, held, value.type, None) if _is_scalar(value.type) or value.thing is None else None
@@ -227,19 +233,17 @@ def _store_leaf(cx: Context, storage: Storage, number: Number, address: str, val
     parts = coerce(cx, value, held).parts
     word = parts[-1]
     if isinstance(storage, Optional):
-        code.store("i8", code.op(f"trunc i64 {parts[0]} to i8"), address, "record")
+        code.store(code.resized(parts[0], I8), address, "record")
         address = code.at(address, 1)
-    if number.type.word == "double":
-        cx.check(code.op(f"fcmp ord double {word}, 0.0"), "a state holds NaN")
-        return code.store("double", code.op(f"fadd double {word}, 0.0"), address, "record")
+    if number.type.word is DOUBLE:
+        cx.check(code.compare("ord", word, 0.0), "a state holds NaN")
+        return code.store(code.op("add", word, 0.0), address, "record")
     if number.bits < 64:
-        narrow = code.op(f"trunc i64 {word} to i{number.bits}")
+        narrow = code.resized(word, int_word(number.bits))
         if number.signed:
-            cx.check_fits(
-                code.compare("eq", code.resized(narrow, f"i{number.bits}", "i64"), word), word, number.leaf
-            )
+            cx.check_fits(code.compare("eq", code.resized(narrow, I64), word), word, number.leaf)
         word = narrow
-    code.store(f"i{number.bits}", word, address, "record")
+    code.store(word, address, "record")
 
 
 def _is_scalar(kind: Type) -> bool:

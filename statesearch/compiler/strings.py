@@ -8,10 +8,11 @@ from statesearch.compiler.choices import operand
 from statesearch.compiler.context import Context
 from statesearch.compiler.conversion import for_option
 from statesearch.compiler.facts import READS_ACTIONS, READS_TEXT
-from statesearch.compiler.ir import Unsupported
+from statesearch.compiler.ir.operands import FALSE, TRUE, ZERO, Operand
 from statesearch.compiler.kinds import BINARY, CHAR, Either, Type, View
 from statesearch.compiler.loads import as_table
-from statesearch.compiler.values import NONE, Value, integer, known
+from statesearch.compiler.refusals import Unsupported
+from statesearch.compiler.values import NONE, Value, integer, known, scalar
 
 _NUMBER_OF: dict[Type, Type] = {binary: kind for kind, binary in BINARY.items()}
 _LONGEST_KNOWN = 1000
@@ -30,7 +31,7 @@ def is_string(value: Value) -> bool:
 
 def as_character(value: Value) -> Value:
     thing = value.thing
-    return Value(CHAR, (str(ord(thing)),)) if type(thing) is str and len(thing) == 1 else value
+    return scalar(CHAR, ord(thing)) if type(thing) is str and len(thing) == 1 else value
 
 
 def number_of(value: Value) -> Value | None:
@@ -54,8 +55,8 @@ def as_piece(cx: Context, value: Value) -> Value:
         return for_option(cx, value, partial(as_piece, cx))
     if not is_string(value):
         raise Unsupported(f"{value.type} is used where a string is needed")
-    if type(value.thing) is str or value.word[0] != "%":
-        cx.parameters.admit_text(value.thing if type(value.thing) is str else chr(int(value.word)))
+    if type(value.thing) is str or value.word.value is not None:
+        cx.parameters.admit_text(value.thing if type(value.thing) is str else chr(value.word.value))
     return as_table(cx, value)
 
 
@@ -63,7 +64,11 @@ def as_text(cx: Context, value: Value) -> Value:
     piece = as_piece(cx, value)
     if piece.type != CHAR:
         return piece
-    return letters.joined(cx, [piece]) if piece.word[0] == "%" else as_table(cx, known(chr(int(piece.word))))
+    return (
+        letters.joined(cx, [piece])
+        if piece.word.value is None
+        else as_table(cx, known(chr(piece.word.value)))
+    )
 
 
 def concatenated(cx: Context, values: list[Value]) -> Value:
@@ -74,13 +79,13 @@ def concatenated(cx: Context, values: list[Value]) -> Value:
 
 
 def joined(cx: Context, separator: Value, parts: Value) -> Value:
-    builder, started = letters.Builder(cx), cx.code.variable("false", "i1")
+    builder, started = letters.Builder(cx), cx.code.variable(FALSE)
     between = None if separator.thing == "" else as_piece(cx, separator)
 
     def add(part: Value) -> None:
         if between:
-            cx.code.when(cx.code.load("i1", started), lambda: builder.add(between))
-            cx.code.store("i1", "true", started)
+            cx.code.when(started.get(), lambda: builder.add(between))
+            started.set(TRUE)
         builder.add(as_piece(cx, part))
 
     sequences.each(cx, parts, add)
@@ -102,20 +107,20 @@ def sliced(cx: Context, value: Value, ends: list[Value]) -> Value:
     return joined(cx, known(""), cx.call(prelude_text.stepped, text, *ends))
 
 
-def are_equal(cx: Context, a: Value, b: Value) -> str:
+def are_equal(cx: Context, a: Value, b: Value) -> Operand:
     a, b = sorted((as_piece(cx, a), as_piece(cx, b)), key=lambda piece: piece.type != CHAR)
     if b.type == CHAR:
         return cx.code.compare("eq", a.word, b.word)
     if a.type != CHAR:
         return letters.are_equal(cx, a, b)
-    first = sequences.indexed(cx, b).item("0")  # even an empty string has a word to read
+    first = sequences.indexed(cx, b).item(ZERO)  # even an empty string has a word to read
     return cx.code.both(cx.code.compare("eq", b.parts[1], 1), cx.code.compare("eq", first.word, a.word))
 
 
-def contains(cx: Context, container: Value, part: Value) -> str:
+def contains(cx: Context, container: Value, part: Value) -> Operand:
     code, piece = cx.code, as_piece(cx, part)
     if piece.type == CHAR and type(container.thing) is str and len(container.thing) <= 8:
-        found = "false"
+        found = FALSE
         for character in container.thing:
             found = code.either(found, code.compare("eq", piece.word, ord(character)))
         return found

@@ -7,9 +7,10 @@ from statesearch.compiler import prelude
 from statesearch.compiler.arrays import ndarray
 from statesearch.compiler.context import Context
 from statesearch.compiler.conversion import for_option
-from statesearch.compiler.ir import Unsupported
+from statesearch.compiler.ir.operands import ZERO, Operand, constant, known_truth
 from statesearch.compiler.kinds import Either, Group, Maybe, Range, View
 from statesearch.compiler.numbers import as_int
+from statesearch.compiler.refusals import Unsupported
 from statesearch.compiler.sequences import class_of, indexed
 from statesearch.compiler.values import Value, group, integer
 
@@ -17,19 +18,17 @@ NEGATIVE_INDICES = "negative indices"
 INDEXABLE = (list, tuple, str, range, deque, bytes, bytearray, array, ndarray)
 
 
-def valid_index(cx: Context, index: Value, length: str) -> str:
+def valid_index(cx: Context, index: Value, length: Operand) -> Operand:
     """Few rules count from the end with a computed index, so that is compiled only once one is seen to."""
     code, word = cx.code, as_int(cx, index)
-    if index.literal is not None and length[0] != "%":
-        cx.check(
-            "true" if -int(length) <= index.literal < int(length) else "false", "an index is out of range"
-        )
-        return str(index.literal % int(length))
+    if index.literal is not None and (count := length.value) is not None:
+        cx.check(known_truth(-count <= index.literal < count), "an index is out of range", raises=IndexError)
+        return constant(index.literal % count)
     if index.literal is None and not cx.facts.holds(NEGATIVE_INDICES):
         cx.check(code.compare("ult", word, length), "an index is out of range", NEGATIVE_INDICES)
         return word
-    word = code.select(code.compare("slt", word, 0), code.op(f"add i64 {word}, {length}"), word)
-    cx.check(code.compare("ult", word, length), "an index is out of range")
+    word = code.select(code.compare("slt", word, 0), code.op("add", word, length), word)
+    cx.check(code.compare("ult", word, length), "an index is out of range", raises=IndexError)
     return word
 
 
@@ -45,20 +44,19 @@ def sliced_view(cx: Context, view: Value, start: Value, stop: Value) -> Value:
     code, count = cx.code, view.parts[1]
     assert isinstance(view.type, View)
 
-    def bounded(name: str, a: str, b: str) -> str:
-        return code.intrinsic("i64", f"{name}.i64", f"i64 {a}", f"i64 {b}")
+    bounded = code.function_of
 
-    def clamped(end: Value, default: str) -> str:
+    def clamped(end: Value, default: Operand) -> Operand:
         if isinstance(end.type, Maybe | Either):
             return for_option(cx, end, lambda option: integer(clamped(option, default))).word
         if end.thing is None:
             return default
         word = as_int(cx, end)
-        from_end = bounded("smax", code.op(f"add i64 {word}, {count}"), "0")
+        from_end = bounded("smax", code.op("add", word, count), ZERO)
         return code.select(code.compare("slt", word, 0), from_end, bounded("smin", word, count))
 
-    first, last = clamped(start, "0"), clamped(stop, count)
-    size = bounded("smax", code.op(f"sub nsw i64 {last}, {first}"), "0")
+    first, last = clamped(start, ZERO), clamped(stop, count)
+    size = bounded("smax", code.minus(last, first), ZERO)
     return Value(view.type, (code.at(view.word, first, view.type.item.size.operand), size))
 
 

@@ -4,8 +4,9 @@ from statesearch.compiler import dicts, fields, methods, operators, pointers, pr
 from statesearch.compiler.choices import has_options
 from statesearch.compiler.conversion import do_for_option
 from statesearch.compiler.frames import Lowerer
-from statesearch.compiler.ir import Unsupported
+from statesearch.compiler.ir.operands import known_truth
 from statesearch.compiler.kinds import Address, Scratch
+from statesearch.compiler.refusals import Unsupported
 from statesearch.compiler.values import Value
 
 
@@ -45,5 +46,5 @@ def set_slice(cx: Lowerer, container: Value, ends: list[Value], value: Value) ->
     records.prepare_to_change(cx, container, rearranges=True)
     if sequences.class_of(container) not in (list, bytearray):
         cx.fail(f"{container.type} is sliced")
-    may_resize = cx.boolean(operators.constant_condition(isinstance(container.type, Scratch)))
+    may_resize = cx.boolean(known_truth(isinstance(container.type, Scratch)))
     cx.call(prelude.set_slice, container, *ends, value, may_resize)

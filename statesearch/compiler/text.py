@@ -28,7 +28,7 @@ from statesearch.compiler.classes import (
 from statesearch.compiler.context import Context
 from statesearch.compiler.conversion import by_case, for_option
 from statesearch.compiler.facts import DISGUISED_INTS
-from statesearch.compiler.ir import Unsupported
+from statesearch.compiler.ir.operands import TRUE, Operand, known_truth
 from statesearch.compiler.kinds import (
     BINARY,
     BOOL,
@@ -56,6 +56,7 @@ from statesearch.compiler.kinds import (
     is_complex,
 )
 from statesearch.compiler.numbers import as_int
+from statesearch.compiler.refusals import Unsupported
 from statesearch.compiler.sequences import any_order, each, indexed
 from statesearch.compiler.unifying import item_types
 from statesearch.compiler.values import Value, integer, known
@@ -76,7 +77,7 @@ LONGEST = 1 << 20
 """The most that a width or a repeat count may be."""
 _MAX_TRIALS, _MAX_ITEMS = 5000, 12
 _COMPUTED = "a format that is computed is not compiled; make the text in `label` instead"
-Case = tuple[str, Any]
+Case = tuple[Operand, Any]
 """A condition on a value, and what stands in for the value when it holds."""
 
 
@@ -137,7 +138,7 @@ def _cases(cx: Context, value: Value) -> list[Case]:
         is_character = code.compare("ule", value.word, sys.maxunicode)
         return [(is_character, 65), (code.negate(is_character), -1)]
     if kind == FLOAT:
-        is_finite = code.op(f"fcmp oeq double {code.op(f'fsub double {value.word}, {value.word}')}, 0.0")
+        is_finite = code.compare("oeq", code.op("sub", value.word, value.word), 0.0)
         return [(is_finite, 0.5), (code.negate(is_finite), -math.inf)]
     if isinstance(kind, View | Scratch) and kind.cls in (list, tuple, str):
         length = indexed(cx, value).length()
@@ -152,7 +153,7 @@ def _cases(cx: Context, value: Value) -> list[Case]:
 
 
 def _any_case(cx: Context, value: Value) -> list[Case]:
-    return [("true", thing) for thing in _stand_ins(cx, value.type)]
+    return [(TRUE, thing) for thing in _stand_ins(cx, value.type)]
 
 
 def _succeeds(operation: Callable[..., object], names: tuple[str, ...], *operands: Any) -> bool:
@@ -255,7 +256,7 @@ def shown(cx: Context, convert: Callable[[object], str], value: Value) -> Value:
     if name == "__format__" or not method or is_generated(method) or owner_of(cls, name) is Record:
         return built_by(cx, convert, value)
     if not is_text(result := cx.call(method, value)):
-        cx.fail(f"`{name}` does not return a string")
+        cx.fail(f"`{name}` does not return a string", raises=TypeError)
     return result
 
 
@@ -271,9 +272,9 @@ def with_spec(cx: Context, value: Value, pieces: list[Value]) -> Value:
     outline = "".join("*" if piece.type == INT else piece.thing.replace("*", "?") for piece in pieces)
     simple = re.fullmatch(r"(0?)(\*|[1-9][0-9]?|)([bd]?)", outline)
     if simple and value.type in INTS and _is_readable(cx, value) and (simple[3] or _is_plain_int(cx, value)):
-        width = next((piece for piece in pieces if piece.type == INT), None) or integer(simple[2] or 0)
+        width = next((piece for piece in pieces if piece.type == INT), None) or integer(int(simple[2] or 0))
         digits = cx.call(prelude_text.digits, value, integer(2 if simple[3] == "b" else 10))
-        return cx.call(prelude_text.padded, digits, width, cx.boolean("true" if simple[1] else "false"))
+        return cx.call(prelude_text.padded, digits, width, cx.boolean(known_truth(simple[1])))
     for spec in product(*(("0", "1", "10") if piece.type == INT else (piece.thing,) for piece in pieces)):
         built_by(cx, format, value, known("".join(spec)))
     return BUILT_TEXT

@@ -1,16 +1,22 @@
-"""Whole functions as LLVM IR. Passes over them repeat until the types settle."""
+"""Whole functions in the IR. Passes over them repeat until the types settle."""
 
+import os
+import sys
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
+from itertools import count
 from typing import Any, NamedTuple, get_type_hints
 
-from statesearch.compiler import recursion
 from statesearch.compiler.calls import invoke
 from statesearch.compiler.context import Site, Unit
 from statesearch.compiler.frames import Frame, Lowerer
-from statesearch.compiler.ir import PREAMBLE, Unsupported
+from statesearch.compiler.ir.functions import Function
+from statesearch.compiler.ir.operands import SELF, Argument
 from statesearch.compiler.machine import Bytes
-from statesearch.compiler.pointers import typed
+from statesearch.compiler.passes.captures import lifted
+from statesearch.compiler.pointers import typed, word_for
+from statesearch.compiler.refusals import Unsupported
 from statesearch.compiler.source import Scope
 from statesearch.core.errors import CompileError, brief
 from statesearch.core.places import Place
@@ -27,14 +33,6 @@ class Export(NamedTuple):
 
     cls: type
     name: str
-
-
-class Definition(NamedTuple):
-    """A function in LLVM IR, less the lines that fetch its parameters."""
-
-    heading: str
-    body: str
-    declarations: tuple[str, ...]
 
 
 def _placed(place: Place | None, text: str) -> str:
@@ -69,25 +67,22 @@ def refusal(error: Exception) -> CompileError:
     return _report([_site_of(error)])
 
 
-def _define(unit: Unit, export: Export) -> list[Definition]:
+def _define(unit: Unit, export: Export) -> list[Function]:
     function: Callable[..., Any] = getattr(export.cls, export.name)
-    cx = Lowerer(unit, invoke)
-    cx.site, cx.recursions, cx.copies = export.name, {}, Counter()
-    cx.frame = cx.outermost = Frame(function, Scope(frozenset(), frozenset(), False), export.name)  # type: ignore[arg-type]
-    kinds = {"self": export.cls} | get_type_hints(function)
+    kinds = get_type_hints(function)
     del kinds["return"]
-    arguments = [typed(kind, f"%{name}") for name, kind in kinds.items()]
+    cx = Lowerer(unit, invoke, defined := Function(export.name, "exported", [SELF]))
+    cx.site, cx.routines, cx.numbers, cx.copies = export.name, {}, count(), Counter()
+    cx.frame = cx.outermost = Frame(function, Scope(frozenset(), frozenset(), False), export.name)  # type: ignore[arg-type]
+    defined.arguments += [
+        Argument(word_for(kind), name, defined, kind is Bytes) for name, kind in kinds.items()
+    ]
+    arguments = map(typed, [export.cls, *kinds.values()], defined.arguments)
     cx.code.attempt(lambda: cx.code.finish(cx.call(function, *arguments).word))
-    listed = (
-        f"{value.type.words[0]}{' noalias' * (kind is Bytes)} {value.word}"
-        for kind, value in zip(kinds.values(), arguments, strict=True)
-    )
-    heading = f"define i64 @{export.name}({', '.join(listed)}) alwaysinline nounwind"
-    body, helpers = recursion.linked(cx, cx.code.function.body())
-    return [Definition(*parts, tuple(cx.code.declarations)) for parts in ((heading, body), *helpers)]
+    return lifted(defined)
 
 
-def _run_pass(unit: Unit, exports: Sequence[Export], examined: Sequence[Export]) -> list[Definition]:
+def _run_pass(unit: Unit, exports: Sequence[Export], examined: Sequence[Export]) -> list[Function]:
     definitions, unit.refusals = [], {}
     for export in (*exports, *examined):
         if export in exports or unit.refusals:
@@ -102,7 +97,7 @@ def _run_pass(unit: Unit, exports: Sequence[Export], examined: Sequence[Export])
     return definitions
 
 
-def translate(unit: Unit, exports: Sequence[Export], examined: Sequence[Export] = ()) -> list[Definition]:
+def translate(unit: Unit, exports: Sequence[Export], examined: Sequence[Export] = ()) -> list[Function]:
     """If anything is refused, `examined` are looked through for more."""
     facts, parameters, place = unit.facts, unit.parameters, None
     for _ in range(_MAX_PASSES):
@@ -122,17 +117,13 @@ def translate(unit: Unit, exports: Sequence[Export], examined: Sequence[Export] 
         if not facts.stale and quirks == parameters.quirks:
             if unit.refusals:
                 break
+            if os.environ.get("STATESEARCH_PRINT_IR"):
+                print(*definitions, sep="\n\n", file=sys.stderr)
             return definitions
     if unit.refusals:
         raise _report(unit.refusals)
     raise cannot_compile(place, "their types never settle, as when a list or tuple is put inside itself")
 
 
-def with_prologue(definitions: Sequence[Definition], prologue: str) -> list[Definition]:
-    return [definition._replace(body=f"{prologue}\n{definition.body}") for definition in definitions]
-
-
-def module_text(definitions: Sequence[Definition]) -> str:
-    declarations = dict.fromkeys(line for definition in definitions for line in definition.declarations)
-    functions = (f"{definition.heading} {{\nentry:\n{definition.body}\n}}" for definition in definitions)
-    return "\n".join([PREAMBLE, *declarations, *functions])
+def with_constants(functions: Sequence[Function], numbers: Mapping[int, float]) -> list[Function]:
+    return [replace(function, constants=numbers) for function in functions]

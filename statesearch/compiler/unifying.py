@@ -7,7 +7,6 @@ from typing import Any
 
 from statesearch.compiler.context import Context
 from statesearch.compiler.describing import MAX_OPTIONS
-from statesearch.compiler.ir import Unsupported
 from statesearch.compiler.kinds import (
     BINARY,
     CHAR,
@@ -35,6 +34,7 @@ from statesearch.compiler.kinds import (
     is_transient,
 )
 from statesearch.compiler.loads import loaded_type, members_of, opened
+from statesearch.compiler.refusals import Unsupported
 from statesearch.compiler.storage import Storage
 from statesearch.compiler.values import Value
 

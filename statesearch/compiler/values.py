@@ -1,26 +1,26 @@
-"""Compiled values: a type, and an LLVM operand for each of its parts. One that is known has none."""
+"""Compiled values: a type, and an operand for each of its parts. One that is known has none."""
 
 from __future__ import annotations
 
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from statesearch.compiler.ir import float_operand
-from statesearch.compiler.kinds import BOOL, FLOAT, INT, Either, Group, Known, Maybe, Transient, Type
+from statesearch.compiler.ir.operands import Number, Operand, constant
+from statesearch.compiler.kinds import BOOL, FLOAT, INT, Either, Group, Known, Maybe, Scalar, Transient, Type
 
 
 class Value(NamedTuple):
     type: Type
-    parts: tuple[str, ...] = ()
+    parts: tuple[Operand, ...] = ()
 
     @property
-    def word(self) -> str:
+    def word(self) -> Operand:
         return self.parts[0]
 
     @property
     def literal(self) -> int | None:
         """The int, if it is written in the rules themselves."""
-        return int(self.word) if self.type in (INT, BOOL) and self.word[0] != "%" else None
+        return self.word.value if self.type in (INT, BOOL) else None
 
     @property
     def thing(self) -> Any:
@@ -43,12 +43,16 @@ def known(thing: Any) -> Value:
     return Value(Known(thing))
 
 
-def integer(operand: str | int) -> Value:
-    return Value(INT, (str(operand),))
+def scalar(kind: Scalar, number: float) -> Value:
+    return Value(kind, (constant(number, kind.word),))
+
+
+def integer(operand: Number) -> Value:
+    return Value(INT, (constant(operand),))
 
 
 def real(number: float) -> Value:
-    return Value(FLOAT, (float_operand(number),))
+    return scalar(FLOAT, number)
 
 
 def group(values: list[Value], cls: type = tuple) -> Value:

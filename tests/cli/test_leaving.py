@@ -9,7 +9,7 @@ import pytest
 RULES = """
 import atexit, tempfile, threading, time
 from statesearch import Move, Problem
-from statesearch.compiler import native
+from statesearch.compiler.llvm import native
 from statesearch.run import driver
 
 text, data = open("text.log", "w"), open("data.log", "wb")

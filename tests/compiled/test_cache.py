@@ -9,7 +9,7 @@ import pytest
 from support import from_text, solve_on_both
 
 from statesearch import Move, Problem, Record, RuleError, pattern_database, solve
-from statesearch.compiler import native
+from statesearch.compiler.llvm import native
 from statesearch_problems.hanoi_pegs import HanoiPegs
 from statesearch_problems.young_shark import YoungShark
 
@@ -32,7 +32,7 @@ class Climb(Problem):
 def climb(folder):
     """The value, and how many modules were compiled for it."""
     script = (
-        "import statesearch as s\nfrom statesearch.compiler import native\n"
+        "import statesearch as s\nfrom statesearch.compiler.llvm import native\n"
         "built, build = [], native.object_code\n"
         "native.object_code = lambda *arguments, **named: built.append(1) or build(*arguments, **named)\n"
         "print([s.solve(s.load('climb.py'), strategy='dfs', engine='compiled').value, len(built)])"

@@ -9,7 +9,7 @@ from support import from_text, solve_on_both
 
 from statesearch import Move, Problem, Record, count, solve
 from statesearch.compiled.states import store, tailoring
-from statesearch.compiler import native
+from statesearch.compiler.llvm import native
 from statesearch.run.driver import Driver
 from statesearch_problems.sliding_tiles import SlidingTiles
 

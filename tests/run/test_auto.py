@@ -9,7 +9,7 @@ from support import run
 
 from statesearch import Move, Problem, Record, solve
 from statesearch.compiled import witness
-from statesearch.compiler import native
+from statesearch.compiler.llvm import native
 from statesearch.core.options import Options
 from statesearch.run import compilation, solver
 from statesearch.run.session import Session

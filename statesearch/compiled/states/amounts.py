@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from statesearch.compiled.states.codec import Amount, Codec
+from statesearch.compiler.ir.operands import DOUBLE
 from statesearch.compiler.kinds import BOOL, FLOAT, INT, MIXED
 from statesearch.compiler.layout import Layout
 from statesearch.compiler.machine import Bytes, Words
@@ -26,7 +27,7 @@ def amount_places(layout: Layout, rules: Rules) -> list[AmountPlace]:
         raise cannot_compile(None, "under `dominance`, all states must have the same fields")
     parts = list(_parts(state, 0))
     return [
-        AmountPlace(offset, number.size.value, number.type.word == "double", sign)
+        AmountPlace(offset, number.size.value, number.type.word is DOUBLE, sign)
         for position, sign in rules.resources.signs(rules.root).items()
         for number, offset in _numbers(*parts[position])
     ]

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 
 from statesearch.compiled.states.codec import Codec, Segment
+from statesearch.compiler.ir.operands import DOUBLE
 from statesearch.compiler.layout import Layout
 from statesearch.compiler.machine import Routine
 from statesearch.compiler.storage import Array, Mask, Number, Optional, Storage, Struct, Variant, Varying
@@ -43,7 +44,7 @@ def _places(storage: Storage, path: Hashable, offset: int) -> Iterator[tuple[Has
     match storage:
         case Number() | Mask():
             size = storage.size.value
-            is_float = storage.type.word == "double"
+            is_float = storage.type.word is DOUBLE
             bits = len(storage.members) if isinstance(storage, Mask) else 64 if is_float else -1
             for word in range(0, size, 8):
                 yield (path, word), offset + word, min(size, 8), min(64, bits - 8 * word) if bits >= 0 else -1

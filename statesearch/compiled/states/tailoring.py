@@ -1,8 +1,10 @@
 """A codec's table, compiled into its code. LLVM then drops most of the shifts that stand in for PEXT."""
 
-from statesearch.compiled.program import kernel_text, own_source
+from statesearch.compiled.program import kernel_functions, own_source
 from statesearch.compiled.states.codec import Codec, Segment
-from statesearch.compiler import native
+from statesearch.compiler.ir.functions import Function
+from statesearch.compiler.ir.operands import Symbol
+from statesearch.compiler.llvm import native
 from statesearch.compiler.machine import Bytes
 from statesearch.core.cache import key_of
 
@@ -19,12 +21,10 @@ def tailor(codec: Codec, nodes: int) -> None:
     table = Bytes.at(codec.segments).read(codec.state_words * Segment.size)
     identity = key_of(own_source(), table)
     if nodes >= _WORTH_COMPILING or native.is_cached("rules", identity):
-        module = native.Module("rules", identity, lambda: _text(table), "rules")
+        module = native.Module("rules", identity, lambda: _functions(table), "rules")
         codec.packer, codec.unpacker = module.load(_ROUTINES).values()
 
 
-def _text(table: bytes) -> str:
-    known = {"has_pext": False, "segments": "@table", "state_words": len(table) // Segment.size}
-    code = kernel_text(Codec, _ROUTINES, {vars(Codec)[name]: value for name, value in known.items()})
-    items = ", ".join(f"i8 {byte}" for byte in table)
-    return f"@table = internal constant [{len(table)} x i8] [{items}]\n{code}"
+def _functions(table: bytes) -> list[Function]:
+    known = {"has_pext": False, "segments": Symbol("table", table), "state_words": len(table) // Segment.size}
+    return kernel_functions(Codec, _ROUTINES, {vars(Codec)[name]: value for name, value in known.items()})

@@ -1,4 +1,4 @@
-"""From LLVM IR to code that runs, by way of the cache."""
+"""From the IR to code that runs, by way of the cache."""
 
 import threading
 from collections.abc import Callable, Collection
@@ -6,6 +6,8 @@ from functools import cache
 from pathlib import Path
 from typing import Any, Literal
 
+from statesearch.compiler.ir.functions import Function
+from statesearch.compiler.llvm.text import CALLS_ITSELF, module_text
 from statesearch.compiler.machine import Routine
 from statesearch.core import cache as disk
 from statesearch.core.errors import NoCompiler
@@ -60,7 +62,7 @@ def _machine(level: int = 3) -> Any:
 
 def object_code(text: str, pipeline: Pipeline) -> bytes:
     # Without a real register allocator, the frames of a deep recursion would overflow the stack.
-    machine = _machine(3 if pipeline != "quick" else int("i64 %depth" in text))
+    machine = _machine(3 if pipeline != "quick" else int(CALLS_ITSELF in text))
     module = llvm.parse_assembly(text)
     module.triple, module.data_layout = _host()[0], str(machine.target_data)
     module.verify()
@@ -80,7 +82,11 @@ def object_code(text: str, pipeline: Pipeline) -> bytes:
 
 @cache
 def _setting() -> str:
-    return disk.key_of(Path(__file__).read_bytes(), llvmlite.__version__, *_host())
+    return disk.key_of(
+        *(file.read_bytes() for file in sorted(Path(__file__).parent.glob("*.py"))),
+        llvmlite.__version__,
+        *_host(),
+    )
 
 
 def _file_name(kind: str, identity: str) -> str:
@@ -92,12 +98,14 @@ def is_cached(kind: str, identity: str) -> bool:
 
 
 class Module:
-    """Machine code, known by an `identity` that must cover all that its text depends on."""
+    """Machine code, known by an `identity` that must cover all that its code depends on."""
 
-    def __init__(self, kind: str, identity: str, write: Callable[[], str], pipeline: Pipeline) -> None:
+    def __init__(
+        self, kind: str, identity: str, write: Callable[[], list[Function]], pipeline: Pipeline
+    ) -> None:
         self.name, self.pipeline = _file_name(kind, identity), pipeline
         self._code = None if self.name in _loaded else disk.read(self.name)
-        self._text = None if self.name in _loaded or self._code else write()
+        self._text = None if self.name in _loaded or self._code else module_text(write())
 
     @property
     def needs_llvm(self) -> bool:

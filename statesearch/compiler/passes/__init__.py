@@ -1,0 +1,1 @@
+"""Transformations of whole functions of the IR."""
