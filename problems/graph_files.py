@@ -20,7 +20,8 @@ FENCE = re.compile(r"(?m)^```\w*$")
 COMMENT = re.compile(r"\s*(#|%|//|sep=.$|[-=|:\s,;]+$)")
 NETWORKX_EDGE = re.compile(r"\s*(\(.{0,999}?\)|\S++)\s+(\(.{0,999}?\)|\S++)\s*(\{.{0,9999}\})?")
 OTHER_FORMATS = {
-    "DOT": r"(?im)^[ \t]*+(strict +)?(di)?graph\b[^\n{]{0,99}\s{0,9}\{",
+    "DOT": r"(?im)^[ \t]*+(strict +)?(di)?graph\b[^\n{=]{0,99}\s{0,9}\{",
+    "Python code": r"(?m)^\w+ *= *[\[{]",
     "GML": r"(?m)^[ \t]*+graph\s{0,9}\[",
     "Pajek": r"(?im)^\*vertices +\d",
     "Matrix Market": r"(?m)^%%MatrixMarket",
@@ -174,7 +175,7 @@ def from_records(nodes: dict[Any, Any], records: list[tuple[dict[str, Any], bool
         keys.update([pair, (pair, key)])
         graph.edges.append(Edge(*ends, data, key, undirected))
     graph.vertices = list(dict.fromkeys([*nodes, *(end for edge in graph.edges for end in edge[:2])]))
-    for name in ("label", "name"):
+    for name in ("mainText", "label", "name"):
         titles = {vertex: str(data[name]) for vertex, data in nodes.items() if data.get(name)}
         graph.titles = titles if len(set(titles.values())) == len(nodes) else graph.titles
     return graph

@@ -20,10 +20,9 @@ _NUMBER = re.compile(r"[+-]?(?:(\d{1,300})|(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d+)?|inf
 _DIRECTION = re.compile(
     r"(?im)\b(?:un|non-?|not |bi-?)direct(?:ed|ional)\b|^% *(?:sym|bip)\b|(\bdirected\b|^% *asym\b)"
 )
-_TWO_WAY = re.compile(
-    r"(?i)(type=undirected|(?:directed|isdirect|oneway)=(?:false|no|0))"
-    r"|type=directed|(?:directed|isdirect|oneway)=(?:true|yes|1)"
-)
+_ONE_WAY = re.compile(r"(?i)(is.?)?(direct(ed)?|one.?way|forward)")
+_TWO_WAY = re.compile(r"(?i)(is.?)?((un|bi.?)direct(ed|ional)|two.?way|both(.?ways)?|symmetric)")
+_YES = dict.fromkeys(("true", "yes", "y", "1"), True) | dict.fromkeys(("false", "no", "n", "0"), False)
 _THOUSANDS = re.compile(r"-?[1-9]\d{0,2}(\D)\d{3}")
 _AMOUNT = re.compile(r"\W{0,2}\d[\d.,:' ]{0,30}\D{0,9}")
 
@@ -39,6 +38,18 @@ def direction_in(comments: str) -> bool | None:
     """Do they call the graph undirected? None if they say neither, or both."""
     says = {not mark[1] for mark in _DIRECTION.finditer(comments)}
     return says.pop() if len(says) == 1 else None
+
+
+def stated_way(edge: Edge) -> bool | None:
+    """Is it undirected, by an attribute such as `type=Directed` or `two_way=yes`, or else by its file?"""
+    for name, value in edge.data.items():
+        is_kind = name.lower() in ("type", "direction")
+        word, holds = (str(value), True) if is_kind else (name, _YES.get(str(value).lower()))
+        if (is_named := _TWO_WAY.fullmatch(word) or _ONE_WAY.fullmatch(word)) and holds is not None:
+            return holds == bool(_TWO_WAY.fullmatch(word))
+        if value != "" and (is_named or name.lower() == "direction"):
+            return None  # it says something else, which must not pass for one way
+    return edge.undirected
 
 
 class Params(NamedTuple):
@@ -77,8 +88,7 @@ class SavedGraph:
         values = [1] * len(self.edges) if name is None else self._values(name, params)
         given = {(edge.target, edge.source, value) for edge, value in zip(self.edges, values, strict=True)}
         for edge, value in zip(self.edges, values, strict=True):
-            own = (_TWO_WAY.fullmatch(f"{key}={word}") for key, word in edge.data.items())
-            undirected = next((bool(way[1]) for way in own if way), edge.undirected)
+            undirected = stated_way(edge)
             if undirected is params.undirected is None and (*edge[:2], value) not in given:
                 doubt("nothing says which way the edges go; say with --set undirected=true or false")
                 undirected = self.is_usually_undirected
@@ -94,7 +104,8 @@ class SavedGraph:
         held = dict.fromkeys(name for edge in self.edges for name in edge.data)
         if names := [name for name in held if name.lower() == str(weight).lower()]:
             return str(weight) if weight in held else names[0]
-        columns = {name: [e.data.get(name) for e in self.edges] for name in held if not ID.fullmatch(name)}
+        others = (name for name in held if not any(it.fullmatch(name) for it in (ID, _ONE_WAY, _TWO_WAY)))
+        columns = {name: [edge.data.get(name) for edge in self.edges] for name in others}
         plain = [name for name in columns if any(number_in(value) is not None for value in columns[name])]
         amounts = [n for n in columns if n in plain or any(map(_AMOUNT.fullmatch, map(str, columns[n])))]
         choices = " or ".join(map(repr, amounts[:10]))
@@ -126,7 +137,8 @@ class SavedGraph:
                 default = 1
             if (value := default if given in (None, "") else number_in(given)) is None:
                 fault = f"the {name} must be a number, not {str(given)[:40]!r}, in {which}"
-                raise InputError(fault + "; --set default_weight=N fills gaps" * (given == ""), edge.line)
+                cure = "--set default_weight=N fills it" if given == "" else "--set weight=null counts edges"
+                raise InputError(f"{fault}; {cure}", edge.line)
             if isinstance(given, str) and not params.decimal and (mark := _THOUSANDS.fullmatch(given)):
                 cure = "say which marks decimals with --set decimal=point or comma"
                 question = f"the mark in {given} may be for decimals or thousands; {cure}"

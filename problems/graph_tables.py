@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Hashable
 from dataclasses import dataclass, field, replace
 
-from statesearch import InputError
+from statesearch import InputError, doubt
 from statesearch_problems.graph_edges import Edge
 from statesearch_problems.graph_matrices import read_matrix
 from statesearch_problems.graph_rows import END, SOURCE, TARGET, Row, vertices_named, without_padding
@@ -24,6 +24,8 @@ class Table(SavedGraph):
         width = Counter(len(row.cells) for row in reversed(rows[:200])).most_common(1)[0][0] if rows else 0
         if width < 2:
             raise InputError("an edge is `FROM TO` or `FROM TO WEIGHT`", self.rows[0].line, 1)
+        if all(re.match(r"[^\s:]+ ?:( |$)", " ".join(row.cells)) for row in rows[len(rows) > 1 :]):
+            raise InputError("this looks like an adjacency list; write one edge on each line", rows[-1].line)
         known = {cell for row in rows if len(row.cells) == width for cell in row.cells[:2]}
         top = next(at for at in range(len(rows)) if not is_above(rows, at, width, known))
         words = "\n".join(" ".join(row.cells) for row in [*self.comments[:200], *rows[:top]])
@@ -117,22 +119,26 @@ def is_header(rows: list[Row]) -> bool:
     ends = {cell for row in rest for cell in row.cells[:2]}
     if first.is_counts():
         size, count = int(first.cells[0]), int(first.cells[min(1, len(first.cells) - 1)])
-        if count == len(rest) > 0 and all(re.fullmatch(r"\d{1,18}", it) and int(it) <= size for it in ends):
-            question = f"this line may be an edge, or say that {size} vertices and {count} edges follow"
-            cure = "keep it with --set header=false, or skip it with --set header=true"
-            raise InputError(f"{question}; {cure}", first.line)
+        if rest and all(re.fullmatch(r"\d{1,18}", end) and int(end) <= size for end in ends):
+            question = f"this line may be an edge, or say that {size} vertices and {count} edges follow; "
+            question += "keep it with --set header=false, or skip it with --set header=true"
+            if count == len(rest):
+                raise InputError(question, first.line)
+            if abs(count - len(rest)) <= 2 and size > 3:  # the count may be off, or a query may follow
+                doubt(question, line=first.line)
     if not first.is_words() or not ends.isdisjoint(first.cells[:2]):
         return False
     return len(first.cells) > 2 or first.names_ends() or all(number_in(end) is not None for end in ends)
 
 
 def numbered_vertices(counts: list[tuple[Row, int]], edges: int, ends: list[Hashable]) -> list[Hashable]:
-    """What `N M`, `N` or `M` above the edges allow. Vertices count from 1, unless one is 0."""
+    """What `N M`, `M N`, `N` or `M` above the edges allow. Vertices count from 1, unless one is 0."""
     if not counts:
         return ends
     (row, first), *rest = counts
-    if rest and rest[0][1] != edges:
+    if rest and edges not in (first, rest[0][1]):
         raise InputError(f"this is not an edge like the {edges} below, nor their number", rest[0][0].line)
+    first = rest[0][1] if rest and rest[0][1] != edges else first  # some put the edges' number first
     numbers = range(int(0 not in ends), int(0 not in ends) + min(first, MAX_VERTICES))
     if all(isinstance(end, int) and end in numbers for end in ends):
         return list(numbers)

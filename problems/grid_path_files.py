@@ -17,6 +17,7 @@ FIELD = re.compile(r"[^\s,;\"]+")
 DECIMAL_COMMA = re.compile(r"([\s;]\d+),(\d+)$")
 SCENARIOS = re.compile(r"(?im)^[^\S\n]*+(version[ \t]+\d|\d+[ \t,;].{0,300}\.map\b)")
 A_TO_B = re.compile(r"(?m)^(?=.*[#.])[#. AB]++$")
+SPACED_FLOOR = re.compile(r"(?<=[#SGE])(?:  )+(?= [#SGE])")
 MAP_HEADER = re.compile(r"(?im)^[^\S\n]*+((?:(?:type|height|width)[ \t]++\w++\s++){2,3})map[^\S\n]*$")
 
 
@@ -72,7 +73,10 @@ def read_maze(text: str, legend: dict[str, str]) -> Trip:
     if rows and (size := re.fullmatch(r"\s*(\d{1,9})(?:[\s,;]+\d+)?\s*", rows[0])):
         rows = rows[int(size[1]) == len(rows) - 1 :]
     has_floor = any(row.strip("#SGE \t,;") for row in rows)
-    spaced_out = has_floor and not any(re.search(f"[{symbols}]{{2}}", row) for row in rows)
+    spaced_out = not any(re.search(f"[{symbols}]{{2}}", row) for row in rows)
+    if spaced_out and not has_floor and "# # #" in text:  # such walls are meant to touch
+        text, has_floor = SPACED_FLOOR.sub(lambda gap: " ." * (len(gap[0]) // 2), text), True
+    spaced_out = spaced_out and has_floor
     has_gaps = any(" " in row.strip() for row in rows) and not spaced_out
     board = read_map(text, legend | {" ": "floor"} if has_gaps else legend, MAX_SIDE)
     if " " in board.symbols and "." not in board.symbols and re.search(r"\d", board.symbols):

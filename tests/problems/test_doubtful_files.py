@@ -26,6 +26,7 @@ ROADS = {"ab": 2, "bc": 3, "ac": 9}
 YED = '<data key="g"><y:GenericEdge><y:EdgeLabel>{}</y:EdgeLabel></y:GenericEdge></data>'
 MINUTES = '<key id="w" for="edge" attr.name="minutes"/>'
 SQUARE = "0 2 9 0\n2 0 3 0\n9 3 0 1\n0 0 1 0\n"
+TWO_WAY = {"bidirectional": "true", "one_way": "no", "is_directed": "0", "direction": "both"}
 GRAPHS = [
     # The text, the ends, the params that it must ask for, and the value.
     ("edge_id,from_node,to_node,weight\n1,1,2,5\n2,2,3,6\n3,1,4,2\n4,4,3,2", "1 3", "", 4),
@@ -39,6 +40,11 @@ GRAPHS = [
     ("# to from km\nb a 2\nc b 3", "a c", "", 5),
     ("b -- a 2\nb -> c 3", "a c", "", 5),
     ("from,to,km,oneway\nb,a,2,no\nb,c,3,yes\nc,a,1,yes", "a c", "", 5),
+    *((f"from,to,km,{name}\nb,a,2,{yes}\nb,c,3,{yes}", "a c", "", 5) for name, yes in TWO_WAY.items()),
+    ("from,to,km,direction\nb,a,2,N\nb,c,3,E", "a c", "undirected=true", 5),
+    ("6 3\n1 2\n2 3\n3 4\n4 5", "6 1", "header=false undirected=true", 3),
+    ("3 4\n0 1 4\n1 2 8\n2 3 1", "0 3", "undirected=true", 13),
+    ("1;2;2007-02-16\n2;3;2007-02-17", "1 3", "weight=null undirected=false", 2),
     ("a b 2\nb a 2\nb c 3\nc b 3", "a c", "", 5),
     ("3 3\n1 3 10\n2 1 1\n3 2 1", "1 3", "undirected=true", 2),
     ("from;to;weight\na;b;2,5\nb;c;1.200", "a c", "decimal=comma", 1202.5),
@@ -98,6 +104,7 @@ OTHERS = [
     ("rush_hour", "AA..B.\n....B.\n....B.\n.RR.C.\n....C.\n......", "target=R", 2),
     ("rush_hour", "#\n# Week one\n#\n\n...B.....B..AA.B....................", "", 2),
     ("grid_path", "#####\n#A  #\n# # #\n#  B#\n#####", "", 4),
+    ("grid_path", "# # # # #\n# S     #\n# # #   #\n# G     #\n# # # # #", "", 6),
     ("tsptw", "NO. XCOORD. YCOORD.\n1 0 0 0 0 99 0\n2 3 4 0 0 50 2\n999 0 0 0 0 0 0", "", 12),
     ("tsptw", "NO. XCOORD. YCOORD.\n1 0 0 0 0 99 0\n2 2 2 0 0 50 0", "rounding=down", 4),
     (

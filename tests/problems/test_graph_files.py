@@ -186,6 +186,9 @@ def test_pictures_and_labels_name_the_vertices():
         ('{"1": {"3": 9}}', "node-link JSON is an object with"),
         (json.dumps({"nodes": [{"id": str(n)} for n in (1, 2, 3)], "links": LINKS}), "not the `id`"),
         ("%%MatrixMarket matrix\n3 3 1\n1 3 9", "looks like Matrix Market"),
+        ("1: 2\n2: 3\n3: 1", "adjacency list"),
+        ("1: 2,3\n2: 3,1", "adjacency list"),
+        ("graph = {1: [3]}", "looks like Python code"),
         ("digraph {\n1 -> 3\n}", "looks like DOT"),
     ],
 )
