@@ -7,11 +7,13 @@ from collections.abc import Callable
 from typing import Any
 
 from statesearch.compiled import program, rule_calls
-from statesearch.compiler import calls, integers, numbers, operators, sequences
-from statesearch.compiler.context import Context
+from statesearch.compiler.frontend import calls
 from statesearch.compiler.ir.operands import FALSE
-from statesearch.compiler.kinds import INT
-from statesearch.compiler.values import Body, Value, integer
+from statesearch.compiler.lowering.context import Context
+from statesearch.compiler.operations import integers, numbers, operators, sequences
+from statesearch.compiler.stdlib import registry
+from statesearch.compiler.types.kinds import INT
+from statesearch.compiler.types.values import Body, Value, integer
 
 Patch = Callable[[Any, str, Any], None]
 """`setattr`, or a test's stand-in that undoes it."""
@@ -54,7 +56,7 @@ def division_towards_zero(patch: Patch = setattr) -> None:
 
 
 def idle_abs(patch: Patch = setattr) -> None:
-    patch(calls, "_FUNCTIONS", calls._FUNCTIONS | {abs: numbers.as_number})
+    patch(calls, "FUNCTIONS", registry.FUNCTIONS | {abs: numbers.as_number})
 
 
 def dropped_move(patch: Patch = setattr) -> None:

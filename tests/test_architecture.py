@@ -1,27 +1,19 @@
 """Imports run one way between the packages, lazy ones included."""
 
 import ast
+import re
+from graphlib import TopologicalSorter
 
 import pytest
 from support import ROOT
 
 SOURCE = ROOT / "statesearch"
-TOP_FIRST = [
-    *(
-        "__main__",
-        "__init__",
-        "cli",
-        "api",
-        "testing",
-        "view",
-        "tools",
-        "solving",
-        "analysis",
-        "parallel",
-        "run",
-    ),
-    *("compiled", "compiler", "interpreted", "search", "spec", "language", "grid", "core"),
-]
+TOP_FIRST = {
+    "statesearch": "__main__ __init__ cli api testing view tools solving analysis parallel run "
+    "compiled compiler interpreted search spec language grid core",
+    "statesearch.compiler": "__init__ llvm frontend stdlib operations lowering prelude data types "
+    "passes ir machine refusals",
+}
 
 
 def imports_of(file):
@@ -34,25 +26,49 @@ def imports_of(file):
             yield from ((f"{node.module}.{alias.name}", node.lineno) for alias in node.names)
 
 
-def floor_of(file):
-    return file.relative_to(SOURCE).parts[0].removesuffix(".py")
+def module_of(file):
+    return ".".join(file.relative_to(ROOT).with_suffix("").parts)
 
 
-def test_every_package_has_its_place():
-    assert set(map(floor_of, SOURCE.rglob("*.py"))) == set(TOP_FIRST)
+def part_of(package, name):
+    return name.removeprefix(f"{package}.").split(".")[0] if name.startswith(f"{package}.") else None
 
 
-@pytest.mark.parametrize("floor", TOP_FIRST)
-def test_a_package_imports_only_those_below_it(floor):
-    allowed = tuple(f"statesearch.{name}." for name in TOP_FIRST[TOP_FIRST.index(floor) :])
+@pytest.mark.parametrize("package", TOP_FIRST)
+def test_each_part_imports_only_those_below_it(package):
+    order = TOP_FIRST[package].split()
+    parts = {file: part for file in SOURCE.rglob("*.py") if (part := part_of(package, module_of(file)))}
+    assert set(parts.values()) == set(order)
     upward = [
         f"{file.relative_to(ROOT)}:{line}: {name}"
-        for file in SOURCE.rglob("*.py")
-        if floor_of(file) == floor
+        for file, part in parts.items()
         for name, line in imports_of(file)
-        if name.startswith("statesearch") and not f"{name}.".startswith(allowed)
+        if part_of(package, name) not in (None, *order[order.index(part) :])
     ]
     assert upward == []
+
+
+def test_no_modules_import_each_other_in_a_circle():
+    files = {module_of(file): file for file in SOURCE.rglob("*.py")}
+    imports = {
+        module: {
+            found
+            for name, _ in imports_of(file)
+            for found in (name, name.rpartition(".")[0])
+            if found in files
+        }
+        for module, file in files.items()
+    }
+    assert len(list(TopologicalSorter(imports).static_order())) == len(files)
+
+
+def test_one_package_knows_of_llvm():
+    knowing = [
+        file
+        for file in SOURCE.rglob("*.py")
+        if re.search(r"import llvmlite|\b(icmp|alloca|getelementptr)\b", file.read_text("utf-8"))
+    ]
+    assert {file.parent.name for file in knowing} == {"llvm"}
 
 
 def test_no_folder_of_tests_shadows_a_module():

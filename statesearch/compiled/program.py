@@ -16,25 +16,25 @@ from statesearch.compiled.states.amounts import amount_places
 from statesearch.compiled.states.codec import Codec
 from statesearch.compiled.states.store_kernel import Store
 from statesearch.compiled.tiers import tiers_of
-from statesearch.compiler.constants import Look, Reader
-from statesearch.compiler.context import Site, Unit
-from statesearch.compiler.facts import UNORDERED, Facts, Reshape
-from statesearch.compiler.ir.functions import Function
-from statesearch.compiler.ir.operands import Symbol
-from statesearch.compiler.layout import Layout
-from statesearch.compiler.llvm import native
-from statesearch.compiler.llvm.text import module_text
-from statesearch.compiler.machine import FIRST_SITE, Field, Routine
-from statesearch.compiler.parameters import Parameters
-from statesearch.compiler.passes.probes import count_blocks, with_probes
-from statesearch.compiler.refusals import Unsupported
-from statesearch.compiler.translation import (
+from statesearch.compiler.data.constants import Look, Reader
+from statesearch.compiler.data.layout import Layout
+from statesearch.compiler.data.parameters import Parameters
+from statesearch.compiler.frontend.translation import (
     Export,
     cannot_compile,
     refusal,
     translate,
     with_constants,
 )
+from statesearch.compiler.ir.functions import Function
+from statesearch.compiler.ir.operands import Symbol
+from statesearch.compiler.llvm import native
+from statesearch.compiler.llvm.text import module_text
+from statesearch.compiler.lowering.context import Site, Unit
+from statesearch.compiler.machine import FIRST_SITE, Field, Routine
+from statesearch.compiler.passes.probes import count_blocks, with_probes
+from statesearch.compiler.refusals import Unsupported
+from statesearch.compiler.types.facts import UNORDERED, Facts, Reshape
 from statesearch.core.cache import key_of
 from statesearch.core.errors import CompileError
 from statesearch.core.problem import Move

@@ -6,18 +6,20 @@ from functools import partial
 from typing import Any
 
 from statesearch.compiled.costs import NEVER
-from statesearch.compiler import attributes, fields, hashing, numbers, operators, records, sequences
-from statesearch.compiler.choices import by_option
-from statesearch.compiler.classes import field_names
-from statesearch.compiler.conversion import TOO_BIG, Join, coerce, narrowed, present
-from statesearch.compiler.frames import Lowerer
+from statesearch.compiler.data.storage import Number
+from statesearch.compiler.frontend.frames import Lowerer
 from statesearch.compiler.ir.operands import DOUBLE, FALSE, I64, TRUE, Operand, constant
-from statesearch.compiler.kinds import BOOL, FLOAT, INT, MIXED, Either, Group, Maybe, Packed
+from statesearch.compiler.lowering import fields
+from statesearch.compiler.lowering.choices import by_option
+from statesearch.compiler.lowering.conversion import TOO_BIG, Join, coerce, narrowed, present
+from statesearch.compiler.lowering.pointers import pointer
 from statesearch.compiler.machine import Bytes, Workspace
-from statesearch.compiler.pointers import pointer
+from statesearch.compiler.operations import keys, numbers, operators, records, sequences
 from statesearch.compiler.refusals import Unsupported
-from statesearch.compiler.storage import Number
-from statesearch.compiler.values import Body, Value, group, integer, known
+from statesearch.compiler.stdlib import attributes
+from statesearch.compiler.types.classes import field_names
+from statesearch.compiler.types.kinds import BOOL, FLOAT, INT, MIXED, Either, Group, Maybe, Packed
+from statesearch.compiler.types.values import Body, Value, group, integer, known
 from statesearch.core.places import user_place
 from statesearch.core.problem import DEAD_END, Move
 from statesearch.core.values import MAX_FLOAT
@@ -131,7 +133,7 @@ def _packed(cx: Lowerer, state: Value) -> Value:
         state = records.hand_over(cx, state)
         return records.hand_over(cx, _rule(cx, "canonical", state)) if _has(cx, "canonical") else state
     if _has(cx, "canonical"):
-        hashing.require_hashable(cx, state)
+        keys.require_hashable(cx, state)
         state = _rule(cx, "canonical", state)
     return records.pack(cx, [state])
 

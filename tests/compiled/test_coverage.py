@@ -8,7 +8,8 @@ import pytest
 from statesearch import CompileError, Problem, count, solve
 from statesearch.compiled import tiers
 from statesearch.compiled.program import history_of
-from statesearch.compiler import calls, prelude, prelude_heaps
+from statesearch.compiler.frontend import calls
+from statesearch.compiler.prelude import py_builtins, py_heapq
 from statesearch.run.driver import Driver
 
 RARE, LAST = 612_345, 1_000_000
@@ -92,14 +93,14 @@ PLACES = [
     (Line.canonical, "0 * 19", "1"),
     (Line.is_goal, "n < 20", "n > 20"),
     (Line.bound, "21", "9"),
-    (prelude.modular_power, "result * base % mod", "base + 1"),
-    (prelude.int_power, "base *= base", "base += base"),
-    (prelude.any_true, "return True", "return False"),
-    (prelude.first, "return default[0]", "return default[0] + 1"),
-    (prelude.extreme, "return default[0]", "return default[0] + 1"),
-    (prelude.filtered, "yield item", "yield item + 1"),
-    (prelude_heaps.rise, "at = at - 1 >> 1", "break"),
-    (prelude_heaps.heappushpop, "heapreplace(heap, item) if", "item if"),
+    (py_builtins.modular_power, "result * base % mod", "base + 1"),
+    (py_builtins.int_power, "base *= base", "base += base"),
+    (py_builtins.any_true, "return True", "return False"),
+    (py_builtins.first, "return default[0]", "return default[0] + 1"),
+    (py_builtins.extreme, "return default[0]", "return default[0] + 1"),
+    (py_builtins.filtered, "yield item", "yield item + 1"),
+    (py_heapq.rise, "at = at - 1 >> 1", "break"),
+    (py_heapq.heappushpop, "heapreplace(heap, item) if", "item if"),
 ]
 
 

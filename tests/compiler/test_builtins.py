@@ -12,7 +12,10 @@ from hypothesis import strategies as st
 
 from statesearch import CompileError, Problem, RuleError
 from statesearch.compiled.signals import Disagreement
-from statesearch.compiler import calls, dicts, methods, prelude_text, sets
+from statesearch.compiler.frontend import calls
+from statesearch.compiler.operations import dicts, sets
+from statesearch.compiler.prelude import py_strings
+from statesearch.compiler.stdlib import methods
 from statesearch.core.options import Options
 from statesearch.run.session import Session
 from statesearch.solving.solve import solve_with
@@ -132,8 +135,8 @@ def test_compiled_code_gives_pythons_outcome(group, tmp_path, monkeypatch):
 
 def test_every_imitation_has_a_probe():
     functions = (
-        f for f in calls._FUNCTIONS if not str(getattr(f, "__module__", "")).startswith("statesearch")
+        f for f in calls.FUNCTIONS if not str(getattr(f, "__module__", "")).startswith("statesearch")
     )
     names = {function.__name__ for function in functions} - {"deepcopy"}  # which takes only a record
-    names |= {*prelude_text.METHODS, *methods._RESIZING, *dicts._METHODS, *sets._UPDATES, *sets._RELATIONS}
+    names |= {*py_strings.METHODS, *methods._RESIZING, *dicts._METHODS, *sets._UPDATES, *sets._RELATIONS}
     assert {name for name in names if name[0] != "_"} <= set(re.findall(r"\w+", " ".join(PROBES.values())))

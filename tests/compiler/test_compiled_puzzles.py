@@ -11,7 +11,7 @@ import pytest
 from support import solve_on_both
 
 from statesearch import CompileError, Move, Problem, Record, RuleError, count, define, solve
-from statesearch.compiler import calls
+from statesearch.compiler.frontend import calls
 from statesearch.core.record import freeze
 
 PUZZLES = [
@@ -62,7 +62,7 @@ def test_super_binds_a_class_method_to_the_real_class():
 
 
 def test_an_unforeseen_error_is_a_refusal_with_its_line(monkeypatch):
-    monkeypatch.setitem(calls._FUNCTIONS, abs, lambda *_: {}["oops"])
+    monkeypatch.setitem(calls.FUNCTIONS, abs, lambda *_: {}["oops"])
     with pytest.raises(CompileError, match=r"(?s)KeyError.*abs\(self\.cost"):
         solve(Cheap(), engine="compiled")
 

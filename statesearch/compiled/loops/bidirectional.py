@@ -14,8 +14,8 @@ from statesearch.compiled.program import Blueprint
 from statesearch.compiled.rule_calls import HUGE
 from statesearch.compiled.states.store_kernel import NO_NODE
 from statesearch.compiled.witness import Sample
+from statesearch.compiler.frontend.translation import cannot_compile
 from statesearch.compiler.machine import Bytes, Words
-from statesearch.compiler.translation import cannot_compile
 from statesearch.core.errors import CompileError, brief
 from statesearch.core.values import INFINITY
 from statesearch.search.loops import Best, BidirectionalPlan

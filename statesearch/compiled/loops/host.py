@@ -15,6 +15,7 @@ from statesearch.compiled.signals import CompiledFault, Widened
 from statesearch.compiled.states.store import StoreHost
 from statesearch.compiled.threads import Threads
 from statesearch.compiled.witness import MOST_MOVES, Child, Observation, Sample, Witness
+from statesearch.compiler.frontend.translation import cannot_compile
 from statesearch.compiler.machine import (
     CALLER_FULL,
     CANCELLED,
@@ -27,7 +28,6 @@ from statesearch.compiler.machine import (
     Routine,
     Words,
 )
-from statesearch.compiler.translation import cannot_compile
 from statesearch.core.errors import CompileError
 from statesearch.search.loops import Best, Cancelled, Ledger, Outgrown, Stopped
 from statesearch.search.watchdog import watching

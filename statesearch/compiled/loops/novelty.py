@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 from statesearch.compiled.loops.novelty_kernel import BITS, GUARD, VALUE, Novelty, Part
 from statesearch.compiled.memory import Memory
-from statesearch.compiler.layout import Layout
+from statesearch.compiler.data.layout import Layout
+from statesearch.compiler.data.storage import Array, Mask, Optional, Storage, Struct, Variant, Varying
 from statesearch.compiler.machine import Words
-from statesearch.compiler.storage import Array, Mask, Optional, Storage, Struct, Variant, Varying
 from statesearch.search.novelty import FIRST_CAPACITY, MOST_PAIRS
 
 

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from statesearch.compiled.states.codec import Amount, Codec
+from statesearch.compiler.data.layout import Layout
+from statesearch.compiler.data.storage import Array, Number, Storage, Struct, Varying
+from statesearch.compiler.frontend.translation import cannot_compile
 from statesearch.compiler.ir.operands import DOUBLE
-from statesearch.compiler.kinds import BOOL, FLOAT, INT, MIXED
-from statesearch.compiler.layout import Layout
 from statesearch.compiler.machine import Bytes, Words
-from statesearch.compiler.storage import Array, Number, Storage, Struct, Varying
-from statesearch.compiler.translation import cannot_compile
+from statesearch.compiler.types.kinds import BOOL, FLOAT, INT, MIXED
 from statesearch.search.rules import Rules
 
 

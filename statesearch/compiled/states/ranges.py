@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 
 from statesearch.compiled.states.codec import Codec, Segment
+from statesearch.compiler.data.layout import Layout
+from statesearch.compiler.data.storage import Array, Mask, Number, Optional, Storage, Struct, Variant, Varying
 from statesearch.compiler.ir.operands import DOUBLE
-from statesearch.compiler.layout import Layout
 from statesearch.compiler.machine import Routine
-from statesearch.compiler.storage import Array, Mask, Number, Optional, Storage, Struct, Variant, Varying
 
 
 @dataclass

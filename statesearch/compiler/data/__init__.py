@@ -1,0 +1,1 @@
+"""Python's data as bytes: the layout of states, constant tables and parameters."""

@@ -1,0 +1,283 @@
+"""States as flat bytes. The shape comes from a sample of states, and its widths grow with need."""
+
+from collections.abc import Hashable, Sequence
+from dataclasses import replace
+from enum import Enum
+from functools import partial
+from typing import Any
+
+from statesearch.compiler.data.describing import (
+    SHORT_TUPLE,
+    common_family,
+    describe_items,
+    describe_number,
+    describe_variant,
+    family_of,
+    fixed_sizes,
+    hides_class_attribute,
+    is_row_class,
+)
+from statesearch.compiler.data.parameters import Parameters
+from statesearch.compiler.data.storage import (
+    Mask,
+    Nothing,
+    Number,
+    Optional,
+    Storage,
+    Varying,
+    columns,
+    flatten,
+    make_array,
+    make_struct,
+)
+from statesearch.compiler.data.universes import classes_in, kind_of, universe_for
+from statesearch.compiler.ir.operands import DOUBLE, int_word
+from statesearch.compiler.machine import Room
+from statesearch.compiler.refusals import Unsupported
+from statesearch.compiler.types.classes import (
+    container_class,
+    is_dataclass,
+    is_value_class,
+    overrides,
+    owner_of,
+)
+from statesearch.compiler.types.kinds import BOOL, CHAR, INT, WIDE, Bits, Maybe, Scalar, Type
+from statesearch.core.record import Record, freeze
+
+SMALL_RECORD = Room.capacity
+_MAX_NESTING, _MAX_BYTES, _MOST_FIELDS = 12, 1 << 22, 16
+_CURE = "use numbers, strings, enums, tuples, frozensets, named tuples and frozen dataclasses"
+
+
+class Plain(Record):
+    """Holds a state that is not a record."""
+
+    state: Any
+
+
+def _require_usual(cls: type[Record]) -> None:
+    for name in ("__eq__", "__hash__", "__init__", "__setattr__", "__getattribute__", "__new__", "copy"):
+        if owner_of(cls, name) is not owner_of(Record, name):
+            raise Unsupported(f"{cls.__name__} has its own `{name}`; leave that to Record")
+    for name in cls._fields:
+        if hasattr(type(getattr(cls, name, None)), "__set__"):
+            raise Unsupported(f"{cls.__name__} has a property in place of its field `{name}`; rename one")
+    if overrides(type(cls), "__call__"):
+        raise Unsupported(f"the metaclass of {cls.__name__} has its own `__call__`; use the usual one")
+
+
+def _sort_of_column(column: Sequence[Any]) -> type | None:
+    """Its family, leaving None aside. Real numbers are a sort of their own, as only they have an order."""
+    if not (kinds := set(map(type, column)) - {type(None)}):
+        return type(None)
+    family = common_family(kinds)
+    return float if family is complex and complex not in kinds else family
+
+
+class Layout:
+    def __init__(
+        self,
+        states: Sequence[Any],
+        parameters: Parameters,
+        exact: bool,
+        misfits: int = 0,
+        like: "Layout | None" = None,
+    ) -> None:
+        """If `exact`, code for a small state is made for its very size, so that it can stay in registers.
+
+        `misfits` says how often the search has met a state that was unlike the sample.
+        """
+        self.exact, self.parameters, self._misfits = exact, parameters, misfits
+        self.is_plain = not isinstance(states[0], Record)
+        self.cls: type[Record] = Plain if self.is_plain else type(states[0])
+        self._states = states if self.is_plain else [state for state in states if type(state) is self.cls]
+        self.widened: dict[Hashable, Type] = like.widened if like else {}
+        """Leaves that the rules give a wider type than the sample does, such as a float for a 0."""
+        self.untyped: set[Hashable] = set()
+        """Leaves that hold only None at first, and so take the type of what the rules put there."""
+        self.initial_types: dict[Hashable, Type | None] = {}
+        """Of each leaf, before any widening. What was learnt of one type does not hold for another."""
+        self.unnamed: set[Hashable] = like.unnamed if like else set()
+        """Places that start with a named tuple, but where the rules also put other tuples."""
+        self._members: dict[str, set[Any]] = {}
+        self._universes: dict[str, tuple[Any, ...] | None] = {}
+        self._built_for: object = None
+        _require_usual(self.cls)
+        self._build()
+        self._universes = {kind: universe_for(seen, misfits) for kind, seen in self._members.items()}
+        parameters.universes.update({k: dict.fromkeys(u or (), True) for k, u in self._universes.items()})
+        self._built_for = None if self._universes or exact else self._settings()
+        self.rebuild()
+
+    def _settings(self) -> object:
+        return dict(self.widened), set(self.unnamed), self.parameters.text_bits
+
+    def rebuild(self) -> None:
+        while self._built_for != (settings := self._settings()):
+            self._built_for = settings
+            self._build()
+            if self.exact and self.size <= SMALL_RECORD:
+                with fixed_sizes(self.parameters):
+                    self._build()
+
+    @property
+    def is_small(self) -> bool:
+        """Is it small, and the code made for this very size?"""
+        return self.padded.operand.value is not None
+
+    def _build(self) -> None:
+        members = []
+        for name in self.cls._fields:
+            self._place = "the state" if self.is_plain else f"the field `{name}`"
+            values = self._states if self.is_plain else [getattr(state, name) for state in self._states]
+            members.append(self._describe(values, ("state", name), 0, alone=True))
+        self.struct = make_struct(members, self.cls, "state", self.parameters)
+        self.size = self.struct.size.value
+        self.padded = self.parameters.size("padded state", max(8, -(-self.size // 8) * 8))
+
+    def _refusal(self, what: str | None, cure: str = _CURE) -> Unsupported:
+        return Unsupported(f"{self._place} holds {what}; {cure}")
+
+    def _describe(self, values: Sequence[Any], key: Hashable, depth: int, alone: bool = False) -> Storage:
+        """A value that is `alone` is not an item of a sequence."""
+        if depth > _MAX_NESTING:
+            raise self._refusal(f"values nested more than {_MAX_NESTING} deep", "use a flat tuple")
+        kinds = set(map(type, values))
+        present = [value for value in values if value is not None] if type(None) in kinds else values
+        optional, kinds = len(present) < len(values), kinds - {type(None)}
+        if leaf := self._leaf(present, kinds, key, alone):
+            return Optional(leaf, None) if optional or isinstance(self.widened.get(key), Maybe) else leaf
+        family = common_family(kinds)
+        if (optional or not family) and any(issubclass(kind, list) for kind in kinds):
+            raise self._refusal("a list at times, and at times something else", "use a tuple for the list")
+        if optional:
+            with fixed_sizes(self.parameters):
+                return Optional(self._describe(present, key, depth + 1, alone), None)
+        if family is None:
+            return self._variant(values, key, depth, alone)
+        if family is frozenset:
+            return self._set(values, key, depth)
+        if family is tuple and not (self._is_named(values, kinds, key) or all(map(container_class, kinds))):
+            raise self._refusal("tuples of several classes, one with its own operators", "use one class")
+        if family in (list, str, bytes) or (family is tuple and not self._has_fields(values, kinds, key)):
+            return self._sequence(values, family, key, depth)
+        cls = self._row_class(values, kinds, family, key)
+        members = [self._describe(c, (key, i), depth + 1, alone) for i, c in enumerate(columns(values))]
+        return make_struct(members, cls, key, self.parameters)
+
+    def _variant(self, values: Sequence[Any], key: Hashable, depth: int, alone: bool) -> Storage:
+        for value in values:
+            if type(family_of(value)) is int and overrides(type(value), "__eq__", "__hash__"):
+                raise self._refusal(f"a {type(value).__name__}, which has its own equality")
+            if type(family_of(value)) is int and owner_of(type(value), "__eq__") is not object:
+                raise self._refusal(f"a {type(value).__name__}")
+        found = describe_variant(
+            values, key, self.parameters, lambda sort, key: self._describe(sort, key, depth + 1, alone)
+        )
+        if isinstance(found, Nothing):
+            raise self._refusal(found.what)
+        return found
+
+    def _is_named(self, rows: Sequence[Any], kinds: set[type], key: Hashable) -> bool:
+        named = len(kinds) == 1 and is_row_class(type(rows[0])) and key not in self.unnamed
+        return named and not any(map(hides_class_attribute, rows if type(rows[0]).__dictoffset__ else ()))
+
+    def _row_class(self, rows: Sequence[Any], kinds: set[type], family: type, key: Hashable) -> type:
+        if family is complex:
+            return complex
+        if family is tuple:
+            return type(rows[0]) if self._is_named(rows, kinds, key) else tuple
+        if not (is_value_class(family) and self._is_named(rows, kinds, key)):
+            cure = "make it frozen, with no `__post_init__` and no field left out of comparisons"
+            raise self._refusal(f"a {family.__name__}", cure if is_dataclass(family) else _CURE)
+        return family
+
+    def _varies(self, rows: Sequence[Any], key: Hashable) -> bool:
+        """Once lengths have differed, they do for every instance, so that a batch compiles few times."""
+        if len(set(map(len, rows))) > 1:
+            self.parameters.bits[key, "varies"] = True
+        return (key, "varies") in self.parameters.bits
+
+    def _has_fields(self, rows: Sequence[Any], kinds: set[type], key: Hashable) -> bool:
+        """Is each position of these tuples a thing of its own? Stacks side by side are not."""
+        if self._is_named(rows, kinds, key):
+            return True
+        if self._varies(rows, key) or not rows[0]:
+            return False
+        parts = columns(rows)
+        families = [common_family(set(map(type, column))) for column in parts]
+        sorts = {_sort_of_column(column) for column in parts} - {type(None)}
+        if len(sorts) > 1 and None not in sorts and len(parts) <= _MOST_FIELDS:
+            return True
+        if len(set(families)) > 1:
+            return len(parts) <= SHORT_TUPLE or (None not in families and len(parts) <= _MOST_FIELDS)
+        if len(parts) > SHORT_TUPLE:
+            return False
+        if families[0] not in (tuple, str):
+            return True
+        contents = {frozenset(map(type, flatten(column))) for column in parts} - {frozenset()}
+        changing = sum(len(set(map(len, column))) > 1 for column in parts)
+        return len(contents) > 1 or changing < min(2, len(parts))
+
+    def _sequence(self, rows: Sequence[Any], cls: type, key: Hashable, depth: int) -> Storage:
+        parameters, items = self.parameters, flatten(rows)
+        if cls is str and any(isinstance(row, Enum) for row in rows):
+            raise self._refusal("both strings and enum members", "use one or the other")
+        item = describe_items(items, cls, (key, "item"), parameters, partial(self._describe, depth=depth + 1))
+        item = replace(item, leaf=(key, "item")) if isinstance(item, Number) else item
+        lengths = list(map(len, rows))
+        room = longest = max(lengths)
+        if (varies := self._varies(rows, key) or cls is frozenset) and (
+            self._misfits > 2 or lengths.count(longest) < len(rows) / 10 or len(rows) < 50
+        ):
+            room = 2 * longest + 1  # the longest is so rare that longer ones are likely
+        if room * item.size.value > _MAX_BYTES and varies:
+            raise self._refusal(f"a {cls.__name__} of {longest:,} items that still grows", "keep less in it")
+        array = make_array(item, room, cls, key, parameters)
+        if not varies:
+            return array
+        count = Number(INT, parameters.width((key, "count"), 0, room), leaf=(key, "count"))
+        return Varying(
+            count, array, parameters.size((key, "all"), count.size.value + array.size.value), longest
+        )
+
+    def _set(self, rows: Sequence[Any], key: Hashable, depth: int) -> Storage:
+        distinct = {id(member): member for row in rows for member in row}.values()
+        members = list({(classes_in(member), member): member for member in distinct}.values())
+        self._describe(members, (key, "member"), depth + 1)  # which refuses what no state may hold
+        kind = " ".join(sorted(set(map(kind_of, members))))
+        self._members.setdefault(kind, set()).update((classes_in(member), member) for member in members)
+        if (universe := self._universes.get(kind, ())) is None:
+            return self._sequence(rows, frozenset, key, depth)
+        return Mask(Bits(kind, int_word(max(1, -(-len(universe) // 64)) * 64)), universe, key)
+
+    def _leaf(self, values: Sequence[Any], kinds: set[type], key: Hashable, alone: bool) -> Number | None:
+        if not values:
+            self.untyped.add(key)
+            values, kinds = [0], {int}
+        number = describe_number(values, kinds, key, self.parameters)
+        if isinstance(number, Nothing):
+            raise self._refusal(number.what)
+        if not isinstance(number, Number):
+            return None
+        self.initial_types[key] = None if key in self.untyped else number.type
+        wanted = self.widened.get(key, number.type)
+        scalar = wanted.inner if isinstance(wanted, Maybe) else wanted
+        assert isinstance(scalar, Scalar)
+        if scalar.word is DOUBLE or scalar in (BOOL, *WIDE):
+            bits = 8 if scalar == BOOL else scalar.word.bits
+        else:  # there are few single numbers, so they start wide and are seldom widened
+            highest = ord(max(values)) if number.type == CHAR else 0
+            bits = self.parameters.width(key, 0, 1 << 30 if alone else highest)
+        return replace(number, type=scalar, bits=bits, leaf=key)
+
+    def pack(self, state: Any) -> bytes:
+        packed = self.struct.members[0].pack([state]) if self.is_plain else self.struct.pack([state])
+        return packed.ljust(self.padded.value, b"\0")
+
+    def unpack(self, data: bytes) -> Any:
+        if self.is_plain:
+            return self.struct.members[0].unpack(data)
+        state: Record = self.struct.unpack(data)
+        freeze(state)
+        return state

@@ -1,0 +1,1 @@
+"""What all lowering works with: the context, memory, and values that meet or convert."""

@@ -1,0 +1,1 @@
+"""Python's operators, on each kind of value."""

@@ -1,0 +1,379 @@
+"""Python's operators on values of every kind. Conditions are operands of one bit."""
+
+import ast
+import operator
+from collections import deque
+from collections.abc import Callable, Iterable
+from functools import partial
+from types import MethodType
+from typing import Any
+
+from statesearch.compiler.data.numpy_tables import ndarray
+from statesearch.compiler.ir.operands import FALSE, NULL, TRUE, Operand, known_truth
+from statesearch.compiler.lowering import fields, pointers
+from statesearch.compiler.lowering.choices import (
+    by_option,
+    comparable,
+    for_member,
+    has_options,
+    holds_by_option,
+    underlying,
+)
+from statesearch.compiler.lowering.context import Context
+from statesearch.compiler.lowering.conversion import Join, present
+from statesearch.compiler.operations import (
+    complexes,
+    dicts,
+    flags,
+    formatting,
+    keys,
+    numbers,
+    sequences,
+    sets,
+    strings,
+)
+from statesearch.compiler.operations.numbers import (
+    RELATIONS,
+    as_int,
+    compare_numbers,
+    is_number,
+    refuse_numpy_bools,
+)
+from statesearch.compiler.operations.sequences import class_of, indexed
+from statesearch.compiler.prelude import py_builtins
+from statesearch.compiler.refusals import Unsupported
+from statesearch.compiler.types.classes import compared_fields, is_generated, overrides, own_method, owner_of
+from statesearch.compiler.types.kinds import (
+    BOOL,
+    CHAR,
+    INTS,
+    NUMBERS,
+    Address,
+    Group,
+    Known,
+    Lambda,
+    Maybe,
+    Member,
+    Opaque,
+    Transient,
+    is_absence,
+    is_complex,
+)
+from statesearch.compiler.types.values import Value, group, integer, known
+
+SYMBOLS: dict[type, str] = {
+    ast.Add: "+",
+    ast.Sub: "-",
+    ast.Mult: "*",
+    ast.Div: "/",
+    ast.FloorDiv: "//",
+    ast.Mod: "%",
+    ast.Pow: "**",
+    ast.LShift: "<<",
+    ast.RShift: ">>",
+    ast.BitAnd: "&",
+    ast.BitOr: "|",
+    ast.BitXor: "^",
+    ast.MatMult: "@",
+    ast.Eq: "==",
+    ast.NotEq: "!=",
+    ast.Lt: "<",
+    ast.LtE: "<=",
+    ast.Gt: ">",
+    ast.GtE: ">=",
+    ast.USub: "-",
+    ast.UAdd: "+",
+    ast.Invert: "~",
+}
+Condition = Callable[[], Operand]
+_ORDERINGS = {"<": ("lt", "gt"), ">": ("gt", "lt"), "<=": ("le", "ge"), ">=": ("ge", "le")}
+_METHODS = {"+": "add", "-": "sub", "*": "mul", "/": "truediv", "//": "floordiv", "%": "mod"}
+_SEQUENCES = (list, tuple, bytes, bytearray)
+
+
+def either(cx: Context, test: Operand, then: Condition, otherwise: Condition) -> Operand:
+    join = Join(cx)
+    cx.code.when(test, lambda: join.add(cx.boolean(then())), lambda: join.add(cx.boolean(otherwise())))
+    return truth(cx, join.finish())
+
+
+def short_circuit(cx: Context, conditions: Iterable[Condition], stop_at: bool) -> Operand:
+    """`or` if it stops at True, `and` if at False."""
+    code, join, settled = cx.code, Join(cx), cx.code.block()
+
+    def test_all() -> None:
+        for condition in conditions:
+            holds = condition()
+            code.go_on_if(code.negate(holds) if stop_at else holds, settled)
+        join.add(cx.boolean(known_truth(not stop_at)))
+
+    code.attempt(test_all)
+    code.enter(settled)
+    join.add(cx.boolean(known_truth(stop_at)))
+    return truth(cx, join.finish())
+
+
+def when_present(cx: Context, value: Value, test: Callable[[Value], Operand]) -> Operand:
+    """A test of a value that may be None, written once for each case."""
+    assert isinstance(value.type, Maybe)
+    inner, absent = Value(value.type.inner, value.parts[1:]), known(value.type.absent)
+    return either(cx, cx.code.compare("ne", value.word, 0), lambda: test(inner), lambda: test(absent))
+
+
+def truth(cx: Context, value: Value) -> Operand:
+    kind = value.type
+    if kind == BOOL:
+        return cx.holds(value)
+    if is_number(value) or (isinstance(kind, Member) and kind.by_value):
+        return compare_numbers(cx, "!=", value if kind in NUMBERS else integer(value.word), integer(0))
+    if isinstance(kind, Member):
+        return truth(cx, for_member(cx, value, lambda choice: cx.boolean(truth(cx, known(choice)))))
+    if isinstance(kind, Known):
+        return known_truth(cx.reader.ask(bool, dicts.observed(cx, value).thing))
+    if isinstance(kind, Address):
+        return cx.code.compare("ne", value.word, NULL)
+    if isinstance(kind, Maybe):
+        return when_present(cx, value, partial(truth, cx))
+    if has_options(value):
+        return holds_by_option(cx, partial(truth, cx), value)
+    if isinstance(kind, Transient):
+        return known_truth(kind)
+    if is_complex(kind):
+        return cx.code.negate(complexes.are_equal(cx, value, integer(0)))
+    if class_of(value) not in (None, ndarray):
+        return truth(cx, integer(sequences.length(cx, value)))
+    if (cls := _user_class(cx, value)) and not any(hasattr(cls, name) for name in ("__bool__", "__len__")):
+        return TRUE
+    raise Unsupported(f"{kind} is used as a condition")
+
+
+def _user_class(cx: Context, value: Value) -> type | None:
+    if fields.is_record(cx, value):
+        return cx.layout.cls
+    is_enum = isinstance(value.type, Member) and not value.type.by_value
+    return value.type.cls if is_enum or isinstance(value.type, Group | Address) else None  # type: ignore[attr-defined]
+
+
+def special_method(cx: Context, value: Value, name: str) -> Any:
+    """The method of a state, named tuple, dataclass or enum that gives an operator its meaning, or None."""
+    return own_method(_user_class(cx, value) or object, name)
+
+
+def unary(cx: Context, symbol: str, value: Value) -> Value:
+    value = present(cx, value)
+    if has_options(value):
+        return by_option(cx, partial(unary, cx, symbol), value)
+    if symbol == "~" and flags.is_flag(value):
+        return flags.inverted(cx, value)
+    if symbol == "-" and (method := special_method(cx, value, "__neg__")):
+        return cx.call(method, value)
+    return (complexes.unary if is_complex(value.type) else numbers.unary)(cx, symbol, value)
+
+
+def binary(cx: Context, symbol: str, a: Value, b: Value) -> Value:
+    a, b = present(cx, a), present(cx, b)
+    if is_number(a) and is_number(b):
+        return numbers.arithmetic(cx, symbol, a, b)
+    if isinstance(a.type, Address):
+        return pointers.moved(cx, symbol, a, b)
+    if formatting.is_text(a) and symbol == "%":
+        return formatting.formatted(cx, operator.mod, a, b)
+    if has_options(a, b):
+        return by_option(cx, partial(binary, cx, symbol), a, b)
+    if method := _operator_method(cx, _METHODS.get(symbol), a, b):
+        return method()
+    if flags.is_flag(a) and a.type == b.type and symbol in "&|^":
+        return flags.combine(cx, symbol, a, b)
+    if (plain := (underlying(cx, a), underlying(cx, b))) != (a, b):
+        return binary(cx, symbol, *plain)
+    if complexes.is_operand(a) and complexes.is_operand(b):
+        return complexes.arithmetic(cx, symbol, a, b)
+    if sets.is_set_like(a) and sets.is_set_like(b):
+        return sets.combine(cx, symbol, a, b)
+    if dicts.class_of(a) and dicts.class_of(b):
+        return dicts.combine(cx, symbol, a, b)
+    if symbol == "*" and a.type in NUMBERS:
+        a, b = b, a
+    if formatting.is_text(a) and symbol in ("+", "*"):
+        return formatting.added(cx, a, b) if symbol == "+" else formatting.repeated(cx, a, b)
+    cls = class_of(a)
+    if cls in _SEQUENCES and not overloads("add radd iadd mul rmul imul", a, b):
+        if symbol == "+" and class_of(b) is cls:
+            if cls is tuple and isinstance(a.type, Group) and isinstance(b.type, Group):
+                return group(a.members() + b.members())
+            return cx.call(py_builtins.joined, a, b)
+        if symbol == "*" and b.type in INTS:
+            return cx.call(py_builtins.repeated, a, integer(as_int(cx, b)))
+    raise Unsupported(f"the operator {symbol} is used on {a.type} and {b.type}")
+
+
+def _operator_method(cx: Context, name: str | None, a: Value, b: Value) -> Callable[[], Value] | None:
+    """The call of a user's method that an arithmetic operator stands for."""
+    left, right = (_user_class(cx, value) or object for value in (a, b))
+    if not name or overrides(left, f"__i{name}__"):
+        return None
+    reflected = own_method(right, f"__r{name}__") if left is not right else None
+    if overrides(left, f"__{name}__"):
+        method = own_method(left, f"__{name}__")
+        subclass_first = issubclass(right, left) and left is not right and overrides(right, f"__r{name}__")
+        return partial(cx.call, method, a, b) if method and not subclass_first else None
+    return reflected and partial(cx.call, reflected, b, a)
+
+
+def overloads(names: str, *values: Value) -> bool:
+    """Is one of them a named tuple or dataclass whose class changes what one of these operators means?"""
+    classes = [value.type.cls for value in values if isinstance(value.type, Group)]
+    return any(overrides(cls, f"__{name}__") for cls in classes for name in names.split())
+
+
+def identical(cx: Context, a: Value, b: Value) -> Operand:
+    if isinstance(a.type, Known) and not isinstance(b.type, Known):
+        a, b = b, a
+    if isinstance(a.type, Maybe):
+        return when_present(cx, a, lambda inner: identical(cx, inner, b))
+    if isinstance(b.type, Maybe):
+        return identical(cx, b, a)
+    if has_options(a, b):
+        return holds_by_option(cx, partial(identical, cx), a, b)
+    if isinstance(a.type, Member) and isinstance(b.type, Member):
+        return cx.code.compare("eq", a.word, b.word) if a.type == b.type else FALSE
+    # Python makes a bound method, or a display of constants, afresh each time.
+    made_afresh = isinstance(a.thing, str | set | dict | MethodType | Lambda) and type(a.thing) is type(
+        b.thing
+    )
+    if isinstance(a.type, Known) and not made_afresh:
+        return known_truth(a.thing is b.thing)
+    is_object = is_absence(b.thing) or type(b.thing) is object
+    if is_object and type(a.type) is not Opaque:
+        return FALSE
+    if a.type == b.type == BOOL:
+        refuse_numpy_bools(cx)
+        return compare_numbers(cx, "==", a, b)
+    raise Unsupported(f"`is` is used on {a.type} and {b.type}; use ==")
+
+
+def _family_of(cx: Context, value: Value) -> object:
+    """Values of two different families are never equal. None if that is not known."""
+    cls = fields.class_with_fields(cx, value)
+    if complexes.is_operand(value):
+        return float
+    if isinstance(value.type, Member):
+        return value.type
+    if (isinstance(value.type, Known) and owner_of(cls, "__eq__") is object) or is_absence(value.thing):
+        return Known
+    if strings.is_string(value) or sets.is_set_like(value) or dicts.class_of(value):
+        return str if strings.is_string(value) else dict if dicts.class_of(value) else set
+    if fields.is_record(cx, value) or compared_fields(cls):
+        return cls
+    if overloads("eq ne lt le gt ge", value):
+        return None
+    listed = class_of(value)
+    return bytes if listed is bytearray else listed if listed in (list, tuple, bytes, deque) else None
+
+
+def matches(cx: Context, a: Value, b: Value) -> Operand:
+    """`==` as containers ask it of their items. They take an object to equal itself, even NaN."""
+    for value in (a, b):
+        keys.refuse_nan(cx, value)
+    return compare(cx, "==", a, b)
+
+
+def _ordered_by_class(cx: Context, symbol: str, a: Value, b: Value) -> Operand | None:
+    """By a method of the user's, or by the fields of a dataclass with `order=True`."""
+    cls = _user_class(cx, a) or fields.class_with_fields(cx, a)
+    if cls is not (_user_class(cx, b) or fields.class_with_fields(cx, b)):
+        return None
+    for name, target, operand in zip(_ORDERINGS[symbol], (a, b), (b, a), strict=True):
+        if names := compared_fields(cls, f"__{name}__") if hasattr(cls, "__dataclass_fields__") else ():
+            return _compare_members(cx, symbol, *(_named(cx, value, names) for value in (a, b)))
+        if (method := own_method(cls, f"__{name}__")) and not is_generated(method):
+            if (verdict := cx.call(method, target, operand)).type != BOOL:
+                raise Unsupported(f"`__{name}__` returns {verdict.type}, not a bool")
+            return truth(cx, verdict)
+        if issubclass(cls, tuple | str):  # which have their own answer
+            break
+    return None
+
+
+def compare(cx: Context, symbol: str, a: Value, b: Value) -> Operand:
+    if a.type in NUMBERS and b.type in NUMBERS:
+        return compare_numbers(cx, symbol, a, b)
+    if isinstance(a.type, Address):
+        return pointers.compare(cx, symbol, a, b)
+    if symbol in _ORDERINGS:
+        a, b = present(cx, a), present(cx, b)
+    if isinstance(a.type, Maybe):
+        return when_present(cx, a, lambda inner: compare(cx, symbol, inner, b))
+    if isinstance(b.type, Maybe):
+        return compare(cx, symbol, b, a)
+    if has_options(a, b):
+        return holds_by_option(cx, partial(compare, cx, symbol), a, b)
+    if symbol == "!=":
+        for value in (a, b):
+            if not dicts.class_of(value) and overrides(fields.class_with_fields(cx, value), "__ne__"):
+                raise Unsupported(f"{value.type} has its own `__ne__`; use `not a == b`")
+        return cx.code.negate(compare(cx, "==", a, b))
+    if symbol == "==" and isinstance(a.type, Member) and a.type == b.type:
+        return cx.code.compare("eq", a.word, b.word)
+    if symbol != "==" and (verdict := _ordered_by_class(cx, symbol, a, b)):
+        return verdict
+    return _compare_values(cx, symbol, comparable(cx, a), comparable(cx, b))
+
+
+def _compare_values(cx: Context, symbol: str, a: Value, b: Value) -> Operand:
+    family, other = _family_of(cx, a), _family_of(cx, b)
+    are_known = isinstance(a.type, Known) and isinstance(b.type, Known)
+    if are_known and (family is other is str or (symbol == "==" and {family, other} <= {None, Known})):
+        return known_truth(cx.reader.ask(RELATIONS[symbol], a.thing, b.thing))
+    is_ordered = family in (str, set, dict, list, tuple, bytes, deque) or (
+        a.type in NUMBERS and b.type in NUMBERS
+    )
+    if not family or not other or (symbol != "==" and (family is not other or not is_ordered)):
+        raise Unsupported(f"{a.type} is compared with {b.type}; compare their parts instead")
+    if family is not other:
+        return FALSE
+    if family is float:
+        is_real = a.type in NUMBERS and b.type in NUMBERS
+        return compare_numbers(cx, symbol, a, b) if is_real else complexes.are_equal(cx, a, b)
+    if family in (set, dict):
+        return (sets.relation if family is set else dicts.relation)(cx, symbol, a, b)
+    if family is str:
+        if symbol == "==":
+            return strings.are_equal(cx, a, b)
+        a, b = strings.as_piece(cx, a), strings.as_piece(cx, b)
+        if a.type == b.type == CHAR:
+            return compare_numbers(cx, symbol, integer(a.word), integer(b.word))
+    if isinstance(family, type) and not class_of(a):
+        names = cx.layout.cls._fields if family is cx.layout.cls else compared_fields(family)
+        return _compare_members(cx, symbol, _named(cx, a, names), _named(cx, b, names))
+    if isinstance(a.type, Group) and isinstance(b.type, Group):
+        return _compare_members(cx, symbol, a.members(), b.members())
+    return _compare_sequences(cx, symbol, a, b)
+
+
+def _named(cx: Context, value: Value, names: tuple[str, ...]) -> list[Value]:
+    return list(map(fields.by_name(cx, value).__getitem__, names))
+
+
+def _compare_members(cx: Context, symbol: str, a: list[Value], b: list[Value]) -> Operand:
+    if symbol == "==":
+        tests = [partial(matches, cx, *pair) for pair in zip(a, b, strict=False)]
+        return short_circuit(cx, tests, stop_at=False) if len(a) == len(b) else FALSE
+    if not a or not b:
+        return known_truth(RELATIONS[symbol](len(a), len(b)))
+    same = matches(cx, a[0], b[0])
+    return either(
+        cx, same, lambda: _compare_members(cx, symbol, a[1:], b[1:]), lambda: compare(cx, symbol, a[0], b[0])
+    )
+
+
+def _compare_sequences(cx: Context, symbol: str, a: Value, b: Value) -> Operand:
+    if symbol == "==":
+        return truth(cx, cx.call(py_builtins.equal, a, b))
+    at, x, y = cx.call(py_builtins.first_difference, a, b).word, indexed(cx, a), indexed(cx, b)
+    return either(
+        cx,
+        cx.code.compare("slt", at, 0),
+        lambda: compare_numbers(cx, symbol, integer(x.length()), integer(y.length())),
+        lambda: compare(cx, symbol, x.item(at), y.item(at)),
+    )

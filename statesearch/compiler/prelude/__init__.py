@@ -1,0 +1,1 @@
+"""Python's built-ins, written in the Python that compiles. They are inlined, and never run."""

@@ -1,0 +1,1 @@
+"""The built-in functions, methods and modules that compile."""

@@ -1,0 +1,8 @@
+"""Every function that the compiler imitates, with its lowering."""
+
+from statesearch.compiler.lowering import pointers
+from statesearch.compiler.stdlib import functions, introspection, memos, modules
+
+FUNCTIONS = (
+    functions.FUNCTIONS | introspection.FUNCTIONS | memos.FUNCTIONS | modules.FUNCTIONS | pointers.FUNCTIONS
+)
