@@ -81,7 +81,7 @@ class Graph(Problem[Vertex]):
         # A start or goal that no edge touches is a vertex all the same: it is just cut off.
         self.names = list(dict.fromkeys([*vertices, start, *stops]))
         numbers = {name: number for number, name in enumerate(self.names)}
-        self.strangers = [name for name in dict.fromkeys([start, *stops]) if name not in vertices]
+        self.unknown = [name for name in dict.fromkeys([start, *stops]) if name not in vertices]
         self.actions = self.names.copy()
         self.exits: list[list[tuple[int, float, int]]] = [[] for _ in self.names]  # target, value, action
         for source, target, given, key, *_ in arcs:
@@ -128,9 +128,9 @@ class Graph(Problem[Vertex]):
         return self.titles.get(name, str(name))
 
     def remark(self, result: Any) -> str:
-        strangers = ", ".join(map(repr, self.strangers))
-        if strangers and result.status == "infeasible":
-            return f"No edge touches {strangers}."
+        unknown = ", ".join(map(repr, self.unknown))
+        if unknown and result.status == "infeasible":
+            return f"No edge touches {unknown}."
         if self.was_one_way and result.status == "infeasible":
             return Notice("Each edge was taken to go one way. If they go both, use --set undirected=true.")
         return self.doubt and Notice(self.doubt)

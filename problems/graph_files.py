@@ -143,9 +143,9 @@ def read_json(text: str) -> SavedGraph:
     except (AttributeError, KeyError, TypeError, RecursionError):
         shape = "`nodes`, each with an `id`, and `edges` or `links`, each with a `source` and a `target`"
         raise InputError(f"node-link JSON is an object with {shape}", 1) from None
-    if nodes and (strangers := ends - nodes.keys()):
+    if nodes and (unknown := ends - nodes.keys()):
         if not ends <= set(range(len(nodes))) or any(str(name).isdecimal() for name in nodes):
-            raise InputError(f"an edge ends at {strangers.pop()!r:.60}, which is not the `id` of a node", 1)
+            raise InputError(f"an edge ends at {unknown.pop()!r:.60}, which is not the `id` of a node", 1)
         order = list(nodes)  # the ends are positions, as D3 once had them
         links = [link | {end: order[int(link[end])] for end in ("source", "target")} for link in links]
     return from_records(nodes, [(link, data.get("directed") in (None, False, "false")) for link in links])

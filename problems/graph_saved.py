@@ -113,8 +113,8 @@ class SavedGraph:
             hint = f"; it may be {choices}" if choices else ""
             raise InputError(f"weight names the attribute {weight!r}, which no edge has{hint}")
         taken = plain[0] if plain and self.separator else None
-        cure = "say which with --set weight=NAME, or count edges with --set weight=null"
-        question = f"the weight may be {choices}; {cure}"
+        advice = "say which with --set weight=NAME, or count edges with --set weight=null"
+        question = f"the weight may be {choices}; {advice}"
         if taken and len(plain) > 1:
             raise InputError(question)
         if amounts and not (amounts == [taken] and LENGTH.fullmatch(amounts[0])):
@@ -137,11 +137,13 @@ class SavedGraph:
                 default = 1
             if (value := default if given in (None, "") else number_in(given)) is None:
                 fault = f"the {name} must be a number, not {str(given)[:40]!r}, in {which}"
-                cure = "--set default_weight=N fills it" if given == "" else "--set weight=null counts edges"
-                raise InputError(f"{fault}; {cure}", edge.line)
+                advice = (
+                    "--set default_weight=N fills it" if given == "" else "--set weight=null counts edges"
+                )
+                raise InputError(f"{fault}; {advice}", edge.line)
             if isinstance(given, str) and not params.decimal and (mark := _THOUSANDS.fullmatch(given)):
-                cure = "say which marks decimals with --set decimal=point or comma"
-                question = f"the mark in {given} may be for decimals or thousands; {cure}"
+                advice = "say which marks decimals with --set decimal=point or comma"
+                question = f"the mark in {given} may be for decimals or thousands; {advice}"
                 if mark[1] in marks:
                     raise InputError(question, edge.line)
                 if mark[1] == "." and self.separator == ";" and not has_points:

@@ -62,9 +62,9 @@ class RushHour(Problem[Traffic]):
         self.walls = [FIXED if symbol in "x#" else EMPTY for symbol in board.symbols]
         self.initial = Traffic([lane.index(cells[0]) for lane, cells in zip(self.lanes, pieces, strict=True)])
         if self.is_upright(0):
-            cure = "if it is another piece, name that with the param `target`"
+            advice = "if it is another piece, name that with the param `target`"
             raise board.error(
-                pieces[0][0], f"the red car {target!r} must lie across, facing the right edge; {cure}"
+                pieces[0][0], f"the red car {target!r} must lie across, facing the right edge; {advice}"
             )
 
     def occupants(self, traffic: Traffic) -> list[int]:
@@ -178,8 +178,8 @@ def red_car_of(board: CharMap) -> tuple[str, str]:
         rivals += ["R"] * (stands_out("R") and board.symbols.count("R") == 2)
         rivals += re.findall(r"([A-Z])\1", exit_row)
     if len(cars := list(dict.fromkeys([target, *rivals]))) > 1:
-        cause, cure = f"the red car may be {' or '.join(map(repr, cars))}", f"--set target={cars[1]}"
-        error = board.error(board.symbols.index(cars[1]), f"{cause}; say with the param `target`: {cure}")
+        cause, advice = f"the red car may be {' or '.join(map(repr, cars))}", f"--set target={cars[1]}"
+        error = board.error(board.symbols.index(cars[1]), f"{cause}; say with the param `target`: {advice}")
         if len(likely) > 1:
             raise error
         doubt(error.message, line=error.line)

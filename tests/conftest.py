@@ -38,12 +38,12 @@ def pytest_collection_modifyitems(items):
 @pytest.fixture
 def compile_at_once(monkeypatch):
     """`auto` waits for the compiler after its first expansion, so no race with Python decides a test."""
-    from statesearch.run import driver
+    from statesearch.run import compilation, switcher
 
-    class Awaited(driver.Compilation):
+    class Awaited(compilation.Compilation):
         def __init__(self, *arguments):
             super().__init__(*arguments)
             self.is_done(600)
 
-    monkeypatch.setattr(driver, "PATIENCE", -1)
-    monkeypatch.setattr(driver, "Compilation", Awaited)
+    monkeypatch.setattr(switcher, "PATIENCE", -1)
+    monkeypatch.setattr(compilation, "Compilation", Awaited)

@@ -99,7 +99,7 @@ class _Analyst:
                     return None
                 if now > shown + 0.1:
                     shown = now
-                    self.driver.report(Progress(doing))
+                    self.driver.session.report(Progress(doing))
         except StopIteration as end:
             return end.value  # type: ignore[no-any-return]
         except KeyboardInterrupt:
@@ -141,8 +141,8 @@ class _Analyst:
         if self.is_swept and watcher.examined == graph.expanded:
             return {"unused": watcher.names(), "perhaps_unused": []}
         if self.is_swept and watcher.names():
-            cure = "; --engine python tries them all" * (watcher.examined == MOST_EXPANDED_AGAIN)
-            self.driver.note(f"Unused moves were sought from {watcher.examined:,} of the states{cure}.")
+            advice = "; --engine python tries them all" * (watcher.examined == MOST_EXPANDED_AGAIN)
+            self.driver.note(f"Unused moves were sought from {watcher.examined:,} of the states{advice}.")
         return {"unused": [], "perhaps_unused": watcher.names() if watcher.examined else []}
 
     def _nearest_miss(self) -> Miss | None:
@@ -220,7 +220,7 @@ class _Analyst:
             note="\n".join(driver.notes),
             engine=driver.engine.name,
             seconds=perf_counter() - self.started,
-            compile_seconds=driver.compile_seconds,
+            compile_seconds=driver.clock.compile_seconds,
             peak_bytes=driver.peak_bytes,
             hardest_state=hardest_state,
             first_lost_state=loss.states[-1] if loss else None,

@@ -16,6 +16,7 @@ from statesearch.core.problem import Problem
 from statesearch.core.result import StopReason, notebook_hooks
 from statesearch.core.values import INFINITY
 from statesearch.run.paths import label_of
+from statesearch.search.moves import move_to
 from statesearch.search.rules import Fault, Rules
 from statesearch.search.state_graph import NOWHERE, StateGraph, ToGo
 
@@ -180,8 +181,10 @@ class Analysis:
         if (following := prospects.next(node, made)) == NOWHERE:
             return None
         moves = self.moves(state, moves_made) if among is None else among
-        fitting = [move for move in moves if self._node_of(move.state) == following]
-        return min(fitting, key=lambda move: self._solved.rules.sign * move.value, default=None)
+        found = move_to(
+            ((it, self._node_of(it.state), it.value) for it in moves), following, sign=self._solved.rules.sign
+        )
+        return found[1][0] if found else None
 
     @staticmethod
     def _moves(rule: Callable[[Any], Moves], state: Any) -> Moves:

@@ -94,7 +94,7 @@ def count_with(problem: Problem[Any], options: Options, session: Session, paths:
         note="\n".join(driver.notes),
         engine=driver.engine.name,
         seconds=seconds,
-        compile_seconds=driver.compile_seconds,
+        compile_seconds=driver.clock.compile_seconds,
         peak_bytes=driver.peak_bytes,
         farthest=tally.farthest,
     )

@@ -2,13 +2,9 @@
 
 from statesearch.core.errors import RuleError
 from statesearch.run.paths import Path, explain, follow
+from statesearch.search.moves import indices_through
 from statesearch.search.rules import Fault, GainingCycle, Rules
 from statesearch.search.state_graph import NOWHERE, StateGraph, ToGo
-
-_VANISHED = (
-    "a move that was made in the sweep is missing now. "
-    "`transitions` must depend on the state alone, and change nothing that it shares"
-)
 
 
 def nodes_to(graph: StateGraph, node: int) -> list[int]:
@@ -19,26 +15,15 @@ def nodes_to(graph: StateGraph, node: int) -> list[int]:
     return nodes[::-1]
 
 
-def trail_through(rules: Rules, graph: StateGraph, nodes: list[int]) -> list[int]:
-    """Each step takes the cheapest move. It is found by its state, as the engines may order a set apart."""
-    trail: list[int] = []
-    state = rules.root
+def _indices(rules: Rules, graph: StateGraph, nodes: list[int]) -> list[int]:
     try:
-        for node in nodes[1:]:
-            target, moves = graph.state(node), rules.children(state)
-            fitting = [(rules.sign * move[2], index) for index, move in enumerate(moves) if move[1] == target]
-            if not fitting:
-                raise Fault(_VANISHED, state)
-            trail.append(min(fitting)[1])
-            state = moves[trail[-1]][1]
+        return indices_through(rules, ((graph.state(node), None) for node in nodes[1:]))
     except Fault as fault:
-        fault.trail = trail
         raise explain(rules, fault) from fault
-    return trail
 
 
 def path_through(rules: Rules, graph: StateGraph, nodes: list[int]) -> Path:
-    return follow(rules, trail_through(rules, graph, nodes))[0]
+    return follow(rules, _indices(rules, graph, nodes))[0]
 
 
 def path_to(rules: Rules, graph: StateGraph, node: int) -> Path:
@@ -50,4 +35,4 @@ def gaining_cycle(rules: Rules, graph: StateGraph, to_go: ToGo) -> RuleError:
     nodes = [*nodes_to(graph, start), to_go.next(start)]
     while nodes[-1] != start:
         nodes.append(to_go.next(nodes[-1]))
-    return explain(rules, GainingCycle(trail_through(rules, graph, nodes)))
+    return explain(rules, GainingCycle(_indices(rules, graph, nodes)))

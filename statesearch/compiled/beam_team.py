@@ -4,10 +4,10 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
-from statesearch.compiled.crew import Crew
 from statesearch.compiled.loops.beam import Beam, prepare_turn
 from statesearch.compiled.loops.beam_kernel import ABSORB, EXPAND, NARROW, REST, TURN
 from statesearch.compiled.loops.expanding_kernel import Child
+from statesearch.compiled.threaded_loop import ThreadedLoop
 from statesearch.search.loops import BeamPlan, Ledger
 
 LEAST_WIDTH = 1024
@@ -16,7 +16,7 @@ MOST_THREADS = 64
 _ROUND_MOVES = 16_000
 
 
-class BeamTeam(Crew[Beam]):
+class BeamTeam(ThreadedLoop[Beam]):
     """In a *round* each expands part of its layer, and then each takes its own from the moves of all.
 
     Rounds do not depend on the slices, so a run with as many threads can be repeated.

@@ -15,7 +15,6 @@ from statesearch.compiled.loops.sweep import Sweep
 from statesearch.compiled.program import Blueprint, Program
 from statesearch.compiled.team import Team
 from statesearch.compiled.threads import Threads
-from statesearch.compiled.trails import in_python_order
 from statesearch.compiled.witness import Witness
 from statesearch.interpreted.engine import PythonEngine
 from statesearch.search.loops import (
@@ -52,26 +51,28 @@ def blueprint_for(plan: Plan, rules: Rules) -> Blueprint:
     return blueprint
 
 
-class Owner(Protocol):
-    """What the engine needs from whoever runs it."""
+class ProgramSource(Protocol):
+    """Where the engine gets its machine code, and the clock that waits for it."""
 
     rules: Rules
 
     def compile(self, plan: Plan) -> Program: ...
-    def off_clock(self) -> AbstractContextManager[object]:
+    @property
+    def off_clock(self) -> Callable[[], AbstractContextManager[object]]:
         """A context in which time counts as compiling, not as search."""
 
-    def is_past_deadline(self) -> bool: ...
+    @property
+    def is_past_deadline(self) -> Callable[[], bool]: ...
     def in_background(self, work: Callable[[], None]) -> None: ...
 
 
 class CompiledEngine:
     name = "compiled"
 
-    def __init__(self, owner: Owner, workers: int, races: bool, witnessed: bool) -> None:
-        self.owner, self.workers = owner, workers
+    def __init__(self, source: ProgramSource, workers: int, races: bool, witnessed: bool) -> None:
+        self.source, self.workers = source, workers
         self.threads = Threads(workers)
-        self.witness = Witness(owner.rules, owner.is_past_deadline, races, witnessed)
+        self.witness = Witness(source.rules, source.is_past_deadline, races, witnessed)
         self._programs: dict[Blueprint, Program] = {}
         self.unordered = False
         """The rules loop over a set, so Python may make the same moves in another order."""
@@ -79,37 +80,39 @@ class CompiledEngine:
     def _host(self, program: Program, plan: Plan, ledger: Ledger) -> Any:
         loop = _HOSTS[type(plan)](program, ledger, self.witness, self.threads)
         loop.in_python_order = partial(self._reordered, program, plan)
-        loop.in_background = self.owner.in_background
+        loop.in_background = self.source.in_background
         loop.set_up(plan)
         return loop
 
-    def _reordered(self, program: Program, plan: Plan, trail: Sequence[int]) -> list[int]:
+    def _reordered(self, program: Program, plan: Plan, indices: Sequence[int]) -> list[int]:
         with closing(self._host(program, plan, Ledger(_REHEARSAL_BYTES))) as loop:
-            return in_python_order(loop, trail)
+            return list(loop.renumbered(indices))
 
-    def in_python_order(self, trail: Sequence[int]) -> list[int]:
-        """A trail of the latest loop's, as Python numbers the same moves."""
+    def in_python_order(self, indices: Sequence[int]) -> list[int]:
+        """A path of the latest loop's, as Python numbers the same moves."""
         if not self.unordered:
-            return list(trail)
-        return self._reordered(self._programs[blueprint_for(self._plan, self.owner.rules)], self._plan, trail)
+            return list(indices)
+        return self._reordered(
+            self._programs[blueprint_for(self._plan, self.source.rules)], self._plan, indices
+        )
 
     def _loop(self, plan: Plan, ledger: Ledger) -> Any:
         """The first loop of each kind has the witness examine the first states."""
-        blueprint = blueprint_for(plan, self.owner.rules)
+        blueprint = blueprint_for(plan, self.source.rules)
         is_first = blueprint not in self._programs
-        program = self._programs[blueprint] = self._programs.get(blueprint) or self.owner.compile(plan)
+        program = self._programs[blueprint] = self._programs.get(blueprint) or self.source.compile(plan)
         loop, self._plan = self._host(program, plan, ledger), plan
         self.unordered = self.witness.unordered = self.unordered or program.unordered
         if is_first:
-            with self.owner.off_clock():
+            with self.source.off_clock():
                 self.witness.open(loop, program.root, program.is_new)
         return loop
 
-    def rehearse(self, plan: Plan, trail: Sequence[int] | None = None) -> None:
-        """Have the witness examine the first states, and all those along a trail, without any search."""
+    def rehearse(self, plan: Plan, indices: Sequence[int] | None = None) -> None:
+        """Have the witness examine the first states, and all those along a path, without any search."""
         with closing(self._loop(plan, Ledger(_REHEARSAL_BYTES))) as loop:
-            if trail is not None:
-                self.witness.follow(loop, loop.program.root, trail)
+            if indices is not None:
+                self.witness.follow(loop, loop.program.root, indices)
 
     def depth_first(self, plan: DepthFirstPlan, ledger: Ledger) -> DepthFirstLoop:
         make: Callable[[Ledger], DepthFirst] = lambda share: self._loop(plan, share)  # noqa: E731
@@ -130,12 +133,12 @@ class CompiledEngine:
         return self._loop(plan, ledger)  # type: ignore[no-any-return]
 
     def confirm(self) -> None:
-        with self.owner.off_clock():
+        with self.source.off_clock():
             self.witness.conclude()
 
     def in_python(self) -> PythonEngine:
         self.close()
-        return PythonEngine(self.owner.rules)
+        return PythonEngine(self.source.rules)
 
     def close(self) -> None:
         self.threads.close()

@@ -6,7 +6,7 @@ from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
 from functools import cache, lru_cache, partial
 from pathlib import Path
-from typing import Any, NamedTuple, cast
+from typing import Any, Literal, NamedTuple, cast
 
 from statesearch.compiled.costs import from_key, to_key
 from statesearch.compiled.loops.kernel import Kernel
@@ -46,14 +46,23 @@ _STORE_ROUTINES = ("rehash", "repack", "read_state")
 _translating = threading.Lock()
 
 
+class EntryPoint(NamedTuple):
+    """A kernel's method that is compiled with the rules. Its first argument is a state."""
+
+    field: str
+    """The `Routine` through which the kernel calls it."""
+    method: str
+    moves: Literal["forward", "backward", "none"] = "forward"
+    """Those of the state that it makes."""
+
+
 class Blueprint(NamedTuple):
     """What to compile for a loop."""
 
     kernel: type[Kernel]
     routines: tuple[str, ...]
     """The kernel's methods that its host calls."""
-    entries: tuple[tuple[str, str], ...]
-    """Its `Routine` fields, each with the method that is compiled with the rules for it."""
+    entries: tuple[EntryPoint, ...]
     constants: tuple[tuple[str, bool], ...]
     """The fields that it is specialised by."""
     has_store: bool = True
@@ -65,7 +74,7 @@ class Blueprint(NamedTuple):
     @property
     def for_entries(self) -> Hashable:
         """All that the entry points depend on. Loops that agree in it share one translation."""
-        names = [name for _, name in self.entries]
+        names = [entry.method for entry in self.entries]
         owner = next(cls for cls in self.kernel.__mro__ if not vars(cls).keys().isdisjoint(names))
         visible = tuple(constant for constant in self.constants if hasattr(owner, constant[0]))
         return owner, self.entries, visible, self.fused
@@ -102,13 +111,13 @@ class History:
     varies: bool = False
     """Its instances differ in their numbers, so those are read as data rather than built into the code."""
 
-    def learn(self, cure: Hashable, misfit: int) -> bool:
-        """Take the cure for a fault, if it has one."""
-        if cure in self.bits:
-            Parameters(self.bits).width(cure, misfit, misfit)
-        elif cure:
-            self.flags.add(cure)
-        return cure is not None
+    def learn(self, fix: Hashable, overflow: int) -> bool:
+        """Take the fix for a fault, if it has one."""
+        if fix in self.bits:
+            Parameters(self.bits).width(fix, overflow, overflow)
+        elif fix:
+            self.flags.add(fix)
+        return fix is not None
 
 
 @lru_cache(maxsize=32)
@@ -198,7 +207,7 @@ class Program:
         unit.facts.flags |= flags
         definitions = translate(
             unit,
-            [Export(self.blueprint.kernel, name) for _, name in self.blueprint.entries],
+            [Export(self.blueprint.kernel, entry.method) for entry in self.blueprint.entries],
             [Export(Examiner, name) for name in ("goal", "bound")[: 2 if self.rules.bound else 1]],
         )
         self.layout, self.parameters = unit.layout, unit.parameters
@@ -245,13 +254,15 @@ class Program:
 
     def load(self, witnessed: bool, on_translated: Callable[[], None]) -> None:
         blueprint, (entry_points, text) = self.blueprint, self.entry_points()
-        entries = tuple(name for _, name in blueprint.entries)
+        entries = tuple(entry.method for entry in blueprint.entries)
         codec: dict[Field, Any] = {vars(Codec)["has_pext"]: native.gathers_bits_quickly()}
         codec[vars(Codec)["dominates"]] = blueprint.dominates
         learnt = {"floats": self.floats, "small_states": self.layout.is_small}
         fixed = self._fixed | codec | {vars(Kernel)[name]: value for name, value in learnt.items()}
         if blueprint.fused:
-            fixed |= {getattr(blueprint.kernel, name): Symbol(method) for name, method in blueprint.entries}
+            fixed |= {
+                getattr(blueprint.kernel, name): Symbol(method) for name, method, _ in blueprint.entries
+            }
 
         def identity(cls: type, names: tuple[str, ...], fixed: dict[Field, Any]) -> str:
             return key_of(own_source(), repr((cls.__name__, names, [(k.name, v) for k, v in fixed.items()])))
@@ -290,18 +301,19 @@ class Program:
             raise cannot_compile(None, "a value at the initial state is too large for a machine word")
         return key
 
-    def learn(self, site: Site, misfit: int, state: Callable[[], bytes]) -> bool:
+    def learn(self, site: Site, overflow: int, state: Callable[[], bytes]) -> bool:
         """Prepare for new code that gets past a fault in the moves from a state, if any can."""
-        if not isinstance(site.cure, Reshape):
-            return self.history.learn(site.cure, misfit)
+        if not isinstance(site.fix, Reshape):
+            return self.history.learn(site.fix, overflow)
         if (faulty := self.layout.unpack(state())) not in self.samples.faulty:
             samples_of(self.rules).add_faulty(faulty)
             return True
-        return site.cure.otherwise not in self.flags and self.history.learn(site.cure.otherwise, misfit)
+        return site.fix.otherwise not in self.flags and self.history.learn(site.fix.otherwise, overflow)
 
     def site(self, fault: int) -> Site:
         return self.translation.sites[FIRST_SITE - fault]
 
 
 def _index_method(rules: Rules, blueprint: Blueprint) -> Any:
-    return getattr(rules.problem, "index", None) if "index" in dict(blueprint.entries) else None
+    is_used = any(entry.field == "index" for entry in blueprint.entries)
+    return getattr(rules.problem, "index", None) if is_used else None

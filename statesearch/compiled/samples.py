@@ -3,19 +3,19 @@
 import random
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import fields, is_dataclass
 from itertools import islice
 from time import perf_counter
 from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
 from statesearch.core.record import Record
+from statesearch.search.contents import members
 from statesearch.search.loops import Cancelled
 from statesearch.search.rules import Fault, Rules
 from statesearch.search.watchdog import until_overdue
 
 _EXPANSIONS, _HURRIED_EXPANSIONS = 300, 30
-_SECONDS, _SECONDS_FOR_A_MISFIT = 0.04, 2.0
+_SECONDS, _SECONDS_FOR_AN_OUTLIER = 0.04, 2.0
 _LONGEST_WALK, _MOST_MOVES, _KEPT_MOVES = 60, 2000, 4
 
 
@@ -31,10 +31,7 @@ def _size(value: Any) -> int:
         return 1 + value.bit_length() // 4
     if isinstance(value, str | bytes):
         return len(value)
-    if isinstance(value, Record) or is_dataclass(value):
-        names = value._fields if isinstance(value, Record) else [field.name for field in fields(value)]
-        value = [getattr(value, name) for name in names]
-    return 1 + sum(map(_size, value)) if isinstance(value, tuple | list | frozenset) else 1
+    return 1 + sum(map(_size, members(value) or ()))
 
 
 def _keeps_its_shape(state: Any) -> bool:
@@ -72,7 +69,7 @@ class Samples:
         while self._unseen:
             self._faulty.append(state := self._unseen.pop())
             self._starts, self._needed = [*self._starts, state], [*self._needed, state]
-            _within(_SECONDS_FOR_A_MISFIT, lambda: self._needed.extend(_children(rules, state, None)))
+            _within(_SECONDS_FOR_AN_OUTLIER, lambda: self._needed.extend(_children(rules, state, None)))
         if starts := self._starts:
             self._starts, end = [], perf_counter() + _SECONDS
             steps = islice(self._walks(rules, starts), _HURRIED_EXPANSIONS if is_hurried else _EXPANSIONS)

@@ -8,11 +8,11 @@ class Widened(Exception):
 
 
 class CompiledFault(Exception):
-    """Compiled code stopped at the end of `trail`. `error` applies if Python gets past that state."""
+    """Compiled code stopped at the end of `indices`. `error` applies if Python gets past that state."""
 
-    def __init__(self, trail: list[int], assessing_root: bool, error: CompileError) -> None:
-        super().__init__(trail, assessing_root, error)
-        self.trail = trail
+    def __init__(self, indices: list[int], assessing_root: bool, error: CompileError) -> None:
+        super().__init__(indices, assessing_root, error)
+        self.indices = indices
         self.assessing_root = assessing_root
         self.error = error
 

@@ -5,15 +5,15 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
-from statesearch.compiled.crew import Crew
 from statesearch.compiled.loops.depth_first import DepthFirst
+from statesearch.compiled.threaded_loop import ThreadedLoop
 from statesearch.core.values import INFINITY
 from statesearch.search.loops import DepthFirstPlan, Ledger, PassReport, Subtree
 
 _LONG_TASK = 1_000_000  # moves after which a subtree is split even though no worker is waiting
 
 
-class Team(Crew[DepthFirst]):
+class Team(ThreadedLoop[DepthFirst]):
     """Workers take subtrees from one queue, and refill it from the bottom of their own stacks.
 
     They take the leftmost subtree first, and split any that proves long. So they stay near the order of one
@@ -39,7 +39,7 @@ class Team(Crew[DepthFirst]):
         return self._is_over()
 
     def _is_over(self) -> bool:
-        settled = self.plan.prune and self.ledger.meets_floor
+        settled = self.plan.prune and self.ledger.meets_lower_bound
         return settled or not (self.queue or self.busy) or any(loop.kernel.gave_up for loop in self.loops)
 
     def _work(self, loop: DepthFirst) -> None:
@@ -67,7 +67,7 @@ class Team(Crew[DepthFirst]):
             if self.halted or self._is_over() or not (loop in self.busy or self.queue):
                 return None
             if loop not in self.busy:
-                loop.start(self.queue[-1].trail, self.queue[-1].careful)
+                loop.start(self.queue[-1].indices, self.queue[-1].breaks_ties)
                 self.queue.pop()
                 self.earned[loop] = 0
                 self.busy.add(loop)

@@ -25,7 +25,7 @@ MOST_MOVES = 1000
 """Of one state, that are compared."""
 _LONGEST_STEP = 0.5  # seconds of Python in one move, after which its state is given up
 _OWED_SECONDS = 0.02  # of each slice
-_LAST_STATES = 24
+_LAST_STATES, _MOST_KEPT = 24, 500
 _SLOW_STREAK = 5  # states in a row on which Python wins, before compiled code is called slower
 
 
@@ -76,6 +76,8 @@ class Witness:
         """The comparisons for new blocks, which do not wait for a share of the time."""
         self._seconds_a_state = KNOWN_CODE_SECONDS
         self._examined: set[int] = set()
+        self._own: dict[bytes, Any] = {}
+        """Python's own copies of the states that it reached last, since packing can be wrong too."""
         self._last: deque[Observation] = deque(maxlen=2 * _LAST_STATES)
         self._slow_streak = 0
         self.unordered = False
@@ -84,6 +86,7 @@ class Witness:
     def open(self, loop: Watched, root: bytes, is_new: bool) -> None:
         """Examine the first states, breadth first."""
         self._examined.clear()
+        self._own = {root: self.rules.root}
         self._at_ends = NEW_CODE_SECONDS if is_new else KNOWN_CODE_SECONDS
         self._spend(self._first_states(loop, root), self._at_ends)
 
@@ -133,13 +136,13 @@ class Witness:
         self._spend(steps, self._at_ends)
         self.compare()
 
-    def follow(self, loop: Watched, root: bytes, trail: Sequence[int]) -> None:
-        """Examine every state along a trail, however long that takes."""
-        self.races, sample, indices = False, Sample(root, self.rules.root_cost), iter(trail)
+    def follow(self, loop: Watched, root: bytes, indices: Sequence[int]) -> None:
+        """Examine every state along a path, however long that takes."""
+        self.races, sample, ahead = False, Sample(root, self.rules.root_cost), iter(indices)
         state = self.rules.root
         while seen := loop.inspect(sample):
             deque(self._compare(seen), maxlen=0)
-            if (index := next(indices, len(seen.children))) >= len(seen.children):
+            if (index := next(ahead, len(seen.children))) >= len(seen.children):
                 return
             move, child = next(islice(self._pairs(state, seen), index, None), (None, None))
             if not (move and child):
@@ -196,7 +199,10 @@ class Witness:
     def _compare(self, seen: Observation) -> Iterator[None]:
         """Compare the moves from a state, and all that is said of the states that they lead to."""
         self._examined.add(hash(seen.sample.state))
-        state, cost, in_python = seen.unpack(seen.sample.state), seen.sample.cost, 0.0
+        packed, cost, in_python = seen.sample.state, seen.sample.cost, 0.0
+        state = self._own[packed] if packed in self._own else seen.unpack(packed)
+        if len(self._own) > _MOST_KEPT:
+            self._own = {}
         try:
             started = perf_counter()
             if seen.own:
@@ -206,6 +212,7 @@ class Witness:
             ):
                 self._compare_move(state, number, move, child, seen)
                 assert child
+                self._own[child.state] = move[1]
                 self._compare_state(move[1], child, cost + self.rules.sign * move[2], seen.informed)
                 if (spent := perf_counter() - started) > KNOWN_CODE_SECONDS and number < len(seen.children):
                     in_python += spent

@@ -154,7 +154,7 @@ class Workspace(Struct):
     memo_end: Bytes
     cancelled: bool
     """Set from another thread, to stop a long loop."""
-    misfit: int
+    overflow: int
     """After a fault, the int that was too wide for its field."""
     state_bytes: int
     unreached: Bytes

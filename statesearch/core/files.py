@@ -22,7 +22,7 @@ MAX_FILE_BYTES = 64 << 20
 files_read: ContextVar[set[Path] | None] = ContextVar("files_read", default=None)
 """Kept for a command, so that none of its outputs replaces one of them."""
 
-_CURE = "save it as UTF-8, or name its encoding with --encoding"
+_ADVICE = "save it as UTF-8, or name its encoding with --encoding"
 _LINE_BREAKS = re.compile("\r\r?\n|[\r\x0b\x0c\x85\u2028\u2029]")
 _ODD_SPACES = re.compile("[\xa0\u2000-\u200a\u202f\u205f\u3000]")
 _INVISIBLE = re.compile("[\u200b-\u200f\u2060\ufeff]")
@@ -75,10 +75,10 @@ def text_of(data: bytes, name: str | Path, encoding: str | None = None) -> str:
         text = decode(data, encoding)
     except UnicodeError as error:
         line = data.count(b"\n", 0, getattr(error, "start", 0)) + 1
-        raise EncodingError(f"this is not {encoding or 'UTF-8'} text; {_CURE}", line, None, name) from None
+        raise EncodingError(f"this is not {encoding or 'UTF-8'} text; {_ADVICE}", line, None, name) from None
     if "\0" in text:
         line = text.count("\n", 0, text.index("\0")) + 1
-        raise EncodingError(f"this is not a text file (it holds a NUL); {_CURE}", line, None, name)
+        raise EncodingError(f"this is not a text file (it holds a NUL); {_ADVICE}", line, None, name)
     return tidy(text)
 
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from statesearch.core.values import INFINITY, clearly_less, is_real_gain, less
 from statesearch.search.contents import equal_only_to_itself
-from statesearch.search.loops import THOROUGH, Best, Cancelled, Cut, Ledger, Node, Outgrown
+from statesearch.search.loops import THOROUGH, Cancelled, Cut, Incumbent, Ledger, Node, Outgrown
 from statesearch.search.rules import Fault, GainingCycle, Rules
 from statesearch.search.sealing import unhashable
 from statesearch.search.watchdog import until_overdue
@@ -45,8 +45,8 @@ class PythonLoop:
             capacity = self.ledger.memory_limit // self.node_bytes
             return until_overdue(lambda: self.run(until, capacity), self.ledger.is_overdue)
         except Fault as fault:
-            if fault.trail is None:
-                fault.trail = self.current.trail()
+            if fault.indices is None:
+                fault.indices = self.current.indices()
             raise
         except MemoryError:
             raise Cancelled("memory_limit") from None
@@ -67,7 +67,9 @@ class PythonLoop:
             try:
                 hash(state)
             except TypeError:
-                raise Fault(unhashable(state), self.current.state, self.current.trail(), "hashing") from None
+                raise Fault(
+                    unhashable(state), self.current.state, self.current.indices(), "hashing"
+                ) from None
 
     def expand(self, node: Node) -> list[tuple[Any, Any, float]]:
         self.current = node
@@ -88,7 +90,7 @@ class PythonLoop:
             return False
         # The best-first loops may later give this node a cheaper parent.
         fixed = Node(node.state, node.cost, node.parent, node.index, node.depth)
-        self.ledger.best = Best(node.cost + ending, fixed.trail)
+        self.ledger.best = Incumbent(node.cost + ending, fixed.indices)
         if self.ledger.observer:
             self.ledger.observer.improve(node, node.cost + ending)
         return True
@@ -120,7 +122,7 @@ class PythonLoop:
     def refuse_cycle(self, node: Node) -> None:
         """A cycle that gains score leaves no score best, unless no goal lies beyond it."""
         if not self.rules.is_lost(node.state):
-            raise GainingCycle(node.trail())
+            raise GainingCycle(node.indices())
 
     def hold_to_parent(self, parent: Node, f_value: float, to_come: float) -> None:
         """A child's f-value is below its parent's. By more than rounding, the bound is inconsistent there."""

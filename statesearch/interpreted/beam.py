@@ -2,7 +2,7 @@
 
 from statesearch.core.values import INFINITY, is_real_gain, less
 from statesearch.interpreted.base import PythonLoop
-from statesearch.interpreted.rivals import Claim, Rivals
+from statesearch.interpreted.pareto import Claim, ParetoFronts
 from statesearch.search.loops import BeamPlan, Ledger, Node, Stopped
 from statesearch.search.rules import Rules
 
@@ -18,8 +18,8 @@ class Beam(PythonLoop):
         self.layer: list[Node] = []
         self.position = 0
         self.candidates: list[tuple[Rank, Claim]] = []
-        self.rivals = Rivals(rules)
-        self.past = None if rules.acyclic else Rivals(rules)
+        self.fronts = ParetoFronts(rules)
+        self.past = None if rules.acyclic else ParetoFronts(rules)
         self.past_room = plan.past_room
         self.threshold: Rank | None = None  # of the last candidate that is still in the beam
         self.discarded = INFINITY
@@ -54,8 +54,8 @@ class Beam(PythonLoop):
 
     def _admit(self, node: Node) -> bool:
         """Make a node a candidate, if it can still matter. True if it ends a better solution."""
-        rules, claim = self.rules, self.rivals.claim(node)
-        coverer = (self.past and self.past.coverer(claim)) or self.rivals.coverer(claim)
+        rules, claim = self.rules, self.fronts.claim(node)
+        coverer = (self.past and self.past.coverer(claim)) or self.fronts.coverer(claim)
         if coverer or (coverer := self._cycle_start(claim)):
             self.cut_covered(node, coverer.node)
             self.hold_covered(node)
@@ -75,7 +75,7 @@ class Beam(PythonLoop):
         elif self.threshold is not None and rank >= self.threshold:
             self._discard(node)
         else:
-            for covered in self.rivals.add(claim):
+            for covered in self.fronts.add(claim):
                 covered.node.closed = True
                 self.cut_covered(covered.node, node)
             self.candidates.append((rank, claim))
@@ -115,7 +115,7 @@ class Beam(PythonLoop):
             for _, claim in ranked[width:]:
                 self._discard(claim.node)
         self.candidates = [entry for entry in alive if not entry[1].node.closed]
-        self.rivals.keep_open()
+        self.fronts.keep_open()
 
     def _turn_layer(self) -> bool:
         """False if the search is over."""
@@ -128,7 +128,7 @@ class Beam(PythonLoop):
                 past.add(claim)
         self.layer, self.position = [claim.node for _, claim in self.candidates], 0
         self.candidates, self.threshold = [], None
-        self.rivals.clear()
+        self.fronts.clear()
         return bool(self.layer)
 
     def _count(self) -> int:

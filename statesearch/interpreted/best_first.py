@@ -17,7 +17,7 @@ class BestFirst(GraphLoop):
     """Ties go to the smaller bound, then to the newer node. Goals are noticed when they are generated."""
 
     def __init__(self, rules: Rules, plan: BestFirstPlan, ledger: Ledger) -> None:
-        super().__init__(rules, ledger, rules.has_rivals)
+        super().__init__(rules, ledger, rules.needs_fronts)
         self.plan, self.by_f_value = plan, plan.by_f_value
         self.reopens = not plan.greedy or ledger.cutoff < INFINITY
         self.queue: list[Entry] = []
@@ -33,7 +33,7 @@ class BestFirst(GraphLoop):
 
     def run(self, until: int, capacity: int) -> bool:
         plan, ledger, queue, table, sign = self.plan, self.ledger, self.queue, self.table, self.rules.sign
-        rivals, batch, is_bounded = self.rivals, self.batch, plan.informed and self.rules.bound is not None
+        fronts, batch, is_bounded = self.fronts, self.batch, plan.informed and self.rules.bound is not None
         while batch or queue:
             if not batch:
                 if self.novel and self._is_novel_turn():
@@ -58,7 +58,7 @@ class BestFirst(GraphLoop):
                 continue
             if ledger.expanded >= until:
                 return False
-            if (rivals.added if rivals else len(table)) >= capacity:
+            if (fronts.added if fronts else len(table)) >= capacity:
                 raise Stopped("memory_limit")
             if not plan.by_f_value:
                 self._note_stall(node)
@@ -68,9 +68,9 @@ class BestFirst(GraphLoop):
             f_value = self.f_value = node.cost + node.to_come if is_bounded else -INFINITY
             for index, move in enumerate(self.expand(node)):
                 state, cost = move[1], node.cost + sign * move[2]
-                if rivals:
+                if fronts:
                     child = Node(state, cost, node, index, depth)
-                    if self.contend(child, rivals):
+                    if self.contend(child, fronts):
                         improved |= self._enqueue(child)
                     elif is_bounded:
                         self.hold_covered(child)

@@ -7,9 +7,9 @@ from typing import Any
 
 from statesearch.core.values import INFINITY, less
 from statesearch.interpreted.base import PythonLoop
-from statesearch.search.loops import Best, BidirectionalPlan, Ledger, Node, Stopped
+from statesearch.search.loops import BidirectionalPlan, Incumbent, Ledger, Node, Stopped
 from statesearch.search.rules import Fault, Rules
-from statesearch.search.two_ends import backward_error, trail_through, unlisted_goal
+from statesearch.search.two_ends import backward_error, joined_path, unlisted_goal
 
 
 class _Side:
@@ -88,7 +88,9 @@ class Bidirectional(PythonLoop):
             return False
         ahead, behind = (node, other) if is_forward else (other, node)
         total = node.cost + other.cost
-        self.ledger.best = Best(total, cache(lambda: trail_through(self.rules, _steps(ahead, behind), total)))
+        self.ledger.best = Incumbent(
+            total, cache(lambda: joined_path(self.rules, _steps(ahead, behind), total))
+        )
         return True
 
     def frontier(self) -> float:

@@ -4,7 +4,7 @@ from typing import Any
 
 from statesearch.core.values import INFINITY, clearly_less, less
 from statesearch.interpreted.base import PythonLoop
-from statesearch.interpreted.rivals import Rivals
+from statesearch.interpreted.pareto import ParetoFronts
 from statesearch.search.loops import DepthFirstPlan, Ledger, Node, PassReport, Repeats, Stopped, Subtree
 from statesearch.search.rules import Rules
 
@@ -17,21 +17,21 @@ class DepthFirst(PythonLoop):
         self.tracks_path = not rules.acyclic and plan.trusted_depth is None
         self.seen: dict[Any, Node] = {}
         dominates = rules.resources is not None and plan.skips is not Repeats.NONE
-        self.rivals = Rivals(rules, ignores_cost=plan.skips is Repeats.ANY) if dominates else None
+        self.fronts = ParetoFronts(rules, ignores_cost=plan.skips is Repeats.ANY) if dominates else None
         self.most_held = 0
         self.start(())
 
-    def start(self, trail: tuple[int, ...], careful: bool = False) -> None:
+    def start(self, indices: tuple[int, ...], breaks_ties: bool = False) -> None:
         self.on_path: dict[Any, Node] = {}
         self.path: list[Node] = []
         self.entered: Node | None = None  # accepted, and about to be expanded
         node = self.root
         node.to_come = self.rules.estimate(node.state) if self.plan.prune else self.rules.unbounded
-        for index in trail:
+        for index in indices:
             self._push(node)
             node = self._child(node, index, self.rules.children(node.state)[index])
         if node.parent:
-            node.parent.careful = careful
+            node.parent.breaks_ties = breaks_ties
         self.waiting = [node]
 
     def run(self, until: int, capacity: int) -> bool:
@@ -58,7 +58,7 @@ class DepthFirst(PythonLoop):
             if self._accepts(node, capacity):
                 self.entered = node
                 if self.offer(node):
-                    if ledger.first or (plan.prune and ledger.meets_floor):
+                    if ledger.first or (plan.prune and ledger.meets_lower_bound):
                         return True
                     if ledger.eager:
                         return False
@@ -69,11 +69,11 @@ class DepthFirst(PythonLoop):
         twin = self.on_path.get(node.state) if self.tracks_path else None
         if twin is not None and (plan.skips is Repeats.ANY or not self.gains(node, twin)):
             is_tie = plan.skips is Repeats.ANY or not clearly_less(twin.cost, node.cost)
-            if not (self.rivals and is_tie) or twin.careful:
+            if not (self.fronts and is_tie) or twin.breaks_ties:
                 report.long_cycles += twin.depth != node.depth - 2
                 self.cut(node, "cycle", twin)
                 return False
-            node.careful = True
+            node.breaks_ties = True
         if plan.trusted_depth is not None and node.depth > 1 and self.path[-2].state == node.state:
             self.cut(node, "cycle", self.path[-2])
             return False
@@ -84,15 +84,15 @@ class DepthFirst(PythonLoop):
         if plan.prune and not less(f_value, self.ledger.best.cost):
             self.cut(node, "pruned")
             return False
-        if self.rivals:
-            return self._contends(node, self.rivals, capacity)
+        if self.fronts:
+            return self._contends(node, self.fronts, capacity)
         return plan.skips is Repeats.NONE or self._is_news(node, capacity)
 
-    def _contends(self, node: Node, rivals: Rivals, capacity: int) -> bool:
-        if coverer := rivals.coverer(claim := rivals.claim(node)):
+    def _contends(self, node: Node, fronts: ParetoFronts, capacity: int) -> bool:
+        if coverer := fronts.coverer(claim := fronts.claim(node)):
             self.cut_covered(node, coverer.node)
-        elif rivals.added < capacity // 2:
-            rivals.add(claim)
+        elif fronts.added < capacity // 2:
+            fronts.add(claim)
         return coverer is None
 
     def _is_news(self, node: Node, capacity: int) -> bool:
@@ -151,7 +151,7 @@ class DepthFirst(PythonLoop):
 
     def leftovers(self) -> list[Subtree]:
         return [
-            Subtree(tuple(node.trail()), node.cost + node.to_come, _was_careful(node))
+            Subtree(tuple(node.indices()), node.cost + node.to_come, _broke_ties(node))
             for node in reversed(self._open_nodes())
         ]
 
@@ -161,12 +161,12 @@ class DepthFirst(PythonLoop):
 
     @property
     def stored(self) -> int:
-        return self.rivals.added if self.rivals else len(self.seen)
+        return self.fronts.added if self.fronts else len(self.seen)
 
     @property
     def bytes(self) -> int:
         return (self.stored + self.most_held) * self.node_bytes
 
 
-def _was_careful(node: Node) -> bool:
-    return node.careful or (node.parent is not None and node.parent.careful)
+def _broke_ties(node: Node) -> bool:
+    return node.breaks_ties or (node.parent is not None and node.parent.breaks_ties)

@@ -56,8 +56,8 @@ class PythonEngine:
     def in_python(self) -> "PythonEngine":
         return self
 
-    def in_python_order(self, trail: list[int]) -> list[int]:
-        return trail
+    def in_python_order(self, indices: list[int]) -> list[int]:
+        return indices
 
     def confirm(self) -> None:
         """It is the reference."""

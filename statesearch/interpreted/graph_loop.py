@@ -3,20 +3,20 @@
 from typing import Any
 
 from statesearch.interpreted.base import PythonLoop
-from statesearch.interpreted.rivals import Rivals
+from statesearch.interpreted.pareto import ParetoFronts
 from statesearch.search.loops import Ledger, Node
 from statesearch.search.rules import Rules
 
 
 class GraphLoop(PythonLoop):
-    def __init__(self, rules: Rules, ledger: Ledger, keeps_rivals: bool = False) -> None:
-        """`table` has the one node for each state; or, if it `keeps_rivals`, stays empty."""
+    def __init__(self, rules: Rules, ledger: Ledger, keeps_fronts: bool = False) -> None:
+        """`table` has the one node for each state; or, if it `keeps_fronts`, stays empty."""
         super().__init__(rules, ledger)
-        self.table: dict[Any, Node] = {} if keeps_rivals else {rules.root: self.root}
-        self.rivals = Rivals(rules) if keeps_rivals else None
+        self.table: dict[Any, Node] = {} if keeps_fronts else {rules.root: self.root}
+        self.fronts = ParetoFronts(rules) if keeps_fronts else None
         self.may_gain = rules.sign < 0 and not rules.acyclic
-        if self.rivals:
-            self.rivals.add(self.rivals.claim(self.root))
+        if self.fronts:
+            self.fronts.add(self.fronts.claim(self.root))
 
     def readmit(self, node: Node, known: Node) -> Node | None:
         """The node to search for a state in `table`; None if the earlier way was no worse."""
@@ -29,19 +29,19 @@ class GraphLoop(PythonLoop):
             self.table[node.state] = node
             return node
         self.cut(known, "duplicate", node)
-        known.state = node.state  # an equal set may be iterated in another order, which its trail counts in
+        known.state = node.state  # an equal set may be iterated in another order, which its path counts in
         known.cost, known.parent, known.index, known.depth = node.cost, node.parent, node.index, node.depth
         return known
 
-    def contend(self, node: Node, rivals: Rivals) -> bool:
-        """Enter a node among its rivals, unless one covers it."""
-        claim = rivals.claim(node)
-        if coverer := rivals.coverer(claim):
+    def contend(self, node: Node, fronts: ParetoFronts) -> bool:
+        """Enter a node in its Pareto front, unless one covers it."""
+        claim = fronts.claim(node)
+        if coverer := fronts.coverer(claim):
             self.cut_covered(node, coverer.node)
             return False
-        if rivals.of(claim) and self._closes_cycle(node):
+        if fronts.of(claim) and self._closes_cycle(node):
             return False
-        for covered in rivals.add(claim):
+        for covered in fronts.add(claim):
             if not covered.node.closed:
                 covered.node.closed = True
                 self.cut_covered(covered.node, node)
@@ -60,7 +60,7 @@ class GraphLoop(PythonLoop):
 
     @property
     def stored(self) -> int:
-        return self.rivals.added if self.rivals else len(self.table)
+        return self.fronts.added if self.fronts else len(self.table)
 
     @property
     def bytes(self) -> int:

@@ -20,19 +20,19 @@ class Layered(GraphLoop):
         self.offer(self.root)
 
     def run(self, until: int, capacity: int) -> bool:
-        ledger, table, rivals, sign = self.ledger, self.table, self.rivals, self.rules.sign
+        ledger, table, fronts, sign = self.ledger, self.table, self.fronts, self.rules.sign
         known_node, ending, observer = table.get, self.rules.ending, ledger.observer
         improved = ledger.first and ledger.solved
         while not (improved and ledger.first):
             if self.position == len(self.layer) and not self._turn_layer():
                 return True
             node = self.layer[self.position]
-            if rivals and self._is_outdone(node):
+            if fronts and self._is_outdone(node):
                 self.position += 1
                 continue
             if ledger.expanded >= until:
                 return False
-            if (rivals.added if rivals else len(table)) >= capacity:
+            if (fronts.added if fronts else len(table)) >= capacity:
                 raise Stopped("memory_limit")
             node.closed = True
             self.position += 1
@@ -44,9 +44,9 @@ class Layered(GraphLoop):
                 known = known_node(state)
                 if known is None:
                     child = Node(state, node.cost + sign * value, node, index, depth)
-                    if not rivals:
+                    if not fronts:
                         table[state] = child
-                    if not rivals or self.contend(child, rivals):
+                    if not fronts or self.contend(child, fronts):
                         self.next_layer.append(child)
                         if ending(state) < INFINITY:
                             improved |= self.offer(child)

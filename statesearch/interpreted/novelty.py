@@ -4,8 +4,8 @@ from collections.abc import Hashable
 from enum import Enum
 from typing import Any
 
+from statesearch.search.contents import members
 from statesearch.search.novelty import FIRST_CAPACITY, MOST_PAIRS, NEW_ATOM, NEW_PAIR, NOTHING_NEW
-from statesearch.search.resources import field_names
 
 
 class Novelty:
@@ -41,11 +41,7 @@ def _gather(value: Any, place: Hashable, found: list[tuple[Hashable, Any]]) -> N
     elif isinstance(value, frozenset):
         found += [((place, "member"), member) for member in value]
     elif value is not None:
-        if isinstance(value, complex):
-            value = value.real, value.imag
-        elif not isinstance(value, tuple | list):
-            if not (names := field_names(type(value))):
-                return found.append((place, value))
-            value = [getattr(value, name) for name in names]
-        for at, item in enumerate(value):
+        if (inside := (value.real, value.imag) if isinstance(value, complex) else members(value)) is None:
+            return found.append((place, value))
+        for at, item in enumerate(inside):
             _gather(item, (place, at), found)

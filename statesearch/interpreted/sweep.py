@@ -5,43 +5,56 @@ from typing import Any
 from statesearch.core.errors import RuleError
 from statesearch.core.places import describe_exception
 from statesearch.core.values import INFINITY
-from statesearch.interpreted.graph_loop import GraphLoop
+from statesearch.interpreted.base import PythonLoop
 from statesearch.search.loops import Ledger, Node, Stopped, SweepPlan, Tally
 from statesearch.search.rules import Fault, Rules
 
 
-class Sweep(GraphLoop):
+class Sweep(PythonLoop):
     def __init__(self, rules: Rules, plan: SweepPlan, ledger: Ledger) -> None:
         super().__init__(rules, ledger)
-        self.plan = plan
-        self.nodes = [self.root]
+        self.plan, self.nodes, self.numbers = plan, [self.root], {rules.root: 0}
         self.position = self.goals = self.dead_ends = 0
         self.unit_steps = True
 
     def run(self, until: int, capacity: int) -> bool:
-        nodes, table = self.nodes, self.table
+        nodes, numbers = self.nodes, self.numbers
         while self.position < len(nodes):
-            node = self.current = nodes[self.position]
-            stuck = False
+            node, moves = nodes[self.position], None
+            self.current = node
             if node.depth < self.max_depth:
                 if self.ledger.expanded >= until:
                     return False
-                if len(table) >= capacity:
+                if self.load >= capacity:
                     raise Stopped("memory_limit")
-                moves = self.expand(node)
-                stuck = not moves
-                for index, (_, state, value) in enumerate(moves):
+                for index, (_, state, value) in enumerate(moves := self.expand(node)):
                     if value != 1:
                         self.unit_steps = False
-                    if state not in table:
-                        child = table[state] = Node(state, 0, node, index, node.depth + 1)
-                        nodes.append(child)
-            if self.rules.ending(node.state) < INFINITY:
-                self.goals += 1
-            elif stuck:
-                self.dead_ends += 1
+                    if numbers.setdefault(state, len(nodes)) == len(nodes):
+                        nodes.append(Node(state, 0, node, index, node.depth + 1))
+            self.record(self.rules.ending(node.state), moves)
             self.position += 1
         return True
+
+    def record(self, ending: float, moves: list[tuple[Any, Any, float]] | None) -> None:
+        """What was found of the next node. It has no list of moves at the depth limit."""
+        if ending < INFINITY:
+            self.goals += 1
+        elif moves == []:
+            self.dead_ends += 1
+
+    @property
+    def stored(self) -> int:
+        return len(self.nodes)
+
+    @property
+    def load(self) -> int:
+        """Its memory, counted in nodes."""
+        return len(self.nodes)
+
+    @property
+    def bytes(self) -> int:
+        return self.load * self.node_bytes
 
     def frontier(self) -> float:
         return -INFINITY
@@ -65,4 +78,4 @@ class Sweep(GraphLoop):
                     raise RuleError(f"`index` gives {index}, but the table has {len(table):,} entries")
                 table[index] = min(node.depth, most)
             except Exception as error:
-                raise Fault(describe_exception(error), node.state, node.trail()) from error
+                raise Fault(describe_exception(error), node.state, node.indices()) from error

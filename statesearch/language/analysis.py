@@ -84,10 +84,12 @@ class Analysis:
                 kind == "constant" and effects.field and not (item.from_board and effects.field[0] == "board")
             ):
                 name, node = effects.field
-                cure = f"write `{item.name}():` to make it a helper"
+                advice = f"write `{item.name}():` to make it a helper"
                 if name == "board" and self.rules.legend:
-                    cure += ", or put it under `from_board` to read the starting board"
-                raise refusal(node, f"the constant '{item.name}' cannot depend on the field '{name}'; {cure}")
+                    advice += ", or put it under `from_board` to read the starting board"
+                raise refusal(
+                    node, f"the constant '{item.name}' cannot depend on the field '{name}'; {advice}"
+                )
             elif effects.write:
                 raise refusal(effects.write, "an initial value cannot change a field")
         return order

@@ -79,8 +79,8 @@ class Legend:
             raise InputError(fault, *symbol.spot)
 
     def never_stored(self, char: str) -> str:
-        cure = "find its cells under `from_board`"
-        return f"{brief(char)} becomes {brief(self.becomes[char])}, so no state holds it; {cure}"
+        advice = "find its cells under `from_board`"
+        return f"{brief(char)} becomes {brief(self.becomes[char])}, so no state holds it; {advice}"
 
     def stored(self, drawn: Board) -> list[list[str]]:
         """A board without its marks."""
@@ -154,8 +154,8 @@ class Legend:
             return rows
         if cells[1] == body[0][1].strip():
             return body  # only the size has a space in it
-        cure = f"write a size as `{height}x{width}`, or the cells side by side"
-        raise InputError(f"this may be the board's size or its first row; {cure}", line, 1)
+        advice = f"write a size as `{height}x{width}`, or the cells side by side"
+        raise InputError(f"this may be the board's size or its first row; {advice}", line, 1)
 
     def _board(self, rows: list[_Row]) -> list[list[str]]:
         rows = self._below_size(rows)

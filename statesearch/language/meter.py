@@ -254,8 +254,8 @@ class Meter:
 
     def method(self, owner: Any, name: str, /, *arguments: Any, **keywords: Any) -> Any:
         if not hasattr(owner, name):
-            cure = type(owner) is frozenset and sets.CURES.get(name)
-            raise RuleError(f"{_kind(owner)} has no method .{name}(){f'; write {cure}' if cure else ''}")
+            advice = type(owner) is frozenset and sets.ADVICE_ON.get(name)
+            raise RuleError(f"{_kind(owner)} has no method .{name}(){f'; write {advice}' if advice else ''}")
         if name in TEXT_METHODS:
             return self._text_method(owner, name, list(map(self._whole, arguments)))
         if name in ("count", "index", "remove", "sort", "items", "keys", "values"):

@@ -144,8 +144,8 @@ class Resolver(ast.NodeTransformer):
     def _bind(self, node: ast.Name, must_be_read: bool) -> ast.Name:
         name = node.id
         if kind := self._kind(name):
-            cure = "choose another name" if kind == "field" else "only fields and locals can be assigned"
-            raise refusal(node, f"'{name}' is a {kind}; {cure}")
+            advice = "choose another name" if kind == "field" else "only fields and locals can be assigned"
+            raise refusal(node, f"'{name}' is a {kind}; {advice}")
         if name != "_" and (fault := name_fault(name)):
             raise refusal(node, fault)
         if must_be_read and name != "_":

@@ -44,8 +44,8 @@ class GeneratedCode(NamedTuple):
             if place and place.path == str(self.path):
                 spot = place.line, place.column or 1
             if isinstance(error, TypeError) and (quoted := self._quoted_numbers()):
-                cure = f"{quoted.name} holds text, since its numbers are in quotes"
-                message = f"{cure}, and line {spot[0]} fails: {error}"
+                advice = f"{quoted.name} holds text, since its numbers are in quotes"
+                message = f"{advice}, and line {spot[0]} fails: {error}"
                 raise InputError(message[:500], *quoted.spot, self.path) from None
             what = str(error) if isinstance(error, RuleError) else f"{type(error).__name__}: {error}"
             raise InputError(" ".join(what.removesuffix(": ").split())[:500], *spot, self.path) from None

@@ -112,8 +112,8 @@ def parse_run(code: Snippet, left: list[Token], right: list[Token]) -> Run:
     run = Run(*rows)
     for before, after in sorted(run.overlaps()):
         if 1 < len(right[after].chars) != len(left[before].chars):
-            cure = "; {?} moves a run's cells as they are" * right[after].is_run
-            raise right[after].code.error(f"{UNMATCHED_CHOICE}, however long the run is{cure}")
+            advice = "; {?} moves a run's cells as they are" * right[after].is_run
+            raise right[after].code.error(f"{UNMATCHED_CHOICE}, however long the run is{advice}")
     return run
 
 

@@ -19,7 +19,7 @@ OPERATORS: dict[str, Callable[[Any, Any], Any]] = {
     "-": operator.sub,
     "^": operator.xor,
 }
-CURES = {
+ADVICE_ON = {
     "add": "s |= {x}",
     "discard": "s -= {x}",
     "remove": "s -= {x}",

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from statesearch.core.errors import brief, suggest
 from statesearch.language.limits import MAX_BITS, MAX_LOOPS, MAX_TEXT
-from statesearch.language.sets import CURES
+from statesearch.language.sets import ADVICE_ON
 from statesearch.language.snippets import refusal
 from statesearch.language.texts import TEXT_METHODS, character
 
@@ -212,8 +212,8 @@ class _Checker(NamedTuple):
 
 
 def _instead_of(method: str) -> str:
-    if method in CURES:
-        return f"; for a set s, write {CURES[method]}"
+    if method in ADVICE_ON:
+        return f"; for a set s, write {ADVICE_ON[method]}"
     return f"; write {method}(...)" if method in FUNCTIONS else suggest(method, METHODS)
 
 

@@ -15,7 +15,7 @@ from statesearch.parallel.cluster import Cluster, ClusterLost
 from statesearch.parallel.cluster_tasks import Task, TaskResult, search_subtrees
 from statesearch.parallel.numbering import Numbering
 from statesearch.parallel.shipping import pack
-from statesearch.search.loops import Best, DepthFirstPlan, Ledger, PassReport, Stopped, Subtree
+from statesearch.search.loops import DepthFirstPlan, Incumbent, Ledger, PassReport, Stopped, Subtree
 from statesearch.search.rules import Rules
 
 _SHORT_TASK, _LONG_TASK = 0.05, 0.5  # a task costs Dask some milliseconds, and cannot be interrupted
@@ -42,7 +42,7 @@ class ClusterSearch:
         except ClusterLost as error:
             self.engine.note(f"Stopped early: {error}.")
             raise Stopped("cluster_lost") from None
-        settled = self.plan.prune and ledger.meets_floor
+        settled = self.plan.prune and ledger.meets_lower_bound
         return settled or self.report.gave_up or not (self.queue or self.out)
 
     def _send(self) -> None:
@@ -60,7 +60,7 @@ class ClusterSearch:
             options = engine.options.replace(
                 node_limit=quota, time_limit=time_left + 1 if time_left < INFINITY else None
             )
-            task = Task(options, self.plan, subtrees, ledger.best.cost, ledger.floor, seconds)
+            task = Task(options, self.plan, subtrees, ledger.best.cost, ledger.lower_bound, seconds)
             self.out[engine.cluster.submit(search_subtrees, engine.packed, task)] = task
             for _ in subtrees:  # only now, or a failure to send would drop them from the frontier
                 self.queue.popleft()
@@ -73,7 +73,9 @@ class ClusterSearch:
         ledger.generated += result.generated
         self.stored, self.bytes = max(self.stored, result.stored), max(self.bytes, result.bytes)
         if result.best and less(result.best[0], ledger.best.cost):
-            ledger.best = Best(result.best[0], partial(Numbering(self.engine.rules).trail, result.best[1]))
+            ledger.best = Incumbent(
+                result.best[0], partial(Numbering(self.engine.rules).indices, result.best[1])
+            )
         if result.is_inconsistent:
             ledger.suspects.add(self.engine.rules.root, 0)
         if result.engine == "compiled":

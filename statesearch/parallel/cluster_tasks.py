@@ -11,7 +11,7 @@ from statesearch.parallel.numbering import Numbering
 from statesearch.parallel.shipping import unpack
 from statesearch.run.driver import Driver
 from statesearch.run.single_loop import run_loop
-from statesearch.search.loops import Best, DepthFirstPlan, Ledger, PassReport, SplittableLoop, Subtree
+from statesearch.search.loops import DepthFirstPlan, Incumbent, Ledger, PassReport, SplittableLoop, Subtree
 from statesearch.search.rules import Rules
 
 
@@ -20,9 +20,9 @@ class Task:
     options: Options
     plan: DepthFirstPlan
     subtrees: list[Subtree]
-    """Here and in the result, trails are given as ranks."""
+    """Here and in the result, paths are given as ranks."""
     best: float
-    floor: float
+    lower_bound: float
     seconds: float
     """After about this long, hand back what is left."""
 
@@ -64,12 +64,12 @@ class _TaskLoop:
         while self.current or self.waiting:
             if not self.current:
                 self.current, self.started_at = self.waiting.pop(), ledger.expanded
-                loop.start(tuple(self.numbering.trail(self.current.trail)), self.current.careful)
+                loop.start(tuple(self.numbering.indices(self.current.indices)), self.current.breaks_ties)
             if not loop.advance(until):
                 # Handing back a deep or wide stack would cost more than the work done so far.
                 return perf_counter() > self.end and 4 * ledger.generated > loop.stack_size**2
             self.current = None
-            if loop.report.gave_up or (self.plan.prune and ledger.meets_floor):
+            if loop.report.gave_up or (self.plan.prune and ledger.meets_lower_bound):
                 break
         return True
 
@@ -78,7 +78,7 @@ class _TaskLoop:
             return self.waiting[::-1]
         begun = self.ledger.expanded > self.started_at
         ranked = (
-            left._replace(trail=tuple(self.numbering.ranks(left.trail))) for left in self.loop.leftovers()
+            left._replace(indices=tuple(self.numbering.ranks(left.indices))) for left in self.loop.leftovers()
         )
         return [*(ranked if begun else [self.current]), *self.waiting[::-1]]
 
@@ -108,7 +108,7 @@ def _search(packed: bytes, task: Task) -> TaskResult:
 
     def start() -> _TaskLoop:
         ledger = driver.ledger
-        ledger.best, ledger.floor = Best(task.best, list), task.floor
+        ledger.best, ledger.lower_bound = Incumbent(task.best, list), task.lower_bound
         loop: SplittableLoop = driver.engine.depth_first(task.plan, ledger)  # type: ignore[assignment]
         return _TaskLoop(loop, task, ledger, numbering)
 
@@ -119,7 +119,7 @@ def _search(packed: bytes, task: Task) -> TaskResult:
     if task.options.engine == "auto" and (error := worker_session.distrusted.get(type(driver.rules.problem))):
         raise error  # earlier tasks may have been wrong too, so the whole search starts again
     if less(driver.best.cost, task.best):
-        result.best = driver.best.cost, numbering.ranks(driver.best.trail())
+        result.best = driver.best.cost, numbering.ranks(driver.best.indices())
     result.expanded, result.generated = driver.ledger.expanded, driver.ledger.generated
     result.stored, result.bytes = driver.stored, driver.peak_bytes
     result.engine, result.notes = driver.engine.name, driver.notes

@@ -11,7 +11,7 @@ from statesearch.core.options import Options
 from statesearch.run.memory import SAFE_SHARE, default_limit
 from statesearch.run.session import Session
 
-worker_session = Session(memory_share=0.5, easy_seconds=0, shares_trails=True, audits=False)
+worker_session = Session(memory_share=0.5, easy_seconds=0, shares_paths=True, audits=False)
 """It outlives a task, so `auto` compiles once a worker has been busy for a while."""
 _LEAST_SHARE = 0.05  # of a worker's limit, for one that is nearly full when idle
 _COMPILER_BYTES = 100 << 20  # what loading LLVM and compiling a first kernel add to a process

@@ -1,16 +1,14 @@
-"""Trails that mean the same in every process.
+"""Paths that mean the same in every process.
 
-Rules that loop over a set make their moves in an order that depends on the process. So a trail travels as
+Rules that loop over a set make their moves in an order that depends on the process. So a path travels as
 *ranks*: the places of its moves when each state's moves are sorted by where they lead.
 """
 
 from collections.abc import Sequence, Set
-from dataclasses import fields, is_dataclass
 from enum import Enum
 from typing import Any
 
-from statesearch.core.record import Record
-from statesearch.search.contents import attributes
+from statesearch.search.contents import attributes, members
 from statesearch.search.rules import Fault, Rules
 
 
@@ -22,16 +20,14 @@ def _sort_key(value: Any, depth: int = 24) -> tuple[int, Any]:
         return 0, (value.real, value.imag)
     if isinstance(value, str | bytes | Enum):
         return 1, value[:] if isinstance(value, str) else repr(value)
-    if isinstance(value, Record):
-        value = [getattr(value, name) for name in value._fields]
-    elif is_dataclass(value):
-        value = [getattr(value, field.name) for field in fields(value) if field.compare]
-    elif not isinstance(value, tuple | list | frozenset | set | dict):
-        value = {name: held for name, held in attributes(value).items() if "hash" not in name}
-        depth = min(depth, 8)  # it may link to its history, or to the whole problem
     if isinstance(value, dict):
-        value = value.items()
-    keys = [_sort_key(item, depth - 1) for item in value]
+        return 2, sorted(_sort_key(item, depth - 1) for item in value.items())
+    if members(value) is None:
+        depth = min(depth, 8)  # it may link to its history, or to the whole problem
+    inside = members(value) or [
+        held for name, held in sorted(attributes(value).items()) if "hash" not in name
+    ]
+    keys = [_sort_key(item, depth - 1) for item in inside]
     return (2, sorted(keys)) if isinstance(value, Set) else (3, keys)
 
 
@@ -41,7 +37,7 @@ class _Node:
 
 
 class Numbering:
-    """It expands each node once, however many trails pass through it."""
+    """It expands each node once, however many paths pass through it."""
 
     def __init__(self, rules: Rules) -> None:
         self.rules, self._root = rules, _Node(rules.root)
@@ -60,15 +56,15 @@ class Numbering:
                 if number >= len(node.children):
                     raise Fault("the rules make different moves in different processes", node.state)
             except Fault as fault:
-                fault.trail = indices
+                fault.indices = indices
                 raise
             indices.append(node.by_rank[number] if are_ranks else number)
             ranks.append(number if are_ranks else node.by_rank.index(number))
             node = node.children[indices[-1]]
         return indices, ranks
 
-    def ranks(self, trail: Sequence[int]) -> list[int]:
-        return self._walk(trail, are_ranks=False)[1]
+    def ranks(self, indices: Sequence[int]) -> list[int]:
+        return self._walk(indices, are_ranks=False)[1]
 
-    def trail(self, ranks: Sequence[int]) -> list[int]:
+    def indices(self, ranks: Sequence[int]) -> list[int]:
         return self._walk(ranks, are_ranks=True)[0]

@@ -56,7 +56,7 @@ class Audit:
                 raise
             status: Status = "unknown" if result.value is None else "feasible"
             return replace(result, status=status, stop_reason="interrupted", bound=None)
-        driver.seconds += perf_counter() - started
+        driver.clock.seconds += perf_counter() - started
         return replace(result, assumes=promises, seconds=driver.seconds)
 
     def _unconfirmed(self, promises: list[str]) -> list[str]:
@@ -143,7 +143,7 @@ def _search(rules: Rules, cutoff: float, seconds: float) -> _Outcome:
         if reason == "interrupted":
             raise KeyboardInterrupt
         if driver.ledger.solved:
-            return _Outcome(True, follow(rules, driver.best.trail())[0])
+            return _Outcome(True, follow(rules, driver.best.indices())[0])
     except RuleError as error:
         if isinstance(error.__cause__, GainingCycle):
             raise

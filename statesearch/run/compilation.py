@@ -6,11 +6,15 @@ import sys
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future, wait
+from functools import partial
 from time import perf_counter
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
+from statesearch.compiled.samples import samples_of
 from statesearch.core.errors import CompileError
+from statesearch.run.clock import Clock
 from statesearch.run.memory import COMPILER_BYTES, addresses_left
+from statesearch.run.session import Progress, Session
 from statesearch.search.loops import Plan
 from statesearch.search.rules import Rules
 
@@ -18,6 +22,7 @@ if TYPE_CHECKING:
     from statesearch.compiled.program import Program
 
 _QUICK_SWITCH = 0.0002  # each import and each call of LLVM must win the GIL back from the search
+_LONG_WAIT = 0.3  # seconds of compiling in a batch, after which each instance gets a smaller sample
 _THREAD_NAME = "statesearch-compiler"
 running: set["Compilation[Any]"] = set()
 T = TypeVar("T")
@@ -83,6 +88,49 @@ def make_program(rules: Rules, plan: Plan, witnessed: bool, compilation: "Compil
     program = Program(rules, blueprint_for(plan, rules), compilation.stop_if_abandoned)
     program.load(witnessed, compilation.leaves_gil.set)
     return program
+
+
+class Programs:
+    """The machine code of one search's loops."""
+
+    def __init__(self, rules: Rules, session: Session, clock: Clock) -> None:
+        self.rules, self.session, self.clock = rules, session, clock
+        self.off_clock, self.is_past_deadline = clock.paused, clock.is_past_deadline
+        self.pending: Compilation[Program] | None = None
+        self._plan: Plan | None = None  # that it is for
+        clock.shares_the_gil = lambda: self.pending in running
+
+    def gather_samples(self) -> None:
+        with self.clock.paused():
+            samples_of(self.rules).gather(self.rules, is_hurried=self.session.compile_seconds > _LONG_WAIT)
+
+    def start(self, plan: Plan) -> None:
+        self._plan, self.pending = (
+            plan,
+            Compilation(partial(make_program, self.rules, plan, self.session.witnessed)),
+        )
+
+    def compile(self, plan: Plan) -> "Program":
+        """Wait for the machine code of a loop."""
+        if not (self.pending and self._plan == plan):
+            self.gather_samples()
+            self.start(plan)
+        assert self.pending
+        with self.clock.paused():
+            self.session.report(Progress("compiling"))
+            program, self.pending = self.pending.result(), None
+        if program.unordered and self.session.shares_paths:
+            raise CompileError(
+                "on a cluster, a loop over a set is not compiled; loop over `sorted(...)` of it"
+            )
+        return program
+
+    def in_background(self, work: Callable[[], None]) -> None:
+        Compilation(lambda _: work())
+
+    def abandon(self) -> None:
+        if self.pending:
+            self.pending.abandoned = True
 
 
 def _wait_for_compilers() -> None:

@@ -1,4 +1,4 @@
-"""Replaying a trail through the plain Python rules: to check a solution, or to explain a fault."""
+"""Replaying a path through the plain Python rules: to check a solution, or to explain a fault."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
@@ -11,6 +11,7 @@ from statesearch.core.picture import Picture, as_picture
 from statesearch.core.places import users_code
 from statesearch.core.problem import Problem
 from statesearch.core.values import INFINITY, differ, exceeds, path_error, show
+from statesearch.search.moves import move_to
 from statesearch.search.rules import Fault, GainingCycle, Rules
 
 MOVES_SHOWN = 30
@@ -112,9 +113,13 @@ def move_lines(labels: list[str], earlier: int, from_initial: bool = True, where
 
 def real_move(rules: Rules, state: Any, searched: tuple[Any, Any, float]) -> tuple[Any, Any, float]:
     """The move from a real state that matches one that the search made from its representative."""
-    for move in rules.each_move(state):
-        if move[2] == searched[2] and rules.representative(move[1]) == searched[1]:
-            return move
+    moves = (
+        (move, rules.representative(move[1]), move[2])
+        for move in rules.each_move(state)
+        if move[2] == searched[2]
+    )
+    if found := move_to(moves, *searched[1:]):
+        return found[1][0]
     raise Fault(
         "`canonical` merges states whose futures differ: a move of the representative is missing here",
         kind="canonical",
@@ -122,12 +127,12 @@ def real_move(rules: Rules, state: Any, searched: tuple[Any, Any, float]) -> tup
 
 
 def follow(
-    rules: Rules, trail: Sequence[int], on_move: Callable[[int], None] | None = None
+    rules: Rules, indices: Sequence[int], on_move: Callable[[int], None] | None = None
 ) -> tuple[Path, Any]:
-    """The real path along a trail, and the representative at which the search's own path ends."""
+    """The real path along a path, and the representative at which the search's own path ends."""
     path, searched = Path.start(rules), rules.root
     try:
-        for number, index in enumerate(trail):
+        for number, index in enumerate(indices):
             if on_move:
                 on_move(number)
             move = next(islice(rules.each_move(searched), index, None), None)
@@ -142,10 +147,10 @@ def follow(
 
 
 def verified(
-    rules: Rules, trail: Sequence[int], cost: float, on_move: Callable[[int], None] | None = None
+    rules: Rules, indices: Sequence[int], cost: float, on_move: Callable[[int], None] | None = None
 ) -> tuple[Path, float]:
     """A solution's path and value, recomputed from the rules and held against the problem's promises."""
-    path, _ = follow(rules, trail, on_move)
+    path, _ = follow(rules, indices, on_move)
     try:
         ending = rules.ending(path.states[-1])
         if ending == INFINITY:
@@ -205,7 +210,7 @@ def in_words(labels: list[str]) -> str:
 def explain(rules: Rules, fault: Fault) -> RuleError:
     """A fault from a loop as the error that the user sees."""
     try:
-        path, searched = follow(rules, fault.trail or [])
+        path, searched = follow(rules, fault.indices or [])
     except RuleError:
         # Rules that change shared states have spoilt the path by now.
         state = state_lines(*shown_state(rules.problem, fault.state))
@@ -214,7 +219,8 @@ def explain(rules: Rules, fault: Fault) -> RuleError:
         return RuleError(_describe_cycle(path))
     if fault.state is not None and fault.state != searched:
         try:
-            if move := next((move for move in rules.children(searched) if move[1] == fault.state), None):
+            if found := move_to(rules.children(searched), fault.state, sign=rules.sign):
+                move = found[1]
                 path.extend(move if rules.canonical is None else real_move(rules, path.states[-1], move))
         except Fault:
             pass

@@ -52,8 +52,8 @@ def difference_between(
             if is_needless and child not in cheapest and is_needless(child):
                 continue
             # `canonical` need not find every symmetry, so another class may have the same future.
-            rivals = (other for other, least in cheapest.items() if not _below(cost, least))
-            if not any(_look_alike(rules, child, other) for other in rivals):
+            front = (other for other, least in cheapest.items() if not _below(cost, least))
+            if not any(_look_alike(rules, child, other) for other in front):
                 label = label_of(rules.problem, origin, action)
                 return f"their futures differ: only {whose} has a move like '{label}' (value {show(value)})"
     return ""

@@ -129,11 +129,11 @@ class Recorder:
             self._children[parent, index] = len(self._nodes) - 1
             above.omitted -= 1
 
-    def _mark_best(self, trail: Sequence[int]) -> _Seen:
+    def _mark_best(self, indices: Sequence[int]) -> _Seen:
         """Mark the best path, adding the part of it that lies outside the recording. Returns its end."""
         at = 0
         self._nodes[0].best = True
-        for index in trail:
+        for index in indices:
             if (at, index) not in self._children:
                 above = self._nodes[at]
                 moves = self.rules.children(above.searched)
@@ -146,7 +146,7 @@ class Recorder:
             self._nodes[at].best = True
         return self._nodes[at]
 
-    def tree(self, trail: Sequence[int] | None, truncated: bool, passes: int, **facts: Any) -> SearchTree:
+    def tree(self, indices: Sequence[int] | None, truncated: bool, passes: int, **facts: Any) -> SearchTree:
         """The recording with the best path. Pictures may be large, so the views ask the problem for them."""
         if not self.passes:
             self.begin()
@@ -168,7 +168,7 @@ class Recorder:
             truncated=truncated,
         )
         self._in_beam = {(seen.depth, self._rank(seen)) for seen in nodes if self._is_in_beam(seen)}
-        end = None if trail is None else self._mark_best(trail)
+        end = None if indices is None else self._mark_best(indices)
         for number, seen in enumerate(nodes):
             if (seen is end or seen.improves is not None) and seen.status in _ENDINGS:
                 seen.status = "solution"

@@ -28,8 +28,8 @@ class Session:
     """In a long batch, an instance that Python solves in this time is not compiled at all."""
     witnessed: bool = True
     """False for a caller that compares the engines itself."""
-    shares_trails: bool = False
-    """Other searches go on from this one's trails, so compiled code must number its moves as Python does."""
+    shares_paths: bool = False
+    """Other searches go on from this one's paths, so compiled code must number its moves as Python does."""
     audits: bool = True
     """False for a caller that tests the problem's promises itself."""
     confirms: bool = False
@@ -41,6 +41,10 @@ class Session:
     compile_seconds: float = 0
     distrusted: dict[type, CompileError] = field(default_factory=dict)
     """The classes of problem whose compiled code the witness caught out."""
+
+    def report(self, progress: Progress) -> None:
+        if self.progress:
+            self.progress(progress)
 
 
 current_session: ContextVar[Session | None] = ContextVar("current_session", default=None)

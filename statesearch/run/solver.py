@@ -20,7 +20,7 @@ from statesearch.run.driver import Driver, finish
 from statesearch.run.paths import Path, explain, verified
 from statesearch.run.session import Progress, Session
 from statesearch.search.anytime import Portfolio
-from statesearch.search.loops import Best
+from statesearch.search.loops import Incumbent
 from statesearch.search.rules import Fault, Rules
 from statesearch.search.strategies import STRATEGIES, Steps, Strategy, choose
 from statesearch.search.suspicions import missing_return, require_equality, require_goal_like_states
@@ -83,18 +83,18 @@ class Solver(Generic[S]):
         self.chosen, self.rules, why = choose(rules, self.options)
         self.strategy = self.shown = self.chosen
         self.is_anytime = self.options.strategy == "auto" and self.chosen.exact
-        self.account, self.root_floor = "", -INFINITY
+        self.account, self.root_bound = "", -INFINITY
         return why
 
     def _recover(self, error: Disagreement | RuleError) -> None:
         """Make ready to search again, or raise the error."""
         if isinstance(error, Disagreement):
-            return self.driver.give_up_compiling(error)
+            return self.driver.fall_back(error)
         problem = self.rules.problem
         if error.kind != "bound" or not isinstance(problem, Adapted) or not self.rules.bound:
             raise error
         why = self._choose(self.rules.applied_to(problem.merely_guided()))
-        self.driver.change_rules(self.rules)
+        self.driver.set_rules(self.rules, self.driver.options.serial())
         self.driver.notes[:] = [note for note in self.driver.notes if not note.startswith("auto chose")]
         self.driver.note(
             "The heuristic overestimates, so the search began again with it as a guide.", urgent=True
@@ -120,16 +120,16 @@ class Solver(Generic[S]):
         if rules.goal_states or self.options.all_optimal:
             require_equality(rules)
         to_come = rules.estimate(rules.root)
-        self.root_floor = rules.root_cost + to_come
+        self.root_bound = rules.root_cost + to_come
         if to_come == INFINITY:
             if (ending := rules.ending(rules.root)) < INFINITY:
                 verified(rules, [], rules.root_cost + ending)  # reports the broken promise
             if ledger.observer:
                 ledger.observer.begin()
                 ledger.observer.cut(None, 0, "dead_end")
-            ledger.floor = INFINITY
+            ledger.lower_bound = INFINITY
             return "complete"
-        ledger.floor = self.root_floor
+        ledger.lower_bound = self.root_bound
         if rules.guide and (self.is_anytime or self.chosen.guided):
             rules.guess(rules.root)  # a fault shows now, and not only in a long search
         if not self.is_anytime:
@@ -151,7 +151,7 @@ class Solver(Generic[S]):
     def _improvements(self) -> Generator[Result[S], None, Result[S]]:
         driver = self.driver
         steps = driver.run(self.search)
-        held: Best | None = None
+        held: Incumbent | None = None
         seen, since, ledger = self._yielded, 0, driver.ledger
         try:
             while True:
@@ -179,15 +179,15 @@ class Solver(Generic[S]):
         return verdict
 
     def verdict(self, reason: StopReason) -> Result[S]:
-        best, floor = self.driver.best, self.driver.ledger.floor
+        best, lower_bound = self.driver.best, self.driver.ledger.lower_bound
         cut_short = reason not in ("complete", "first", "beam_width")
         strategy, ran_to_end = self.strategy, reason == "first" and not self.options.first
         proves_alone = ran_to_end and (strategy.exact or strategy.exhaustive)
-        uses_bound = strategy.informed or not (proves_alone or less(self.root_floor, best.cost))
+        uses_bound = strategy.informed or not (proves_alone or less(self.root_bound, best.cost))
         status: Status
         if best.cost == INFINITY:
-            status = "unknown" if less(floor, self.driver.ledger.cutoff) else "infeasible"
-        elif less(floor, best.cost) or (cut_short and self.strategy.exhaustive):
+            status = "unknown" if less(lower_bound, self.driver.ledger.cutoff) else "infeasible"
+        elif less(lower_bound, best.cost) or (cut_short and self.strategy.exhaustive):
             status = "feasible"
         else:
             status = "optimal"
@@ -201,7 +201,7 @@ class Solver(Generic[S]):
         result = self._result(best, status, reason)
         if status == "optimal" and self.path and not less(self.path.exact_cost(), self.driver.ledger.cutoff):
             # Only the rounding of a long sum took it past the cutoff.
-            status, best = "infeasible", Best(INFINITY, list)
+            status, best = "infeasible", Incumbent(INFINITY, list)
             result = self._result(best, status, "complete")
         if status == "infeasible" and self.options.cutoff is not None:
             self.driver.note(f"No solution is better than the cutoff, {show(self.options.cutoff)}.")
@@ -225,7 +225,7 @@ class Solver(Generic[S]):
             self.driver.note("Interrupted while the tree was recorded, so there is none.", urgent=True)
         return replace(result, note="\n".join(filter(None, [remark, slip, *self.driver.notes])), tree=tree)
 
-    def _result(self, best: Best, status: Status, reason: StopReason) -> Result[S]:
+    def _result(self, best: Incumbent, status: Status, reason: StopReason) -> Result[S]:
         driver, ledger = self.driver, self.driver.ledger
         path, labels = None, []
         value = self.rules.sign * best.cost if best.cost < INFINITY else None
@@ -236,8 +236,10 @@ class Solver(Generic[S]):
         except KeyboardInterrupt:
             if driver.eager:
                 raise
-        self.path, floor = path, min(ledger.floor, best.cost)
-        bound = None if abs(floor) == INFINITY or status == "infeasible" else self.rules.sign * floor
+        self.path, lower_bound = path, min(ledger.lower_bound, best.cost)
+        bound = (
+            None if abs(lower_bound) == INFINITY or status == "infeasible" else self.rules.sign * lower_bound
+        )
         return Result(
             name=origin_of(self.problem).name,
             status=status,
@@ -252,7 +254,7 @@ class Solver(Generic[S]):
             generated=ledger.generated,
             stored=driver.stored,
             seconds=driver.seconds,
-            compile_seconds=driver.compile_seconds,
+            compile_seconds=driver.clock.compile_seconds,
             actions=path.actions if path else [],
             states=path.states if path else [],
             totals=path.totals if path else [],
@@ -261,31 +263,31 @@ class Solver(Generic[S]):
             replayed=value is None or path is not None,
         )
 
-    def _replay(self, best: Best) -> tuple[Path, float]:
-        trail, shown = best.trail(), perf_counter()
+    def _replay(self, best: Incumbent) -> tuple[Path, float]:
+        indices, shown = best.indices(), perf_counter()
 
         def show_progress(number: int) -> None:
             nonlocal shown
             if perf_counter() > shown + 0.1:
-                shown, doing = perf_counter(), f"replaying move {number + 1:,} of {len(trail):,}"
-                self.driver.report(Progress(doing, value=self.rules.sign * best.cost))
+                shown, doing = perf_counter(), f"replaying move {number + 1:,} of {len(indices):,}"
+                self.driver.session.report(Progress(doing, value=self.rules.sign * best.cost))
 
         try:
-            return verified(self.rules, trail, best.cost, show_progress)
+            return verified(self.rules, indices, best.cost, show_progress)
         except RuleError:
-            self.driver.cross_examine(trail)
+            self.driver.switcher.cross_examine(indices)
             raise
 
-    def _tree(self, result: Result[S], best: Best) -> SearchTree:
+    def _tree(self, result: Result[S], best: Incumbent) -> SearchTree:
         recorder = self.recorder
         if result.engine != "python" or self.options.cluster or recorder is None:
             recorder = self._record_again(result.expanded)
         facts = {key: getattr(result, key) for key in _TREE_FACTS}
         if recorder.full or recorder is not self.recorder or not self.strategy.exact:
             facts["strategy"] = self.shown.name  # the recording predates any fallback to another
-        trail = best.trail() if result.value is not None else None
+        indices = best.indices() if result.value is not None else None
         try:
-            return recorder.tree(trail, recorder.full, self.driver.ledger.passes, **facts)
+            return recorder.tree(indices, recorder.full, self.driver.ledger.passes, **facts)
         except Fault as fault:
             raise explain(self.rules, fault) from fault
 

@@ -33,7 +33,7 @@ class _Member:
     """The member for which this is least has the next turn."""
     work: int = 0
     useful_work: int = 0
-    """How much it had done when it last improved the best or the floor."""
+    """How much it had done when it last improved the best or the lower bound."""
     steps: Steps | None = None
     is_out_of_memory: bool = False
 
@@ -84,7 +84,7 @@ class Portfolio:
         ledger, search = self.ledger, self.search
         if member is not self.prover and not member.steps and not self._is_needed(member):
             return None
-        before, best, floor = ledger.expanded, ledger.best.cost, ledger.floor
+        before, best, lower_bound = ledger.expanded, ledger.best.cost, ledger.lower_bound
         search.turn_end = before + self._length(member)
         search.doing = member.strategy.name
         member.steps = member.steps or member.strategy.run(search)
@@ -105,7 +105,7 @@ class Portfolio:
             member.work += ledger.expanded - before
             if less(ledger.best.cost, best):
                 self.found_by = member.strategy
-        if less(ledger.best.cost, best) or less(floor, ledger.floor):
+        if less(ledger.best.cost, best) or less(lower_bound, ledger.lower_bound):
             member.useful_work = member.work
         member.due += (ledger.expanded - before) / self._share(member)
         if ledger.is_settled or (reason and member is self.prover):
@@ -148,7 +148,7 @@ class Portfolio:
         return max(_LEAST_SHARE, share * min(1, max(_GRACE, 2 * member.useful_work) / (member.work + 1)))
 
     def _beam_may_prove_first(self) -> bool:
-        """It can where the states fall into layers, and where the floor of `astar` has long stood still."""
+        """It can where the states fall into layers, and where the bound of `astar` has long stood still."""
         prover = self.prover
         is_stuck = prover.work > 16 * prover.useful_work
         return (

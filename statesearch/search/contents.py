@@ -1,6 +1,6 @@
 """Looking into a state, whatever its class says about equality."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import fields, is_dataclass
 from enum import Enum
 from functools import lru_cache
@@ -12,6 +12,28 @@ from statesearch.core.record import Record
 ATOMS: frozenset[type] = frozenset({int, bool, float, complex, str, bytes, type(None)})
 _DEPTH = 6  # beyond which a state is more likely to link to its history, or to the whole problem
 _BUILT_IN = (tuple, frozenset, list, set, dict, int, float, str, bytes, object, Record)
+
+
+def field_names(cls: type) -> tuple[str, ...]:
+    """Those that tell apart the values of a dataclass, a named tuple or a record."""
+    if is_dataclass(cls):
+        return tuple(field.name for field in fields(cls) if field.compare)
+    return tuple(getattr(cls, "_fields", ())) if issubclass(cls, tuple | Record) else ()
+
+
+def members(value: Any) -> Collection[Any] | None:
+    """The items or fields that equality compares. None for a value of any other class."""
+    if isinstance(value, tuple | list | frozenset | set):
+        return value
+    names = field_names(type(value))
+    return [getattr(value, name, None) for name in names] if names else None
+
+
+def likely_members(value: Any) -> Collection[Any]:
+    """Those of any object, less what looks like a cache."""
+    if (found := members(value)) is not None:
+        return found
+    return [held for name, held in attributes(value).items() if name[0] != "_" and "hash" not in name]
 
 
 @lru_cache(maxsize=256)
@@ -33,15 +55,9 @@ def parts(value: Any, depth: int = _DEPTH) -> Iterator[Any]:
     if type(value) in ATOMS or isinstance(value, Enum) or not depth:
         return
     yield value
-    inside: Iterable[Any]
-    if isinstance(value, tuple | frozenset | list):
-        inside = () if ATOMS.issuperset(map(type, value)) else value
-    elif is_dataclass(value):
-        inside = [getattr(value, field.name, None) for field in fields(value) if field.compare]
-    else:
-        inside = []
-    for item in inside:
-        yield from parts(item, depth - 1)
+    if not ATOMS.issuperset(map(type, inside := members(value) or ())):
+        for item in inside:
+            yield from parts(item, depth - 1)
 
 
 def contents(value: Any, depth: int = _DEPTH) -> Any:
@@ -75,7 +91,7 @@ def _chooses_what_to_compare(value: Any) -> bool:
     is_generated = (
         is_dataclass(value) and getattr(getattr(equality, "__code__", None), "co_filename", "") == "<string>"
     )
-    return not (is_generated and attributes(value).keys() <= {f.name for f in fields(value) if f.compare})
+    return not (is_generated and attributes(value).keys() <= set(field_names(type(value))))
 
 
 def hides_a_field(state: Any) -> bool:

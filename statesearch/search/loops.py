@@ -1,6 +1,6 @@
 """What the strategies ask of an engine: resumable loops, all minimizing a cost.
 
-A *trail* is a path from the root as move indices. A node's *f-value* is its cost so far plus the bound on
+A *path* is a path from the root as move indices. A node's *f-value* is its cost so far plus the bound on
 what is still to come.
 """
 
@@ -43,7 +43,7 @@ class Outgrown(Exception):
 class Node:
     """A state on a path, in the Python loops."""
 
-    __slots__ = ("careful", "closed", "cost", "depth", "index", "older", "parent", "state", "to_come")
+    __slots__ = ("breaks_ties", "closed", "cost", "depth", "index", "older", "parent", "state", "to_come")
 
     def __init__(self, state: Any, cost: float, parent: "Node | None", index: int, depth: int) -> None:
         self.state = state
@@ -53,10 +53,10 @@ class Node:
         self.depth = depth
         self.to_come: float = 0
         self.closed = False
-        self.careful = False  # see `interpreted.rivals`
+        self.breaks_ties = False  # see `interpreted.pareto`
         self.older: Node | None = None  # on a depth-first path, the last visit to this state
 
-    def trail(self) -> list[int]:
+    def indices(self) -> list[int]:
         indices, node = [], self
         while node.parent is not None:
             indices.append(node.index)
@@ -75,9 +75,9 @@ class Observer(Protocol):
     def improve(self, node: Node, cost: float) -> None: ...
 
 
-class Best(NamedTuple):
+class Incumbent(NamedTuple):
     cost: float
-    trail: Callable[[], list[int]]  # lazy, since a long path may improve at every step
+    indices: Callable[[], list[int]]  # lazy, since a long path may improve at every step
 
 
 class Suspects:
@@ -103,9 +103,9 @@ class Ledger:
     """Pause at each improvement, so that it can be reported."""
     cutoff: float = INFINITY
     """Only what costs less is a solution."""
-    best: Best = field(init=False)
+    best: Incumbent = field(init=False)
     """Until there is a solution, its cost is the cutoff."""
-    floor: float = -INFINITY
+    lower_bound: float = -INFINITY
     """No solution costs less."""
     expanded: int = 0
     generated: int = 0
@@ -119,11 +119,11 @@ class Ledger:
     """Compiled code may be made again for states that do not fit it, which restarts the search."""
     deadline: float = INFINITY
     """When, by `perf_counter`, compiled rules that are still in one expansion are cancelled."""
-    is_overdue: Callable[[], bool] | None = None
+    is_overdue: Callable[[], Exception | bool] | None = None
     """Asked from another thread: must Python rules that are still in one expansion be broken into?"""
 
     def __post_init__(self) -> None:
-        self.best = Best(self.cutoff, list)
+        self.best = Incumbent(self.cutoff, list)
 
     @property
     def solved(self) -> bool:
@@ -132,12 +132,12 @@ class Ledger:
     @property
     def is_settled(self) -> bool:
         """Is the question answered?"""
-        return self.meets_floor or (self.first and self.solved)
+        return self.meets_lower_bound or (self.first and self.solved)
 
     @property
-    def meets_floor(self) -> bool:
+    def meets_lower_bound(self) -> bool:
         """Is it proved that nothing beats the best?"""
-        return not less(self.floor, self.best.cost)
+        return not less(self.lower_bound, self.best.cost)
 
 
 class Repeats(IntEnum):
@@ -149,16 +149,16 @@ class Repeats(IntEnum):
 
 
 class Subtree(NamedTuple):
-    trail: tuple[int, ...]
+    indices: tuple[int, ...]
     f_value: float
-    careful: bool = False
+    breaks_ties: bool = False
     """Whether its root's parent was."""
 
 
 @dataclass(frozen=True)
 class DepthFirstPlan:
     prune: bool = False
-    """Skip nodes whose f-value cannot beat the best, and stop at a solution that meets the floor."""
+    """Skip nodes whose f-value cannot beat the best, and stop at a solution that meets the lower bound."""
     promising_first: bool = False
     skips: Repeats = Repeats.NONE
     limit: float | None = None
@@ -277,8 +277,8 @@ class DepthFirstLoop(Loop, Protocol):
 
 
 class SplittableLoop(DepthFirstLoop, Protocol):
-    def start(self, trail: tuple[int, ...], careful: bool = False) -> None:
-        """Drop the current work and search only the subtree at the end of a trail."""
+    def start(self, indices: tuple[int, ...], breaks_ties: bool = False) -> None:
+        """Drop the current work and search only the subtree at the end of a path."""
 
     def leftovers(self) -> list[Subtree]:
         """All that is still to be searched, in order."""
@@ -316,8 +316,8 @@ class Engine(Protocol):
     def in_python(self) -> "Engine":
         """The engine to go on with if compiled code will not do."""
 
-    def in_python_order(self, trail: list[int]) -> list[int]:
-        """A trail of its latest loop's, as Python numbers the same moves."""
+    def in_python_order(self, indices: list[int]) -> list[int]:
+        """A path of its latest loop's, as Python numbers the same moves."""
 
     def confirm(self) -> None:
         """Make the last checks that must come before a result is reported."""

@@ -110,9 +110,9 @@ def _check_spelling(problem: Problem[Any]) -> None:
         else:
             fits = bool(found) if isinstance(found, int | float | str | Dominance) else False
         if fits and name not in _names_read([*classes, *held.values()]):
-            cure = 'sense = "maximize"' if meant == "sense" else meant
+            advice = 'sense = "maximize"' if meant == "sense" else meant
             raise RuleError(
-                f"{type(problem).__name__}.{name} has no effect on the search; did you mean `{cure}`? "
+                f"{type(problem).__name__}.{name} has no effect on the search; did you mean `{advice}`? "
                 f"If not, rename it or call it _{name}"
             )
 

@@ -1,14 +1,13 @@
 """Taking states apart for `dominance`."""
 
 from collections.abc import Hashable
-from dataclasses import fields, is_dataclass
 from numbers import Real
 from operator import le
 from typing import Any, NamedTuple
 
 from statesearch.core.dominance import Dominance, FieldName
 from statesearch.core.errors import RuleError, brief, suggest
-from statesearch.core.record import Record
+from statesearch.search.contents import field_names
 
 Amounts = tuple[float, ...]
 """The numbers in a state's resources, negated where more is better."""
@@ -16,13 +15,6 @@ Amounts = tuple[float, ...]
 
 def no_worse(ours: Amounts, theirs: Amounts) -> bool:
     return all(map(le, ours, theirs))
-
-
-def field_names(cls: type) -> tuple[str, ...]:
-    """Those that tell states apart."""
-    if is_dataclass(cls):
-        return tuple(field.name for field in fields(cls) if field.compare)
-    return tuple(getattr(cls, "_fields", ())) if issubclass(cls, tuple | Record) else ()
 
 
 class _Shape(NamedTuple):

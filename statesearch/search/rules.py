@@ -24,18 +24,18 @@ Promise = Literal["acyclic", "bound", "canonical", "dominance"]
 
 
 class Fault(Exception):
-    """The rules failed at `state`. The loop that meets it adds `trail`: the move indices that led there."""
+    """The rules failed at `state`. The loop that meets it adds `indices`: the move indices that led there."""
 
     def __init__(
-        self, message: str, state: Any = None, trail: list[int] | None = None, kind: FaultKind = "error"
+        self, message: str, state: Any = None, indices: list[int] | None = None, kind: FaultKind = "error"
     ) -> None:
         super().__init__(message)
-        self.state, self.trail, self.kind = state, trail, kind
+        self.state, self.indices, self.kind = state, indices, kind
 
 
 class GainingCycle(Fault):
-    def __init__(self, trail: list[int]) -> None:
-        super().__init__("a cycle gains score", trail=trail)
+    def __init__(self, indices: list[int]) -> None:
+        super().__init__("a cycle gains score", indices=indices)
 
 
 class Rules:
@@ -92,7 +92,7 @@ class Rules:
         return Rules(problem, self.max_depth, False, start, [*self._without, *without])
 
     @property
-    def has_rivals(self) -> bool:
+    def needs_fronts(self) -> bool:
         """Can a way to a state be worth keeping though another is cheaper?"""
         return self.resources is not None or self.max_depth is not None
 

@@ -37,7 +37,6 @@ class Run(NamedTuple):
 class Search(Protocol):
     rules: Rules
     options: Options
-    engine: Engine
     ledger: Ledger
     doing: str
     turn_end: float
@@ -45,8 +44,10 @@ class Search(Protocol):
     finder_restarts: int
     """How often compiled code was made again for a finder's sake."""
 
+    @property
+    def engine(self) -> Engine: ...
     def drive(self, loop: Loop, proves: bool = True, budget: float = INFINITY) -> Generator[None, None, Run]:
-        """Run a loop to its end, or for `budget` expansions. If it `proves`, raise the floor by it."""
+        """Run a loop to its end, or for `budget` expansions. If it `proves`, raise the lower bound by it."""
 
     def note(self, text: str, urgent: bool = False) -> None: ...
 
@@ -57,7 +58,7 @@ def _dfs(search: Search) -> Steps:
     skips = Repeats.NONE if not first else Repeats.ANY if ledger.cutoff == INFINITY else Repeats.NO_BETTER
     yield from search.drive(search.engine.depth_first(DepthFirstPlan(skips=skips), ledger), proves=not first)
     if not ledger.solved:
-        ledger.floor = INFINITY
+        ledger.lower_bound = INFINITY
     return "first"
 
 
@@ -129,8 +130,8 @@ def _idastar(search: Search) -> Steps:
     ledger = search.ledger
     passes, last_size, stride, trusted_depth = 0, 0, 0.0, None
     while not ledger.is_settled:
-        floor = ledger.floor
-        limit = floor + stride if stride else floor
+        lower_bound = ledger.lower_bound
+        limit = lower_bound + stride if stride else lower_bound
         if limit != int(limit):
             limit += NOISE * abs(limit)
         plan = DepthFirstPlan(prune=True, limit=limit, trusted_depth=trusted_depth)
@@ -144,10 +145,10 @@ def _idastar(search: Search) -> Steps:
         if not finished or report.gave_up:
             stride, trusted_depth = (stride, None) if finished else (0, trusted_depth)
             continue
-        ledger.floor = max(ledger.floor, min(report.beyond, ledger.best.cost))
+        ledger.lower_bound = max(ledger.lower_bound, min(report.beyond, ledger.best.cost))
         passes += 1
-        slow = passes > _PATIENT_PASSES and size < 2.5 * last_size and ledger.floor < INFINITY
-        stride = (2 * stride or ledger.floor - floor) if slow else 0
+        slow = passes > _PATIENT_PASSES and size < 2.5 * last_size and ledger.lower_bound < INFINITY
+        stride = (2 * stride or ledger.lower_bound - lower_bound) if slow else 0
         if trusted_depth is None and size >= _LARGE_PASS and report.long_cycles * 64 < size:
             trusted_depth = 2 * report.deepest + 16
         last_size = size

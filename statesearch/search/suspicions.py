@@ -7,7 +7,7 @@ from numbers import Number
 from typing import Any
 
 from statesearch.core.errors import RuleError, brief
-from statesearch.search.contents import ATOMS, attributes, equal_only_to_itself, parts
+from statesearch.search.contents import ATOMS, equal_only_to_itself, likely_members, parts
 from statesearch.search.rules import Fault, Rules
 
 _SAMPLE = 20
@@ -87,6 +87,5 @@ def _atoms(value: Any, depth: int = 6) -> Iterator[str]:
     elif type(value) in ATOMS - {bytes} or isinstance(value, Enum) or not depth:
         yield str(value)
     else:
-        is_container = isinstance(value, tuple | frozenset | list | bytes)
-        for item in value if is_container else attributes(value).values():
+        for item in value if isinstance(value, bytes) else likely_members(value):
             yield from _atoms(item, depth - 1)

@@ -6,7 +6,8 @@ from typing import Any
 
 from statesearch.core.errors import RuleError, brief
 from statesearch.core.places import users_code
-from statesearch.core.values import INFINITY, exceeds, show
+from statesearch.core.values import INFINITY, show
+from statesearch.search.moves import MissingMove, indices_through
 from statesearch.search.rules import Fault, Rules
 
 MAX_GOALS = 100_000
@@ -59,22 +60,14 @@ def unlisted_goal(state: Any) -> RuleError:
     return _broken(f"`goal_states` must give all the goals, but lacks {brief(state, 300)}")
 
 
-def trail_through(rules: Rules, steps: Iterable[tuple[Any, float]], total: float) -> list[int]:
-    """The trail from the root through these states, each with the cost of the move to it."""
-    state, trail, scale = rules.root, [], abs(rules.root_cost) + abs(total)
-    for target, cost in steps:
-        try:
-            moves = rules.children(state)
-        except Fault as fault:
-            raise backward_error(fault) from fault
-        for index, (_, child, value) in enumerate(moves):
-            if child == target and not (exceeds(value, cost, scale) or exceeds(cost, value, scale)):
-                state = child
-                trail.append(index)
-                break
-        else:
-            raise _broken(missing_move(rules, state, target, cost))
-    return trail
+def joined_path(rules: Rules, steps: Iterable[tuple[Any, float]], total: float) -> list[int]:
+    """The moves through the states of both halves. Finding them also tests the promise."""
+    try:
+        return indices_through(rules, steps, abs(rules.root_cost) + abs(total))
+    except MissingMove as fault:
+        raise _broken(missing_move(rules, fault.state, fault.target, fault.cost or 0)) from None
+    except Fault as fault:
+        raise backward_error(fault) from fault
 
 
 def missing_move(rules: Rules, state: Any, target: Any, value: float) -> str:

@@ -7,7 +7,7 @@ import sys
 import threading
 import time
 from collections.abc import Callable
-from typing import TypeVar
+from typing import TypeVar, cast
 
 from statesearch.search.loops import Cancelled
 
@@ -76,16 +76,17 @@ def watching(work: Callable[[], T], look: Callable[[], None]) -> T:
             _watchdog.watches.discard(look)  # in case that was Ctrl-C, and came first
 
 
-def until_overdue(work: Callable[[], T], is_overdue: Callable[[], bool] | None) -> T:
+def until_overdue(work: Callable[[], T], is_overdue: Callable[[], Exception | bool] | None) -> T:
+    """Raises `Cancelled` once it is overdue, or the exception that `is_overdue` gives to say so."""
     if is_overdue is None:
         return work()
     thread = ctypes.c_ulong(threading.get_ident())
-    struck = -_SECOND_TRY
+    struck, why = -_SECOND_TRY, cast(Exception | bool, False)
 
     def look() -> None:
-        nonlocal struck
-        if time.perf_counter() > struck + _SECOND_TRY and is_overdue():
-            struck = time.perf_counter()
+        nonlocal struck, why
+        if time.perf_counter() > struck + _SECOND_TRY and (answer := is_overdue()):
+            struck, why = time.perf_counter(), answer
             ctypes.pythonapi.PyThreadState_SetAsyncExc(thread, ctypes.py_object(_Overdue))
 
     collecting = gc.isenabled()
@@ -93,7 +94,7 @@ def until_overdue(work: Callable[[], T], is_overdue: Callable[[], bool] | None) 
     try:
         return watching(work, look)
     except _Overdue:
-        raise Cancelled("time_limit") from None
+        raise why if isinstance(why, Exception) else Cancelled("time_limit") from None
     finally:
         if collecting:
             gc.enable()

@@ -39,5 +39,5 @@ def _solver(problem: Problem[S], options: Options, session: Session, eager: bool
     if driver.options.cluster:
         from statesearch.parallel.cluster_search import ClusterEngine
 
-        driver.use(ClusterEngine(rules, driver.options, partial(driver.note, urgent=True)))
+        driver.switcher.use(ClusterEngine(rules, driver.options, partial(driver.note, urgent=True)))
     return solver

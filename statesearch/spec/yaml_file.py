@@ -62,14 +62,14 @@ class YamlFile:
     def _syntax_error(self, error: yaml.MarkedYAMLError) -> InputError:
         mark = error.problem_mark or error.context_mark
         line = "".join(self.text.split("\n")[mark.line : mark.line + 1]) if mark else ""
-        cure = "YAML is indented with spaces, never tabs" if re.match(r" *\t", line) else QUOTE_IT
-        if mark and cure == QUOTE_IT and self._falls_out_of_block(mark.line):
-            cure = f"this row is less indented than the first of its block. {_INDENT_THE_ROWS}"
+        advice = "YAML is indented with spaces, never tabs" if re.match(r" *\t", line) else QUOTE_IT
+        if mark and advice == QUOTE_IT and self._falls_out_of_block(mark.line):
+            advice = f"this row is less indented than the first of its block. {_INDENT_THE_ROWS}"
         if "nesting depth" in (error.problem or ""):  # the scanner looks ahead of our own count
             return self._error_at(mark, _TOO_DEEP)
         if "single document" in (error.context or ""):
             return self._error_at(mark, "a problem file holds one YAML document; remove this `---`")
-        return self._error_at(mark, f"invalid YAML ({error.problem}); {cure}")
+        return self._error_at(mark, f"invalid YAML ({error.problem}); {advice}")
 
     def _falls_out_of_block(self, number: int) -> bool:
         """Is this line deeper than the `|` above it, but not as deep as that block's first row?"""

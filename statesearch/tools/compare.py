@@ -8,9 +8,9 @@ from statesearch.core.errors import CompileError, InputError
 from statesearch.core.options import Options
 from statesearch.core.problem import Problem, S
 from statesearch.core.result import Result, notebook_hooks
-from statesearch.run.driver import PATIENCE
 from statesearch.run.session import Session
 from statesearch.run.solver import options_for
+from statesearch.run.switcher import PATIENCE
 from statesearch.search.rules import Rules
 from statesearch.search.strategies import STRATEGIES
 from statesearch.solving.solve import solve_with

@@ -34,9 +34,9 @@ def write_graph(analysis: Analysis, path: str | Path) -> None:
 
 
 def _contents(analysis: Analysis, extension: str) -> bytes:
-    from statesearch.view.graph_data import plain_graph
+    from statesearch.view.exports import WINDOW, as_data
+    from statesearch.view.graph_boards import boards_of
     from statesearch.view.pictures.graph_dot import to_dot
-    from statesearch.view.tree_data import graphml_of, json_of
 
     most = MOST_AS_DATA if extension in _DATA else MOST_DOTS
     graph = analysis.nearest_part(most)
@@ -47,7 +47,7 @@ def _contents(analysis: Analysis, extension: str) -> bytes:
         more = "analyze() gives them all" if extension in _DATA else f".graphml holds {MOST_AS_DATA:,}"
         notify(f"The file holds {len(graph):,} of the {analysis.states:,} states; {more}.")
     if extension in _DATA:
-        return (json_of if extension == ".json" else graphml_of)(plain_graph(graph))
+        return as_data(graph, boards_of(graph, *WINDOW), extension)
     dot = to_dot(graph)
     if extension == ".dot":
         return dot.encode()

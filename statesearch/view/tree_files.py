@@ -49,9 +49,10 @@ def _contents(tree: Tree, extension: str) -> bytes:
 
         return to_html(tree).encode()
     if extension in (".json", ".graphml"):
-        from statesearch.view.tree_data import to_graphml, to_json
+        from statesearch.view.exports import WINDOW, as_data
+        from statesearch.view.tree_parts import windows_of
 
-        return to_json(tree) if extension == ".json" else to_graphml(tree)
+        return as_data(tree, windows_of(tree, tree, *WINDOW), extension)
     dot, settings = (
         _fit_png(tree) if extension == ".png" else (_vector_dot(tree, extension), {"size": PDF_INCHES})
     )

@@ -10,7 +10,7 @@ RULES = """
 import atexit, tempfile, threading, time
 from statesearch import Move, Problem
 from statesearch.compiler.llvm import native
-from statesearch.run import driver
+from statesearch.run import switcher
 
 text, data = open("text.log", "w"), open("data.log", "wb")
 text.write("loaded")
@@ -19,7 +19,7 @@ scratch = tempfile.NamedTemporaryFile(dir=".", suffix=".scratch")
 atexit.register(text.write, " and left")
 atexit.register(print, "goodbye")
 
-driver.PATIENCE = {patience}
+switcher.PATIENCE = {patience}
 native.Module.load = lambda *_: threading.Event().wait()
 
 class Walk(Problem):

@@ -10,7 +10,7 @@ from statesearch.compiled import tiers
 from statesearch.compiled.program import history_of
 from statesearch.compiler.frontend import calls
 from statesearch.compiler.prelude import py_builtins, py_heapq
-from statesearch.run.driver import Driver
+from statesearch.run.compilation import Programs
 
 RARE, LAST = 612_345, 1_000_000
 DISAGREE = "Python and the compiled code disagree"
@@ -126,7 +126,7 @@ def plant(monkeypatch):
 @pytest.fixture
 def optimize_at_once(monkeypatch):
     monkeypatch.setattr(tiers, "QUICK_SECONDS", 0)
-    monkeypatch.setattr(Driver, "in_background", lambda _, work: work())
+    monkeypatch.setattr(Programs, "in_background", lambda _, work: work())
 
 
 @pytest.mark.parametrize(("function", "old", "new"), PLACES)

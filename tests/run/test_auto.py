@@ -55,7 +55,7 @@ def test_python_goes_on_while_llvm_works_and_may_win(monkeypatch):
             return at.n * 7 == self.length * 7
 
     solved, real = threading.Event(), native.object_code
-    monkeypatch.setattr("statesearch.run.driver.PATIENCE", -1)
+    monkeypatch.setattr("statesearch.run.switcher.PATIENCE", -1)
     monkeypatch.setattr(native, "object_code", lambda *given: solved.wait(120) and real(*given))
     result = solve(Slow(5000))
     (unfinished,) = compilation.running
@@ -74,7 +74,7 @@ def test_compiled_code_that_is_slower_is_given_up(compile_at_once, monkeypatch):
 
 
 def test_in_a_long_batch_only_instances_that_are_not_easy_are_compiled(compile_at_once, monkeypatch):
-    monkeypatch.setattr("statesearch.run.driver.PATIENCE", 1000)
+    monkeypatch.setattr("statesearch.run.switcher.PATIENCE", 1000)
     engines = [
         solve_with(Chain(50), Options(), Session(python_seconds=2000, easy_seconds=easy)).engine
         for easy in (1000, 0)

@@ -520,13 +520,13 @@ def test_engines_with_orders_of_their_own_are_compared_by_results(climb, unorder
 )
 def test_engines_that_disagree_in_any_order(climb, unordered, monkeypatch, old, new, witnessed, words):
     from statesearch.compiled.witness import Witness
-    from statesearch.run import driver
+    from statesearch.run import compilation
 
     cls = type(load(climb(old, new)))
     sound, slipping = cls(), cls()
     sound.slips, slipping.slips = 0, 1
-    real = driver.make_program
-    monkeypatch.setattr(driver, "make_program", lambda _, *rest: real(Rules(slipping), *rest))
+    real = compilation.make_program
+    monkeypatch.setattr(compilation, "make_program", lambda _, *rest: real(Rules(slipping), *rest))
     for method in () if witnessed else ("open", "watch", "conclude"):  # as when its sample misses the state
         monkeypatch.setattr(Witness, method, lambda *_: None)
     (fault,) = report_on(sound, compiled=True).faults
@@ -553,14 +553,14 @@ def test_an_unfinished_search_can_refute_the_other_engine(monkeypatch, sense, fo
 
 
 def test_engines_that_disagree(climb, monkeypatch):
-    from statesearch.run import driver
+    from statesearch.run import compilation
 
     # A sound compiler gives no such example, so this one is handed rules with a slip at one state.
     target = climb("return 1", "return 1 + 2 * (at == self.slip)\n\n    slip = -1")
     slipping = load(target)
     slipping.slip = 4
-    real = driver.make_program
-    monkeypatch.setattr(driver, "make_program", lambda _, *rest: real(Rules(slipping), *rest))
+    real = compilation.make_program
+    monkeypatch.setattr(compilation, "make_program", lambda _, *rest: real(Rules(slipping), *rest))
     (report,) = run_json("check", target, "--hash-seeds", 0)
     (fault,) = report["faults"]
     assert (fault["kind"], fault["state"], len(fault["moves"])) == ("engines", "Height(at=4)", 4)

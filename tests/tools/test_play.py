@@ -64,7 +64,11 @@ def test_warnings_and_hints_agree_with_networkx(edges, picks, by_search):
     graph.add_weighted_edges_from(edges)
     to_go = nx.shortest_path_length(graph, target="G", weight="weight")
     problem = Edges(edges)
-    game = Game(Rules(problem), SearchAdviser(Options(), Session())) if by_search else game_of(problem)
+    game = (
+        Game(Rules(problem), SearchAdviser(Rules(problem), Options(), Session()))
+        if by_search
+        else game_of(problem)
+    )
     for pick in picks:
         if game.choices:
             game.take(game.choices[pick % len(game.choices)])

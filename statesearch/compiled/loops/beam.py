@@ -68,7 +68,7 @@ class Beam(ExpandingLoop[BeamKernel]):
         parent = self.kernel.expanding
         return self.program.root if parent.link == NO_NODE else parent.state.read(self.kernel.state_bytes)
 
-    def fault_trail(self) -> list[int] | None:
+    def fault_path(self) -> list[int] | None:
         step = self.kernel.expanding.link
         return None if step == NO_NODE else self.trace(step)()
 

@@ -13,9 +13,9 @@ from statesearch.compiled.loops.kernel import (
     PAUSED,
     SKIP,
 )
-from statesearch.compiled.loops.rivals_kernel import COVERED, MUST_TAKE_CARE, Claim, claim_of
+from statesearch.compiled.loops.pareto_kernel import COVERED, MUST_TAKE_CARE, Claim, claim_of
 from statesearch.compiled.loops.steps_kernel import Step, mark_steps, move_steps, moved_step, renumber_steps
-from statesearch.compiled.states.store_kernel import CAREFUL, NO_NODE, Store, Stored
+from statesearch.compiled.states.store_kernel import BREAKS_TIES, NO_NODE, Store, Stored
 from statesearch.compiler.machine import Bytes, Halves, Words, move_bytes
 from statesearch.search.loops import THOROUGH
 
@@ -91,7 +91,7 @@ class BeamKernel(ExpandingKernel):
         is_alone = self.team_size == 1
         if is_alone:
             self.absorbed = self.position
-            if not self.less(self.floor, self.best) or (self.first and self.solved):
+            if not self.less(self.lower_bound, self.best) or (self.first and self.solved):
                 return DONE
             self.clear_moves()
         elif self.position == self.layer_end or self.free_move >= self.round_end:
@@ -148,17 +148,17 @@ class BeamKernel(ExpandingKernel):
     def _admit(self, move: Child) -> int:
         store, parent, key = self.store, parent_of(move), Words.at(move.state)
         is_free = store.dominates and self.is_free(parent.cost, move.cost)
-        careful, past_head = is_free and parent.depth >= CAREFUL, -1
+        breaks_ties, past_head = is_free and parent.depth >= BREAKS_TIES, -1
         if self.remembers:
             past_head = self.past.find(key, move.hash)[1]
             standing = self.standing(
-                self.past, past_head, Claim(key, move.cost, self.depth, careful), is_free
+                self.past, past_head, Claim(key, move.cost, self.depth, breaks_ties), is_free
             )
             if standing == COVERED:
                 return self._drop(move)
-            careful = standing == MUST_TAKE_CARE
+            breaks_ties = standing == MUST_TAKE_CARE
         slot, head = store.find(key, move.hash)
-        standing = self.standing(store, head, Claim(key, move.cost, self.depth, careful), is_free)
+        standing = self.standing(store, head, Claim(key, move.cost, self.depth, breaks_ties), is_free)
         if standing == COVERED:
             return self._drop(move)
         may_gain = self.remembers and self.sign < 0
@@ -314,8 +314,8 @@ class BeamKernel(ExpandingKernel):
         """Write the move indices from a step back to the root, as far as there is room, and count them."""
         step, count = self.steps + node, 0
         while step.parent != NO_NODE:
-            if count < self.trail_room:
-                self.trail[count] = step.index
+            if count < self.path_room:
+                self.indices[count] = step.index
             step, count = self.steps + step.parent, count + 1
         return count
 

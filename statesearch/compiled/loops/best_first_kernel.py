@@ -8,7 +8,7 @@ from statesearch.compiled.loops.graph_kernel import DUPLICATE, IN_PLACE, NOT_REO
 from statesearch.compiled.loops.kernel import DONE, GO_ON, NEEDS_NOVELTY, PAUSED, float_of, key_of, less_float
 from statesearch.compiled.loops.novelty_kernel import Novelty
 from statesearch.compiled.loops.queue_kernel import Queue
-from statesearch.compiled.states.store_kernel import CAREFUL
+from statesearch.compiled.states.store_kernel import BREAKS_TIES
 from statesearch.search.loops import BATCH, BATCH_AFTER
 from statesearch.search.novelty import NOTHING_NEW, PLATEAU
 
@@ -44,7 +44,7 @@ class BestFirstKernel(GraphKernel):
                 if not self.less(self._f_value(member.node, member.tie), self.best):
                     node.close()
             if not node.closed:
-                self.depth = (node.depth & ~CAREFUL) + 1 if self.keeps_rivals else 1
+                self.depth = (node.depth & ~BREAKS_TIES) + 1 if self.keeps_fronts else 1
                 if self.informed:
                     self.parent_f_value = self._f_value(member.node, member.tie)
                 return self.begin(member) if self.by_f_value else self._begin_stalled(member)

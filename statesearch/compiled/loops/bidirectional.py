@@ -10,7 +10,7 @@ from statesearch.compiled.loops.bidirectional_kernel import BidirectionalKernel
 from statesearch.compiled.loops.expanding import ENTRIES
 from statesearch.compiled.loops.graph import GraphLoop
 from statesearch.compiled.loops.kernel import UNLISTED_GOAL
-from statesearch.compiled.program import Blueprint
+from statesearch.compiled.program import Blueprint, EntryPoint
 from statesearch.compiled.rule_calls import HUGE
 from statesearch.compiled.states.store_kernel import NO_NODE
 from statesearch.compiled.witness import Sample
@@ -18,16 +18,18 @@ from statesearch.compiler.frontend.translation import cannot_compile
 from statesearch.compiler.machine import Bytes, Words
 from statesearch.core.errors import CompileError, brief
 from statesearch.core.values import INFINITY
-from statesearch.search.loops import Best, BidirectionalPlan
+from statesearch.search.loops import BidirectionalPlan, Incumbent
 from statesearch.search.rules import Fault, Rules
-from statesearch.search.two_ends import backward_error, trail_through, unlisted_goal
+from statesearch.search.two_ends import backward_error, joined_path, unlisted_goal
 
 
 class Bidirectional(GraphLoop[BidirectionalKernel]):
     @staticmethod
     def blueprint(plan: BidirectionalPlan, rules: Rules) -> Blueprint:
-        entries = ENTRIES + (("other_expand", "write_predecessors"),) * (not rules.reversible)
-        constants = ("informed", False), ("guided", False), ("keeps_rivals", False)
+        entries = ENTRIES + (EntryPoint("other_expand", "write_predecessors", "backward"),) * (
+            not rules.reversible
+        )
+        constants = ("informed", False), ("guided", False), ("keeps_fronts", False)
         return Blueprint(BidirectionalKernel, ("run", "survey"), entries, constants)
 
     def set_up(self, plan: BidirectionalPlan) -> None:
@@ -67,19 +69,19 @@ class Bidirectional(GraphLoop[BidirectionalKernel]):
             node = self.store.store.node(node).parent
         return line
 
-    def _trail(self, total: float, *halves: list[Sample]) -> list[int]:
+    def _indices(self, total: float, *halves: list[Sample]) -> list[int]:
         pairs, unpack = (pair for half in halves for pair in pairwise(half)), self.program.layout.unpack
-        return trail_through(
+        return joined_path(
             self.rules, [(unpack(to.state), abs(to.cost - at.cost)) for at, to in pairs], total
         )
 
     def keep_best(self) -> None:
         kernel, total = self.kernel, self.cost(self.kernel.best)
         ahead, behind = self._line_from(kernel.best_ahead)[::-1], self._line_from(kernel.best_behind)
-        self.ledger.best = Best(total, cache(lambda: self._trail(total, ahead, behind)))
+        self.ledger.best = Incumbent(total, cache(lambda: self._indices(total, ahead, behind)))
 
     def failure(self, fault: int) -> CompileError:
-        """The driver's second opinion follows a trail, and none leads to a backward node."""
+        """The driver's second opinion follows a path, and none leads to a backward node."""
         error, kernel, rules = super().failure(fault), self.kernel, self.rules
         state = self.program.layout.unpack(self.expanded_state())
         try:
@@ -88,7 +90,7 @@ class Bidirectional(GraphLoop[BidirectionalKernel]):
         except Fault as real:
             if kernel.backward:
                 raise backward_error(real) from real
-            real.trail = self._trail(0, self._line_from(kernel.parent)[::-1])
+            real.indices = self._indices(0, self._line_from(kernel.parent)[::-1])
             raise
         raise error
 

@@ -8,16 +8,24 @@ from statesearch.compiled.costs import NEVER
 from statesearch.compiled.loops.depth_first_kernel import DepthFirstKernel, Node
 from statesearch.compiled.loops.host import CompiledLoop
 from statesearch.compiled.loops.kernel import GAINING_CYCLE
-from statesearch.compiled.program import Blueprint
+from statesearch.compiled.program import Blueprint, EntryPoint
 from statesearch.compiled.states.store import header_through
 from statesearch.compiled.witness import Child, Sample
 from statesearch.compiler.machine import Bytes, Words
 from statesearch.core.values import INFINITY
-from statesearch.search.loops import Best, Cancelled, DepthFirstPlan, PassReport, Repeats, Stopped, Subtree
+from statesearch.search.loops import (
+    Cancelled,
+    DepthFirstPlan,
+    Incumbent,
+    PassReport,
+    Repeats,
+    Stopped,
+    Subtree,
+)
 from statesearch.search.rules import GainingCycle, Rules
 
 
-def _trail_to(node: Node) -> list[int]:
+def _indices_to(node: Node) -> list[int]:
     indices = []
     while node.depth > 0:
         indices.append(node.index)
@@ -38,7 +46,7 @@ class DepthFirst(CompiledLoop[DepthFirstKernel]):
             "probing": probing,
             "dominates": (dominates := remembers and rules.resources is not None),
         }
-        routines, entries = ("run", "relink", "survey"), (("expand", "push_children"),)
+        routines, entries = ("run", "relink", "survey"), (EntryPoint("expand", "push_children"),)
         return Blueprint(
             DepthFirstKernel, routines, entries, tuple(constants.items()), remembers, probing, dominates
         )
@@ -72,28 +80,28 @@ class DepthFirst(CompiledLoop[DepthFirstKernel]):
         above.depth, above.children_end, above.records_end = -1, root + 1, records + len(state)
         above.state = root.state = root.room if self.program.layout.is_small else records
         root.depth, root.parent, root.next = 0, above, Node()
-        above.careful = root.careful = False
+        above.breaks_ties = root.breaks_ties = False
         root.state.write(state)
         return root
 
-    def start(self, trail: tuple[int, ...], careful: bool = False) -> None:
+    def start(self, indices: tuple[int, ...], breaks_ties: bool = False) -> None:
         kernel = self.kernel
         kernel.node = root = self._place(self.program.root, Node.at(self.moves.start), self.records.start)
         root.cost, root.f_value, root.total = self._root_keys
         kernel.last = kernel.path = root.parent
-        kernel.starts_careful = careful
+        kernel.root_breaks_ties = breaks_ties
         kernel.entered, kernel.unchanged, kernel.route_length, self._route = (
             False,
             0,
-            len(trail),
-            array("q", trail),
+            len(indices),
+            array("q", indices),
         )
         kernel.route, kernel.head_mask = Words(self._route.buffer_info()[0]), 0
         self.note_sizes()
 
     def note_sizes(self) -> None:
         kernel, most_nodes = self.kernel, self.moves.size // Node.size
-        self.trail.grow(8 * most_nodes)
+        self.indices.grow(8 * most_nodes)
         heads = 2 << most_nodes.bit_length()
         if kernel.tracks_path and heads != kernel.head_mask + 1:
             self.heads.grow(8 * heads)
@@ -104,7 +112,7 @@ class DepthFirst(CompiledLoop[DepthFirstKernel]):
 
     def handle(self, status: int) -> None:
         if status == GAINING_CYCLE:
-            raise GainingCycle(_trail_to(self.kernel.node))
+            raise GainingCycle(_indices_to(self.kernel.node))
         try:
             super().handle(status)
         except Cancelled:
@@ -113,14 +121,14 @@ class DepthFirst(CompiledLoop[DepthFirstKernel]):
             self.kernel.store_full = True
 
     def keep_best(self) -> None:
-        trail = self.trail.start.read(8 * self.kernel.best_depth)
-        self.ledger.best = Best(self.cost(self.kernel.best), lambda: array("q", trail).tolist())
+        indices = self.indices.start.read(8 * self.kernel.best_depth)
+        self.ledger.best = Incumbent(self.cost(self.kernel.best), lambda: array("q", indices).tolist())
 
     def expanded_state(self) -> bytes:
         return self.kernel.node.state.read(self.kernel.state_bytes)
 
-    def fault_trail(self) -> list[int]:
-        return _trail_to(self.kernel.node)
+    def fault_path(self) -> list[int]:
+        return _indices_to(self.kernel.node)
 
     def frontier(self) -> float:
         return -INFINITY if self.kernel.route_length else super().frontier()
@@ -156,12 +164,12 @@ class DepthFirst(CompiledLoop[DepthFirstKernel]):
 
     def _subtrees(self, nodes: list[Node]) -> list[Subtree]:
         entered = self.kernel.node if self.kernel.entered else None
-        above = {address: _trail_to(Node(address)) for address in {node.parent.address for node in nodes}}
+        above = {address: _indices_to(Node(address)) for address in {node.parent.address for node in nodes}}
         return [
             Subtree(
                 (*above[node.parent.address], node.index) if node.depth else (),
                 self.cost(node.f_value),
-                self.kernel.dominates and (node.parent.careful or (node == entered and node.careful)),
+                self.kernel.dominates and (node.parent.breaks_ties or (node == entered and node.breaks_ties)),
             )
             for node in nodes
         ]

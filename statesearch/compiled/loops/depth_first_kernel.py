@@ -13,7 +13,7 @@ from statesearch.compiled.loops.kernel import (
     SKIP,
     Move,
 )
-from statesearch.compiled.loops.rivals_kernel import COVERED, MUST_TAKE_CARE, Claim, RivalsKernel
+from statesearch.compiled.loops.pareto_kernel import COVERED, MUST_TAKE_CARE, Claim, ParetoKernel
 from statesearch.compiled.rule_calls import children, f_value_of, is_same_state, kept, total_of
 from statesearch.compiled.states.codec import hash_words, same_words
 from statesearch.compiler.machine import (
@@ -41,12 +41,12 @@ class Node(Move):
     hash: int
     older: Node
     """The next node of the path whose hash has the same head."""
-    careful: bool
+    breaks_ties: bool
     room: Room
     """Where a small state is, which saves waiting for `state`."""
 
 
-class DepthFirstKernel(RivalsKernel):
+class DepthFirstKernel(ParetoKernel):
     prune: bool
     promising_first: bool
     remembers: bool
@@ -73,10 +73,10 @@ class DepthFirstKernel(RivalsKernel):
     """A copy of the parent of the state that `is_nearest`."""
     route_length: int
     route: Words
-    """The trail to the subtree that is to be searched."""
-    starts_careful: bool
+    """The path to the subtree that is to be searched."""
+    root_breaks_ties: bool
     unchanged: int
-    """Down to this depth, the path is still that of `trail`."""
+    """Down to this depth, the path is still that of `indices`."""
     best_depth: int
     beyond: int
     long_cycles: int
@@ -143,7 +143,7 @@ class DepthFirstKernel(RivalsKernel):
         if not self.probing:
             self.unchanged = min(self.unchanged, node.depth - 1)
             if self.dominates:
-                node.careful = node.parent.careful and self.is_free(node.parent.cost, node.cost)
+                node.breaks_ties = node.parent.breaks_ties and self.is_free(node.parent.cost, node.cost)
             if node.depth and self.is_nearest(node):
                 move_bytes(self.nearest, node.parent.state, self.state_bytes)
             if self.tracks_path and (status := self._check_cycle(node)) != GO_ON:
@@ -175,8 +175,8 @@ class DepthFirstKernel(RivalsKernel):
                 if not self.ignores_cost and self._gains(node, twin):
                     return GO_ON if self.depth_matters else GAINING_CYCLE
                 is_tie = self.ignores_cost or not self.clearly_less(twin.cost, node.cost)
-                if self.dominates and is_tie and not twin.careful:
-                    node.careful = True
+                if self.dominates and is_tie and not twin.breaks_ties:
+                    node.breaks_ties = True
                     return GO_ON
                 self.long_cycles += twin.depth != node.depth - 2
                 return SKIP
@@ -217,24 +217,26 @@ class DepthFirstKernel(RivalsKernel):
 
     def _contend(self, node: Node, slot: int, head: int, hashed: int) -> int:
         store, is_free = self.store, self.is_free(node.parent.cost, node.cost)
-        standing = self.standing(store, head, Claim(self.key, node.cost, node.depth, node.careful), is_free)
+        standing = self.standing(
+            store, head, Claim(self.key, node.cost, node.depth, node.breaks_ties), is_free
+        )
         if standing == COVERED:
             return SKIP
-        node.careful = standing == MUST_TAKE_CARE
+        node.breaks_ties = standing == MUST_TAKE_CARE
         if store.count >= store.room:
             self.wanted = 1
             return GO_ON if self.store_full else NEEDS_NODES
-        self.enter(store, Claim(self.key, node.cost, node.depth, node.careful), slot, head, hashed)
+        self.enter(store, Claim(self.key, node.cost, node.depth, node.breaks_ties), slot, head, hashed)
         self.distinct += 1
         return GO_ON
 
     def _improve(self, node: Node) -> int:
-        """Note a better solution. Only the part of its trail that differs from the last one's is copied."""
+        """Note a better solution. Only the part of its path that differs from the last one's is copied."""
         self.best, self.best_depth, step = node.total, node.depth, node
         while step.depth > (0 if self.probing else max(0, self.unchanged)):
-            self.trail[step.depth - 1], step = step.index, step.parent
+            self.indices[step.depth - 1], step = step.index, step.parent
         self.unchanged = node.depth
-        if self.first or (self.prune and not self.less(self.floor, self.best)):
+        if self.first or (self.prune and not self.less(self.lower_bound, self.best)):
             return DONE
         return PAUSED if self.eager else GO_ON
 
@@ -297,7 +299,7 @@ class DepthFirstKernel(RivalsKernel):
     def _enter_route(self, node: Node) -> int:
         if (count := self.expand(self, node.state, node)) >= 0:
             self._hash(node)
-            node.careful = self.starts_careful and node.depth + 1 == self.route_length
+            node.breaks_ties = self.root_breaks_ties and node.depth + 1 == self.route_length
             self.node, child = Node(), self._descend(node)
             while child:
                 if child.index == self.route[node.depth]:

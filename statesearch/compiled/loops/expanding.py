@@ -11,13 +11,14 @@ from statesearch.compiled.loops.expanding_kernel import Child as ChildMove
 from statesearch.compiled.loops.expanding_kernel import ExpandingKernel, Member
 from statesearch.compiled.loops.host import CompiledLoop
 from statesearch.compiled.loops.kernel import NEEDS_BITS
+from statesearch.compiled.program import EntryPoint
 from statesearch.compiled.states.store_kernel import NO_NODE
 from statesearch.compiled.witness import Child, Sample
 from statesearch.compiler.machine import Words
-from statesearch.search.loops import Best, Cancelled, Stopped
+from statesearch.search.loops import Cancelled, Incumbent, Stopped
 
 K = TypeVar("K", bound=ExpandingKernel)
-ENTRIES = (("expand", "write_moves"), ("assess", "assess_move"))
+ENTRIES = (EntryPoint("expand", "write_moves"), EntryPoint("assess", "assess_move", "none"))
 
 
 class ExpandingLoop(CompiledLoop[K]):
@@ -36,7 +37,7 @@ class ExpandingLoop(CompiledLoop[K]):
 
     def note_sizes(self) -> None:
         super().note_sizes()
-        self.kernel.trail_room = self.trail.size // 8
+        self.kernel.path_room = self.indices.size // 8
 
     def handle(self, status: int) -> None:
         super().handle(status)
@@ -44,28 +45,28 @@ class ExpandingLoop(CompiledLoop[K]):
             self.kernel.keyed = self.kernel.moves
 
     def trace(self, node: int) -> Callable[[], list[int]]:
-        """The trail to a stored node."""
+        """The path to a stored node."""
         try:
             with self.beyond_the_limit():
-                while (steps := self.call("trace", node)) > self.kernel.trail_room:
-                    outgrown, self.trail = self.trail, self.memory.region(8 * steps, grows=False)
-                    self.kernel.trail = Words.at(self.trail.start)
+                while (steps := self.call("trace", node)) > self.kernel.path_room:
+                    outgrown, self.indices = self.indices, self.memory.region(8 * steps, grows=False)
+                    self.kernel.indices = Words.at(self.indices.start)
                     outgrown.close()
                     self.note_sizes()
         except Stopped as stop:
             raise Cancelled(stop.reason) from None  # the loop has pruned by a solution that is now lost
         if steps < 0:
             raise self.failure(steps)
-        backwards = self.trail.start.read(8 * steps)
+        backwards = self.indices.start.read(8 * steps)
         return lambda: array("q", backwards).tolist()[::-1]
 
     def keep_best(self) -> None:
         kernel = self.kernel
         if kernel.best_parent == NO_NODE:
-            self.ledger.best = Best(self.cost(kernel.best), list)
+            self.ledger.best = Incumbent(self.cost(kernel.best), list)
         else:
             to_parent, index = self.trace(kernel.best_parent), kernel.best_index
-            self.ledger.best = Best(self.cost(kernel.best), lambda: [*to_parent(), index])
+            self.ledger.best = Incumbent(self.cost(kernel.best), lambda: [*to_parent(), index])
 
     def expanded_state(self) -> bytes:
         parent = self.kernel.parent

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from statesearch.compiled.costs import NEVER
 from statesearch.compiled.loops.kernel import Move
-from statesearch.compiled.loops.rivals_kernel import RivalsKernel
+from statesearch.compiled.loops.pareto_kernel import ParetoKernel
 from statesearch.compiled.rule_calls import children, f_value_of, guess_of, total_of
 from statesearch.compiled.states.store_kernel import NO_NODE
 from statesearch.compiler.machine import CALLER_FULL, Bytes, Routine, Struct, Words, start_records, take_bytes
@@ -32,7 +32,7 @@ class Member(Struct):
     """Of its children; -1 until it is expanded."""
 
 
-class ExpandingKernel(RivalsKernel):
+class ExpandingKernel(ParetoKernel):
     expand: Routine
     assess: Routine
     moves: Child
@@ -53,7 +53,7 @@ class ExpandingKernel(RivalsKernel):
     layer_end: int
     step: int
     equal_steps: bool
-    trail_room: int
+    path_room: int
     improved: bool
     best_parent: int
     best_index: int
@@ -118,7 +118,7 @@ class ExpandingKernel(RivalsKernel):
         store, steps = self.store, 0
         has_costs = store.key_at > store.header
         while (parent := store.node(node).parent) != NO_NODE:
-            if steps < self.trail_room:
+            if steps < self.path_room:
                 count = self.expand(self, store.state_of(parent), store.cost_of(parent) if has_costs else 0)
                 if count < 0:
                     return count
@@ -126,6 +126,6 @@ class ExpandingKernel(RivalsKernel):
                     move = self.free_move + index
                     same = store.pack(move.state, move.key) and store.same(move.key, store.key_of(node))
                     if same and (not has_costs or move.cost == store.cost_of(node)):
-                        self.trail[steps] = index
+                        self.indices[steps] = index
             node, steps = parent, steps + 1
         return steps

@@ -48,7 +48,7 @@ class GraphLoop(ExpandingLoop[K]):
                 queue.make_room(kernel.wanted)
         super().handle(status)
 
-    def fault_trail(self) -> list[int] | None:
+    def fault_path(self) -> list[int] | None:
         return None if self.kernel.parent == NO_NODE else self.trace(self.kernel.parent)()
 
     def frontier(self) -> float:
@@ -65,7 +65,7 @@ class BestFirst(GraphLoop[BestFirstKernel]):
             "informed": plan.informed and rules.bound is not None,
             "guided": plan.guided,
             "by_f_value": plan.by_f_value,
-            "keeps_rivals": rules.has_rivals,
+            "keeps_fronts": rules.needs_fronts,
         }
         dominates = rules.resources is not None
         return Blueprint(BestFirstKernel, _ROUTINES, ENTRIES, tuple(constants.items()), dominates=dominates)
@@ -74,7 +74,7 @@ class BestFirst(GraphLoop[BestFirstKernel]):
         kernel = self.kernel
         kernel.weight, kernel.greedy, kernel.least_level = plan.weight, plan.greedy, NEVER
         kernel.reopens = not plan.greedy or self.ledger.cutoff < INFINITY
-        self.open_graph("older" if kernel.keeps_rivals else "link")
+        self.open_graph("older" if kernel.keeps_fronts else "link")
 
     def handle(self, status: int) -> None:
         if status == NEEDS_NOVELTY and self.novelty:
@@ -88,7 +88,7 @@ class BestFirst(GraphLoop[BestFirstKernel]):
 class Layered(GraphLoop[LayeredKernel]):
     @staticmethod
     def blueprint(plan: LayeredPlan, rules: Rules) -> Blueprint:
-        constants = ("informed", False), ("guided", False), ("keeps_rivals", plan.reopens)
+        constants = ("informed", False), ("guided", False), ("keeps_fronts", plan.reopens)
         return Blueprint(LayeredKernel, _ROUTINES, ENTRIES, constants, dominates=rules.resources is not None)
 
     def set_up(self, plan: LayeredPlan) -> None:

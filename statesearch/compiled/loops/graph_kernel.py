@@ -11,17 +11,17 @@ from statesearch.compiled.loops.kernel import (
     NEEDS_ROOM,
     PAUSED,
 )
+from statesearch.compiled.loops.pareto_kernel import COVERED, MUST_TAKE_CARE, Claim
 from statesearch.compiled.loops.queue_kernel import Queue
-from statesearch.compiled.loops.rivals_kernel import COVERED, MUST_TAKE_CARE, Claim
-from statesearch.compiled.states.store_kernel import CAREFUL, NO_NODE
+from statesearch.compiled.states.store_kernel import BREAKS_TIES, NO_NODE
 from statesearch.compiler.machine import move_bytes, prefetch
 from statesearch.search.loops import THOROUGH
 
-DUPLICATE, NEW_NODE, IN_PLACE, NOT_REOPENED, GAINS, CAREFUL_NODE = range(6)
+DUPLICATE, NEW_NODE, IN_PLACE, NOT_REOPENED, GAINS, TIE_BREAKER = range(6)
 
 
 class GraphKernel(ExpandingKernel):
-    keeps_rivals: bool
+    keeps_fronts: bool
     queue: Queue
     batch_next: Member
     batch_end: Member
@@ -37,7 +37,7 @@ class GraphKernel(ExpandingKernel):
         raise NotImplementedError
 
     def fate_of(self, move: Child, known: int) -> int:
-        """What to do about a child whose state was met before, where there are no rivals."""
+        """What to do about a child whose state was met before, where each state has one node."""
         raise NotImplementedError
 
     def enlist(self, move: Child, node: int) -> None:
@@ -67,14 +67,14 @@ class GraphKernel(ExpandingKernel):
             ancestor = store.node(ancestor).parent
         return NEW_NODE
 
-    def _fate_among_rivals(self, move: Child, head: int) -> int:
+    def _fate_in_front(self, move: Child, head: int) -> int:
         store, parent = self.store, self.parent
         is_free = store.dominates and parent != NO_NODE and self.is_free(store.cost_of(parent), move.cost)
-        claim = Claim(move.key, move.cost, self.depth, is_free and store.node(parent).depth >= CAREFUL)
+        claim = Claim(move.key, move.cost, self.depth, is_free and store.node(parent).depth >= BREAKS_TIES)
         if (standing := self.standing(store, head, claim, is_free)) == COVERED:
             return DUPLICATE
         fate = NEW_NODE if head < 0 else self.fate_by_ancestors(move)
-        return CAREFUL_NODE if fate == NEW_NODE and standing == MUST_TAKE_CARE else fate
+        return TIE_BREAKER if fate == NEW_NODE and standing == MUST_TAKE_CARE else fate
 
     def _absorb(self) -> int:
         """It can resume after a fault."""
@@ -89,8 +89,8 @@ class GraphKernel(ExpandingKernel):
     def absorb_child(self, move: Child) -> int:
         store = self.store
         slot, node = store.find(move.key, move.hash)
-        if self.keeps_rivals:
-            fate = self._fate_among_rivals(move, node)
+        if self.keeps_fronts:
+            fate = self._fate_in_front(move, node)
         else:
             fate = NEW_NODE if node < 0 else self.fate_of(move, node)
         if fate == GAINS:
@@ -111,9 +111,9 @@ class GraphKernel(ExpandingKernel):
             return GO_ON
         if fate == IN_PLACE:
             store.set_cost(node, move.cost)
-        elif self.keeps_rivals:
+        elif self.keeps_fronts:
             self.distinct += 1
-            claim = Claim(move.key, move.cost, self.depth, fate == CAREFUL_NODE)
+            claim = Claim(move.key, move.cost, self.depth, fate == TIE_BREAKER)
             node = self.enter(store, claim, slot, node, move.hash)
         else:
             self.distinct += node < 0

@@ -1,9 +1,10 @@
 """What the hosts have in common: setting a kernel up, feeding it memory, and hearing its faults."""
 
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache, partial
+from itertools import pairwise
 from time import perf_counter
 from typing import Generic, TypeVar
 
@@ -28,8 +29,10 @@ from statesearch.compiler.machine import (
     Routine,
     Words,
 )
-from statesearch.core.errors import CompileError
-from statesearch.search.loops import Best, Cancelled, Ledger, Outgrown, Stopped
+from statesearch.core.errors import CompileError, brief
+from statesearch.search.loops import Cancelled, Incumbent, Ledger, Outgrown, Stopped
+from statesearch.search.moves import MissingMove, indices_through
+from statesearch.search.rules import Fault
 from statesearch.search.watchdog import watching
 
 K = TypeVar("K", bound=Kernel)
@@ -44,7 +47,7 @@ _INSPECTION_SECONDS = 0.25  # a state that the search would never expand may hav
 class CompiledLoop(Generic[K]):
     store: StoreHost
     in_python_order: Callable[[list[int]], list[int]]
-    """A trail of this code's, as Python numbers the same moves."""
+    """A path of this code's, as Python numbers the same moves."""
     in_background: Callable[[Callable[[], None]], None]
     rule_seconds = 0.0
     most_moves = MOST_MOVES
@@ -70,8 +73,8 @@ class CompiledLoop(Generic[K]):
         kernel.suspect_distance = NEVER
         self.moves = self.memory.region(1024)
         self.records = self.memory.region(3 * len(program.root) + 1024)
-        self.scratch, self.trail = self.memory.region(1024), self.memory.region(1024)
-        kernel.scratch, kernel.trail = self.scratch.start, Words.at(self.trail.start)
+        self.scratch, self.indices = self.memory.region(1024), self.memory.region(1024)
+        kernel.scratch, kernel.indices = self.scratch.start, Words.at(self.indices.start)
         self.memo = self.memory.region(4096) if program.translation.remembers else None
         self._forget()
         unchecked, size = program.tiers.unchecked, 8 + kernel.state_bytes
@@ -85,7 +88,7 @@ class CompiledLoop(Generic[K]):
         if (latest := self.program.tiers.routines) is not self._routines:
             self._routines = latest
             self.program.routines |= latest
-            for name, method in self.program.blueprint.entries:
+            for name, method, _ in self.program.blueprint.entries:
                 setattr(self.kernel, name, latest[method])
 
     def newly_covered(self) -> tuple[list[Sample], Callable[[], None]]:
@@ -94,11 +97,9 @@ class CompiledLoop(Generic[K]):
         log, kernel.log_top = self._log.read(kernel.log_top.address - self._log.address), self._log
         samples = []
         for at in range(0, len(log), size):
-            method = self.program.blueprint.entries[int.from_bytes(log[at : at + 8], sys.byteorder)][1]
-            expands = method not in ("assess_move", "index_state")
-            samples.append(
-                Sample(log[at + 8 : at + size], self.rules.root_cost, method == "write_predecessors", expands)
-            )
+            moves = self.program.blueprint.entries[int.from_bytes(log[at : at + 8], sys.byteorder)].moves
+            state = log[at + 8 : at + size]
+            samples.append(Sample(state, self.rules.root_cost, moves == "backward", moves != "none"))
         return samples, partial(tiers.confirm, self._unreached.read(len(tiers.unchecked) if log else 0))
 
     def after_slice(self, seconds: float) -> None:
@@ -167,14 +168,14 @@ class CompiledLoop(Generic[K]):
         kernel, ledger, self._is_sound = self.kernel, self.ledger, False
         self._take_latest_code()
         kernel.until, kernel.expanded, kernel.generated = min(until, NEVER), ledger.expanded, ledger.generated
-        kernel.floor, self.memory.limit = self.key(ledger.floor), ledger.memory_limit
+        kernel.lower_bound, self.memory.limit = self.key(ledger.lower_bound), ledger.memory_limit
         best = kernel.best = min(kernel.best, key_to_beat(ledger.best.cost, self.program.floats))
         distance = kernel.suspect_distance
         try:
             while (status := self.call("run")) not in (DONE, PAUSED):
                 if status < 0:
-                    error, trail = self.failure(status), self.fault_trail()
-                    raise CompiledFault(trail or [], trail is None, error)
+                    error, indices = self.failure(status), self.fault_path()
+                    raise CompiledFault(indices or [], indices is None, error)
                 self._is_sound = True
                 self.handle(status)
                 self._is_sound = False
@@ -189,15 +190,15 @@ class CompiledLoop(Generic[K]):
                 self.keep_best()
                 if self.program.unordered:
                     found, reorder = ledger.best, self.in_python_order
-                    ledger.best = Best(found.cost, cache(lambda: reorder(found.trail())))
+                    ledger.best = Incumbent(found.cost, cache(lambda: reorder(found.indices())))
 
     def failure(self, fault: int) -> CompileError:
-        """What to say of the check that the rules failed, unless compiling them again can cure it."""
+        """What to say of the check that the rules failed, unless compiling them again can fix it."""
         site = self.program.site(fault)
         is_large = self.ledger.is_finding and self.kernel.state_bytes > _LARGE_STATE
-        if site.cure and (is_large or not self.ledger.may_widen):
+        if site.fix and (is_large or not self.ledger.may_widen):
             raise Outgrown
-        if self.program.learn(site, self.kernel.misfit, self.expanded_state):
+        if self.program.learn(site, self.kernel.overflow, self.expanded_state):
             raise Widened
         return cannot_compile(site.place, site.reason)
 
@@ -216,8 +217,8 @@ class CompiledLoop(Generic[K]):
         """The state whose moves were being made."""
         raise NotImplementedError
 
-    def fault_trail(self) -> list[int] | None:
-        """The trail to the node that was being expanded; None if the root was being assessed."""
+    def fault_path(self) -> list[int] | None:
+        """The path to the node that was being expanded; None if the root was being assessed."""
         raise NotImplementedError
 
     def frontier(self) -> float:
@@ -246,6 +247,22 @@ class CompiledLoop(Generic[K]):
             return None
         seconds = self.rule_seconds / (_QUICK_SLOWDOWN if self.program.tiers.is_quick else 1)
         return Observation(sample, *found, self.kernel.informed, self.program.layout.unpack, seconds)
+
+    def renumbered(self, indices: Sequence[int]) -> list[int]:
+        """A path as Python numbers its moves, which it may order otherwise if the rules loop over a set."""
+        self.most_moves, line = NEVER, [Sample(self.program.root, self.rules.root_cost)]
+        for index in indices:
+            _, children = self.expand_aside(line[-1]) or (None, [])
+            line.append(Sample(*children[index][:2]))
+        steps = ((self.program.layout.unpack(to.state), to.cost - at.cost) for at, to in pairwise(line))
+        try:
+            return indices_through(self.rules, steps, max(abs(sample.cost) for sample in line))
+        except MissingMove as fault:
+            raise self.witness.differ(
+                fault.state, "a move", "no such move", brief(fault.target, 1000)
+            ) from None
+        except Fault as fault:
+            raise self.witness.differ(fault.state, "its moves", str(fault), "no error") from fault
 
     def _cancel_after(self, end: float) -> None:
         self.kernel.cancelled = perf_counter() > end

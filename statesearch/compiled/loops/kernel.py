@@ -64,7 +64,7 @@ class Kernel(Workspace):
     depth_matters: bool
     first: bool
     eager: bool
-    floor: int
+    lower_bound: int
     cutoff: int
     best: int
     until: int
@@ -72,7 +72,7 @@ class Kernel(Workspace):
     generated: int
     moves_end: Bytes
     """The last place where a move may start."""
-    trail: Words
+    indices: Words
     store: Store
     distinct: int
     least_to_come: int

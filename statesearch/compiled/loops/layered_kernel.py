@@ -21,7 +21,7 @@ class LayeredKernel(GraphKernel):
                     self.add_to_batch(waiting, 0)
                 self.prepare_batch()
             node, member = store.node(self.position), self.batch_next
-            if self.keeps_rivals and not self.less(store.cost_of(self.position), self.cutoff):
+            if self.keeps_fronts and not self.less(store.cost_of(self.position), self.cutoff):
                 node.close()
             if not node.closed:
                 if (status := self.begin(member)) == GO_ON:

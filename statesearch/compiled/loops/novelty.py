@@ -34,15 +34,10 @@ def _parts(storage: Storage, offset: int, places: random.Random) -> list[_Part]:
         case Optional():
             return _guarded(offset, 1, 1, 1, _parts(storage.inner, offset + 1, places))
         case Variant():
-            options = enumerate(zip(storage.options.members, storage.options.offsets, strict=False))
-            inside = ((tag, _parts(option, offset + 1 + at.value, places)) for tag, (option, at) in options)
+            inside = enumerate(_parts(*option, places) for option in storage.options.parts(offset + 1))
             return [part for tag, parts in inside for part in _guarded(offset, 1, tag, tag, parts)]
-        case Struct():
-            members = zip(storage.members, storage.offsets, strict=False)
-            return [part for member, at in members for part in _parts(member, offset + at.value, places)]
-        case Array():
-            starts = (offset + at * storage.item.size.value for at in range(storage.length.value))
-            return [part for start in starts for part in _parts(storage.item, start, places)]
+        case Struct() | Array():
+            return [part for inner in storage.parts(offset) for part in _parts(*inner, places)]
         case Varying():
             size, room, place = storage.item.size.value, storage.room.length.value, places.getrandbits(63)
             parts = []

@@ -9,7 +9,7 @@ from statesearch.compiled.loops.expanding import ENTRIES, ExpandingLoop
 from statesearch.compiled.loops.expanding_kernel import Child as ChildMove
 from statesearch.compiled.loops.kernel import NEEDS_LIMBS, NEEDS_ROOM, Move
 from statesearch.compiled.loops.sweep_kernel import LIMB_BITS, SWEEP_BATCH, SweepKernel
-from statesearch.compiled.program import Blueprint
+from statesearch.compiled.program import Blueprint, EntryPoint
 from statesearch.compiled.signals import Widened
 from statesearch.compiled.states.store import header_through
 from statesearch.compiled.witness import Child
@@ -27,7 +27,7 @@ class Sweep(ExpandingLoop[SweepKernel]):
     def blueprint(plan: SweepPlan, rules: Rules) -> Blueprint:
         routines, entries = (
             ("run", "trace", "fill"),
-            ENTRIES + (("index", "index_state"),) * bool(plan.table_size),
+            ENTRIES + (EntryPoint("index", "index_state", "none"),) * bool(plan.table_size),
         )
         return Blueprint(SweepKernel, routines, entries, (("informed", False), ("counts_paths", plan.paths)))
 
@@ -50,21 +50,21 @@ class Sweep(ExpandingLoop[SweepKernel]):
             self.program.history.flags.add((_LIMBS, self.kernel.limbs))
             raise Widened
         if status == NEEDS_ROOM:
-            self.trail.grow(2 * self.trail.size)
+            self.indices.grow(2 * self.indices.size)
             self.note_sizes()
         super().handle(status)
 
     def keep_best(self) -> None:
         """It counts the best paths, and keeps none."""
 
-    def fault_trail(self) -> list[int]:
+    def fault_path(self) -> list[int]:
         if not self.kernel.has_parents:  # they are needed only to say how a faulty state is reached
             self.program.history.flags.add(_PARENTS)
             raise Widened
-        layers = self.trail.start.read(8 * self.kernel.depth)
-        trail = self.trace(self.kernel.parent)()
-        self.trail.start.write(layers)
-        return trail
+        layers = self.indices.start.read(8 * self.kernel.depth)
+        indices = self.trace(self.kernel.parent)()
+        self.indices.start.write(layers)
+        return indices
 
     def frontier(self) -> float:
         return -INFINITY
@@ -82,7 +82,7 @@ class Sweep(ExpandingLoop[SweepKernel]):
 
     def _layers(self) -> Iterator[tuple[int, int]]:
         kernel = self.kernel
-        ends = memoryview(self.trail.start.read(8 * kernel.depth)).cast("q")
+        ends = memoryview(self.indices.start.read(8 * kernel.depth)).cast("q")
         return pairwise(dict.fromkeys([0, *ends, kernel.layer_end, max(1, self.stored)]))
 
     def tally(self) -> Tally:

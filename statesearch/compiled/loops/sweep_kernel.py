@@ -1,4 +1,4 @@
-"""The kernel behind `count`. `trail` holds the id at which each finished layer ends."""
+"""The kernel behind `count`. `indices` holds the id at which each finished layer ends."""
 
 from __future__ import annotations
 
@@ -43,9 +43,9 @@ class SweepKernel(ExpandingKernel):
             self._add_root(self.moves)
         while self.position < store.count:
             if self.position == self.layer_end:
-                if self.depth >= self.trail_room:
+                if self.depth >= self.path_room:
                     return NEEDS_ROOM
-                self.trail[self.depth], self.layer_end = self.layer_end, store.count
+                self.indices[self.depth], self.layer_end = self.layer_end, store.count
                 self.depth, self.layer_cost = self.depth + 1, self.next_cost
             room = (
                 min(SWEEP_BATCH, self.until - self.expanded) if self.depth < self.max_depth else SWEEP_BATCH

@@ -25,7 +25,7 @@ def amount_places(layout: Layout, rules: Rules) -> list[AmountPlace]:
     state = layout.struct.members[0] if layout.is_plain else layout.struct
     if not isinstance(state, Struct | Array):
         raise cannot_compile(None, "under `dominance`, all states must have the same fields")
-    parts = list(_parts(state, 0))
+    parts = list(state.parts())
     return [
         AmountPlace(offset, number.size.value, number.type.word is DOUBLE, sign)
         for position, sign in rules.resources.signs(rules.root).items()
@@ -49,12 +49,6 @@ def describe_amounts(codec: Codec, places: list[AmountPlace], kept_bits: bytes |
     Bytes.at(codec.core).write(core.to_bytes(8 * (codec.last_word + 1), "little"))
 
 
-def _parts(storage: Struct | Array, offset: int) -> Iterator[tuple[Storage, int]]:
-    if isinstance(storage, Struct):
-        return ((m, offset + at.value) for m, at in zip(storage.members, storage.offsets, strict=False))
-    return ((storage.item, offset + at * storage.item.size.value) for at in range(storage.length.value))
-
-
 def _numbers(storage: Storage, offset: int) -> Iterator[tuple[Number, int]]:
     """The length of a tuple stays in the core, and its unused room is zero."""
     if isinstance(storage, Number) and storage.type in (INT, BOOL, FLOAT, MIXED):
@@ -62,7 +56,7 @@ def _numbers(storage: Storage, offset: int) -> Iterator[tuple[Number, int]]:
     elif isinstance(storage, Varying):
         yield from _numbers(storage.room, offset + storage.count.size.value)
     elif isinstance(storage, Struct | Array) and issubclass(storage.cls, tuple | list):
-        for part in _parts(storage, offset):
+        for part in storage.parts(offset):
             yield from _numbers(*part)
     else:
         raise cannot_compile(None, "a field of `dominance` must always hold floats, or ints within 64 bits")

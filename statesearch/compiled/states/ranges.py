@@ -47,21 +47,23 @@ def _places(storage: Storage, path: Hashable, offset: int) -> Iterator[tuple[Has
             is_float = storage.type.word is DOUBLE
             bits = len(storage.members) if isinstance(storage, Mask) else 64 if is_float else -1
             for word in range(0, size, 8):
-                yield (path, word), offset + word, min(size, 8), min(64, bits - 8 * word) if bits >= 0 else -1
+                yield (
+                    (path, "word", word),
+                    offset + word,
+                    min(size, 8),
+                    min(64, bits - 8 * word) if bits >= 0 else -1,
+                )
         case Optional() | Variant():
             yield (path, "tag"), offset, 1, -1
             yield from _places(
                 storage.inner if isinstance(storage, Optional) else storage.options, path, offset + 1
             )
-        case Struct():
-            for position, (member, at) in enumerate(zip(storage.members, storage.offsets, strict=False)):
-                yield from _places(member, (path, "member", position), offset + at.value)
+        case Struct() | Array():
+            for position, (part, at) in enumerate(storage.parts(offset)):
+                yield from _places(part, (path, position if isinstance(storage, Struct) else "item"), at)
         case Varying():
             yield from _places(storage.count, (path, "count"), offset)
             yield from _places(storage.room, path, offset + storage.count.size.value)
-        case Array():
-            for position in range(storage.length.value):
-                yield from _places(storage.item, (path, "item"), offset + position * storage.item.size.value)
 
 
 @lru_cache(maxsize=1024)

@@ -96,23 +96,25 @@ class StoreHost:
         self._set_room()
 
     def widen(self) -> None:
-        """Make the kernel's misfit fit. The nodes are packed again where they lie."""
+        """Widen the keys for what did not fit. The nodes are packed again where they lie."""
         store, old = self.store, Store.new()
         Bytes.at(old).write(Bytes.at(store).read(Store.size))
         vars(old)["table"] = vars(store)["table"]
         is_late = store.count > _LARGE
-        if store.misfit_state:
-            self.ranges.admit(store.misfit_state.read(self.ranges.state_bytes), is_late * self.late_widenings)
+        if store.overflowing_state:
+            self.ranges.admit(
+                store.overflowing_state.read(self.ranges.state_bytes), is_late * self.late_widenings
+            )
         if self.cost_bytes:
-            self.cost_bytes = max(self.cost_bytes, min(8, store.misfit_cost.bit_length() // 8 + 1))
+            self.cost_bytes = max(self.cost_bytes, min(8, store.overflowing_cost.bit_length() // 8 + 1))
         self.late_widenings += is_late
         stride = store.header + self.cost_bytes + self.ranges.key_bytes
         self.nodes.grow((store.count + 1) * stride, self.share)
         self._lay_out()
         self.routines["repack"](store, old, self._buffers[2])
-        if store.misfit_state:
+        if store.overflowing_state:
             self._rehash(store.slot_bits)
-        store.misfit_state = Bytes()
+        store.overflowing_state = Bytes()
         self._set_room()
 
     def state_of(self, node: int) -> bytes:

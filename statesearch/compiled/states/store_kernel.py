@@ -21,7 +21,7 @@ from statesearch.compiler.machine import (
     shift_up,
 )
 
-CLOSED = CAREFUL = 1 << 31
+CLOSED = BREAKS_TIES = 1 << 31
 NO_NODE = CLOSED - 1
 _AHEAD = 32
 
@@ -30,9 +30,9 @@ class Stored(Struct):
     link: U32
     """The parent's id, and the flag CLOSED."""
     depth: U32
-    """With the flag CAREFUL."""
+    """With the flag BREAKS_TIES."""
     older: U32
-    """The next of its rivals."""
+    """The next in its Pareto front."""
     index: U32
     f_value: int
     hint: int
@@ -65,8 +65,8 @@ class Store(Codec):
     """Room for a few, for `rehash`."""
     state: Bytes
     """Where `state_of` puts its result."""
-    misfit_state: Bytes
-    misfit_cost: int
+    overflowing_state: Bytes
+    overflowing_cost: int
 
     def node(self, node: int) -> Stored:
         return Stored.at(self.nodes + node * self.stride)
@@ -91,13 +91,13 @@ class Store(Codec):
     def holds_cost(self, cost: int) -> bool:
         if cost << self.cost_shift >> self.cost_shift == cost:
             return True
-        self.misfit_cost = cost
+        self.overflowing_cost = cost
         return False
 
     def make_key(self, state: Bytes, key: Words) -> bool:
         if self.pack(state, key):
             return True
-        self.misfit_state = state
+        self.overflowing_state = state
         return False
 
     def _home(self, hashed: int) -> int:
@@ -149,7 +149,7 @@ class Store(Codec):
             Words.at(self.slots)[position] = 0
 
     def relink(self) -> None:
-        """Fill empty slots, and chain the rivals anew."""
+        """Fill empty slots, and chain the Pareto fronts anew."""
         for node in range(self.count):
             hashed = self.hash(self.key_of(node))
             slot, older = self.find(self.key_of(node), hashed)

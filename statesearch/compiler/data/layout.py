@@ -46,7 +46,7 @@ from statesearch.core.record import Record, freeze
 
 SMALL_RECORD = Room.capacity
 _MAX_NESTING, _MAX_BYTES, _MOST_FIELDS = 12, 1 << 22, 16
-_CURE = "use numbers, strings, enums, tuples, frozensets, named tuples and frozen dataclasses"
+_ADVICE = "use numbers, strings, enums, tuples, frozensets, named tuples and frozen dataclasses"
 
 
 class Plain(Record):
@@ -80,14 +80,14 @@ class Layout:
         states: Sequence[Any],
         parameters: Parameters,
         exact: bool,
-        misfits: int = 0,
+        outliers: int = 0,
         like: "Layout | None" = None,
     ) -> None:
         """If `exact`, code for a small state is made for its very size, so that it can stay in registers.
 
-        `misfits` says how often the search has met a state that was unlike the sample.
+        `outliers` says how often the search has met a state that was unlike the sample.
         """
-        self.exact, self.parameters, self._misfits = exact, parameters, misfits
+        self.exact, self.parameters, self._outliers = exact, parameters, outliers
         self.is_plain = not isinstance(states[0], Record)
         self.cls: type[Record] = Plain if self.is_plain else type(states[0])
         self._states = states if self.is_plain else [state for state in states if type(state) is self.cls]
@@ -104,7 +104,7 @@ class Layout:
         self._built_for: object = None
         _require_usual(self.cls)
         self._build()
-        self._universes = {kind: universe_for(seen, misfits) for kind, seen in self._members.items()}
+        self._universes = {kind: universe_for(seen, outliers) for kind, seen in self._members.items()}
         parameters.universes.update({k: dict.fromkeys(u or (), True) for k, u in self._universes.items()})
         self._built_for = None if self._universes or exact else self._settings()
         self.rebuild()
@@ -135,8 +135,8 @@ class Layout:
         self.size = self.struct.size.value
         self.padded = self.parameters.size("padded state", max(8, -(-self.size // 8) * 8))
 
-    def _refusal(self, what: str | None, cure: str = _CURE) -> Unsupported:
-        return Unsupported(f"{self._place} holds {what}; {cure}")
+    def _refusal(self, what: str | None, fix: str = _ADVICE) -> Unsupported:
+        return Unsupported(f"{self._place} holds {what}; {fix}")
 
     def _describe(self, values: Sequence[Any], key: Hashable, depth: int, alone: bool = False) -> Storage:
         """A value that is `alone` is not an item of a sequence."""
@@ -188,8 +188,8 @@ class Layout:
         if family is tuple:
             return type(rows[0]) if self._is_named(rows, kinds, key) else tuple
         if not (is_value_class(family) and self._is_named(rows, kinds, key)):
-            cure = "make it frozen, with no `__post_init__` and no field left out of comparisons"
-            raise self._refusal(f"a {family.__name__}", cure if is_dataclass(family) else _CURE)
+            fix = "make it frozen, with no `__post_init__` and no field left out of comparisons"
+            raise self._refusal(f"a {family.__name__}", fix if is_dataclass(family) else _ADVICE)
         return family
 
     def _varies(self, rows: Sequence[Any], key: Hashable) -> bool:
@@ -228,7 +228,7 @@ class Layout:
         lengths = list(map(len, rows))
         room = longest = max(lengths)
         if (varies := self._varies(rows, key) or cls is frozenset) and (
-            self._misfits > 2 or lengths.count(longest) < len(rows) / 10 or len(rows) < 50
+            self._outliers > 2 or lengths.count(longest) < len(rows) / 10 or len(rows) < 50
         ):
             room = 2 * longest + 1  # the longest is so rare that longer ones are likely
         if room * item.size.value > _MAX_BYTES and varies:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import struct
 from array import array
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import chain
 from typing import Any
@@ -24,6 +24,13 @@ class Storage:
     @property
     def size(self) -> Size:
         raise NotImplementedError
+
+    def parts(self, start: int = 0) -> Iterator[tuple[Storage, int]]:
+        """The members of a struct or the items of an array that lies at `start`, each with its offset."""
+        if isinstance(self, Struct):
+            yield from zip(self.members, (start + offset.value for offset in self.offsets), strict=False)
+        elif isinstance(self, Array):
+            yield from ((self.item, start + at * self.item.size.value) for at in range(self.length.value))
 
     def pack(self, values: Sequence[Any]) -> bytes:
         """These values, one after another."""

@@ -9,7 +9,7 @@ from typing import Any
 from statesearch.compiler.types.classes import field_names
 
 MAX_MEMBERS = 512
-_MAX_MISFITS = 6
+_MAX_OUTLIERS = 6
 
 
 def kind_of(member: Any) -> str:
@@ -34,17 +34,17 @@ def _coordinates(member: Any) -> tuple[int, ...] | None:
     return parts if all(type(part) is int for part in parts) else None
 
 
-def _box_around(members: Collection[Any], misfits: int) -> list[Any]:
-    """All the ints or cells between those that were seen, and further out after each misfit."""
+def _box_around(members: Collection[Any], outliers: int) -> list[Any]:
+    """All the ints or cells between those that were seen, and further out after each outlier."""
     points, like = list(map(_coordinates, members)), next(iter(members))
     if None in points or len(set(map(kind_of, members))) > 1 or len({len(p or ()) for p in points}) > 1:
         return []
     sides = []
     for column in zip(*filter(None, points), strict=True):
         low, high = min(column), max(column)
-        margin = misfits and misfits + (high - low) // 4
+        margin = outliers and outliers + (high - low) // 4
         sides.append(range(max(low - margin, min(low, 0)) if low >= 0 else low - margin, high + margin + 1))
-    if prod(side.stop - side.start for side in sides) > min(MAX_MEMBERS, (4 << misfits) * len(members) + 64):
+    if prod(side.stop - side.start for side in sides) > min(MAX_MEMBERS, (4 << outliers) * len(members) + 64):
         return []
     if isinstance(like, tuple):
         return [tuple.__new__(type(like), point) for point in product(*sides)]
@@ -59,15 +59,15 @@ def classes_in(value: Any) -> Hashable:
     return type(value), *map(classes_in, parts)
 
 
-def universe_for(seen: set[tuple[Hashable, Any]], misfits: int) -> tuple[Any, ...] | None:
+def universe_for(seen: set[tuple[Hashable, Any]], outliers: int) -> tuple[Any, ...] | None:
     """In order. `seen` has each member after its `classes_in`.
 
     None if there are too many, if new ones keep turning up, or if one bit would serve two classes.
     """
     members = {member for _, member in seen}
-    if len(members) > MAX_MEMBERS or misfits > _MAX_MISFITS or len(members) < len(seen):
+    if len(members) > MAX_MEMBERS or outliers > _MAX_OUTLIERS or len(members) < len(seen):
         return None
-    likely = list(_box_around(members, misfits)) if members else []
+    likely = list(_box_around(members, outliers)) if members else []
     for alphabet in map(set, (ascii_lowercase, ascii_uppercase, digits)):
         likely += (
             alphabet if members & alphabet and all(type(m) is str and len(m) == 1 for m in members) else ()

@@ -40,7 +40,7 @@ from statesearch.core.annotations import read_signature
 from statesearch.core.record import Record, arrange
 
 _PRELUDES = py_builtins.__file__.removesuffix("builtins.py")
-_CURES = {
+_ADVICE_ON = {
     "print": "take it out, and look at states with `--tree` or `replay`",
     "hash": "use the value itself as a key",
     "id": "use the value itself as a key",
@@ -107,11 +107,11 @@ def _call_object(cx: Lowerer, function: Value, arguments: list[Value], keywords:
     if own_method(type(thing), "__call__") or operators.special_method(cx, function, "__call__"):
         return cx.invoke(attributes.attribute(cx, function, "__call__"), arguments, keywords)
     name = getattr(thing, "__name__", None)
-    cure = _RANDOM if isinstance(getattr(thing, "__self__", None), Random) else _CURES.get(name or "")
+    advice = _RANDOM if isinstance(getattr(thing, "__self__", None), Random) else _ADVICE_ON.get(name or "")
     what = f"`{name}`" if name else f"a call of {function.type}"
     if name and type(thing).__module__.partition(".")[0] == "numpy":
-        what, cure = f"NumPy's {what}", "use `math` or a loop, and arrays only as tables"
-    raise Unsupported(f"{what} is not compiled{f'; {cure}' if cure else ''}")
+        what, advice = f"NumPy's {what}", "use `math` or a loop, and arrays only as tables"
+    raise Unsupported(f"{what} is not compiled{f'; {advice}' if advice else ''}")
 
 
 def _bound_names(function: "functools.partial[Any]") -> tuple[str, ...]:
@@ -131,11 +131,13 @@ def _instance(cx: Lowerer, cls: type, arguments: list[Value], keywords: dict[str
     if type(cls) is EnumType and len(arguments) == 1 and not keywords:
         return _member_with_value(cx, cls, arguments[0])
     if field_names(cls):
-        cure = "make it frozen, and move that code to a function"
-        raise Unsupported(f"`{cls.__name__}` is not frozen, or its constructor runs code of its own; {cure}")
+        advice = "make it frozen, and move that code to a function"
+        raise Unsupported(
+            f"`{cls.__name__}` is not frozen, or its constructor runs code of its own; {advice}"
+        )
     is_library = cls.__module__.partition(".")[0] in sys.stdlib_module_names
-    cure = "" if is_library else "; make objects in `__init__`, or use a frozen dataclass"
-    raise Unsupported(f"`{cls.__name__}` is not compiled{cure}")
+    advice = "" if is_library else "; make objects in `__init__`, or use a frozen dataclass"
+    raise Unsupported(f"`{cls.__name__}` is not compiled{advice}")
 
 
 def _member_with_value(cx: Lowerer, cls: Any, wanted: Value) -> Value:
@@ -208,8 +210,8 @@ def _call_closure(cx: Lowerer, function: Value, arguments: list[Value], keywords
 def _inline_function(
     cx: Lowerer, function: FunctionType, arguments: list[Value], keywords: dict[str, Value]
 ) -> Value:
-    if cure := _REFUSED_MODULES.get(function.__module__):
-        raise Unsupported(f"`{function.__name__}` is not compiled; {cure}")
+    if advice := _REFUSED_MODULES.get(function.__module__):
+        raise Unsupported(f"`{function.__name__}` is not compiled; {advice}")
     node = syntax_of(function.__code__)
     defaults = {name: cx.reader.read(_default, function, name, literal=True) for name in _defaults(function)}
     return _inline(cx, node, function, None, bind_arguments(cx, node, defaults, arguments, keywords))

@@ -20,7 +20,7 @@ from statesearch.compiler.stdlib import attributes
 from statesearch.compiler.types.kinds import Bits
 from statesearch.compiler.types.values import NONE, Value, group, known
 
-_CURES = {
+_ADVICE_ON = {
     "Try": "`try` statements are not compiled; test beforehand instead, as with `in` or `get`",
     "With": "`with` statements are not compiled; do that work in `__init__`",
     "ClassDef": "`class` statements are not compiled; move the class to the top of the file",
@@ -67,7 +67,7 @@ def _skip(cx: Lowerer, node: ast.stmt) -> None:
 def _run_statement(node: ast.stmt, cx: Lowerer) -> None:
     if not isinstance(node, ast.Pass | ast.Nonlocal | ast.Global):  # declarations matter only to `scope_of`
         name = type(node).__name__
-        raise Unsupported(_CURES.get(name, f"`{name.lower()}` statements are not compiled"))
+        raise Unsupported(_ADVICE_ON.get(name, f"`{name.lower()}` statements are not compiled"))
 
 
 @_run_statement.register

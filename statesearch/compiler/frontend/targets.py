@@ -38,8 +38,8 @@ def set_attribute(cx: Lowerer, owner: Value, name: str, value: Value) -> None:
         return pointers.set_field(cx, owner, getattr(owner.type.cls, name), value)
     names = cx.layout.cls._fields
     if not fields.is_record(cx, owner):
-        cure = "keep what changes in the state, and make a new one for each move"
-        raise Unsupported(f"the rules change `.{name}` of {owner.type}; {cure}")
+        advice = "keep what changes in the state, and make a new one for each move"
+        raise Unsupported(f"the rules change `.{name}` of {owner.type}; {advice}")
     if name not in names:
         cx.fail(f"the state has no field `{name}`")
     records.set_field(cx, owner, names.index(name), value)

@@ -22,7 +22,7 @@ from statesearch.core.errors import CompileError, brief
 from statesearch.core.places import Place
 
 _MAX_PASSES, _MOST_REFUSALS = 40, 20
-_USUAL_CURE = "work it out beforehand in `__init__`, or write it with what docs/compiled.md lists"
+_USUAL_ADVICE = "work it out beforehand in `__init__`, or write it with what docs/compiled.md lists"
 
 
 class Export(NamedTuple):
@@ -51,10 +51,10 @@ def _site_of(error: Exception) -> Site:
 
 
 def _report(sites: Iterable[Site]) -> CompileError:
-    """One reason a line, with its cure."""
+    """One reason a line, with its advice."""
     by_line = {site.place and (site.place.path, site.place.line): site for site in reversed(list(sites))}
     found = [
-        (s.place, s.reason if "; " in s.reason else f"{s.reason}; {_USUAL_CURE}") for s in by_line.values()
+        (s.place, s.reason if "; " in s.reason else f"{s.reason}; {_USUAL_ADVICE}") for s in by_line.values()
     ]
     if len(found) == 1:
         return cannot_compile(*found[0])

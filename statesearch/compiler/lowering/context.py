@@ -46,7 +46,7 @@ class Site(NamedTuple):
 
     place: Place | None
     reason: str
-    cure: Hashable = None
+    fix: Hashable = None
     """What to widen, or the flag to set, so that a new compilation gets past it."""
     raises: type[BaseException] | None = None
     """What Python raises there. None if Python may go on, and only compiled code cannot."""
@@ -145,24 +145,24 @@ class Context:
             self._exits[key] = self.code.exit_block(result, why)
         return self._exits[key]
 
-    def _fault(self, reason: str, cure: Hashable, raises: Raises = None) -> tuple[int, Site]:
-        sites, site = self.unit.sites, Site(self.place, reason, cure, raises)
+    def _fault(self, reason: str, fix: Hashable, raises: Raises = None) -> tuple[int, Site]:
+        sites, site = self.unit.sites, Site(self.place, reason, fix, raises)
         return machine.FIRST_SITE - sites.setdefault(site, len(sites)), site
 
-    def check(self, ok: Operand, reason: str, cure: Hashable = None, raises: Raises = None) -> None:
+    def check(self, ok: Operand, reason: str, fix: Hashable = None, raises: Raises = None) -> None:
         """Fault unless `ok`. The reason is shown only if Python turns out not to fail there too."""
         if ok is not TRUE and not self.unchecked:
-            self.code.go_on_if(ok, self._exit(*self._fault(reason, cure, raises)), likely=True)
+            self.code.go_on_if(ok, self._exit(*self._fault(reason, fix, raises)), likely=True)
 
-    def check_fits(self, ok: Operand, operand: Operand, cure: Hashable) -> None:
+    def check_fits(self, ok: Operand, operand: Operand, fix: Hashable) -> None:
         """Like `check`, and hand the offending int to the caller."""
-        store = self.code.new("store", VOID, (operand, self._workspace_field("misfit")))
-        failure = self.code.exit_block(*self._fault("a value does not fit", cure))
+        store = self.code.new("store", VOID, (operand, self._workspace_field("overflow")))
+        failure = self.code.exit_block(*self._fault("a value does not fit", fix))
         failure.instructions.insert(0, store)
         self.code.go_on_if(ok, failure, likely=True)
 
-    def fail(self, reason: str, cure: Hashable = None, raises: Raises = None) -> NoReturn:
-        self.code.jump(self._exit(*self._fault(reason, cure, raises)))
+    def fail(self, reason: str, fix: Hashable = None, raises: Raises = None) -> NoReturn:
+        self.code.jump(self._exit(*self._fault(reason, fix, raises)))
         raise Diverges
 
     def holds(self, verdict: Value) -> Operand:

@@ -62,13 +62,13 @@ def box_records(cx: Context) -> None:
     cx.fail("the records are being boxed")
 
 
-def narrowed(cx: Context, value: Value, cure: Hashable = None) -> Value:
+def narrowed(cx: Context, value: Value, fix: Hashable = None) -> Value:
     """A wide int as one of 64 bits; any other value as it is."""
     if value.type not in WIDE:
         return value
     code, (word,) = cx.code, value.type.words
     low = code.resized(value.word, I64)
-    cx.check(code.compare("eq", code.resized(low, word), value.word), TOO_BIG, cure)
+    cx.check(code.compare("eq", code.resized(low, word), value.word), TOO_BIG, fix)
     return integer(low)
 
 

@@ -1,4 +1,4 @@
-"""Frozensets as bit masks. A *stranger* is a member for which the universe has no bit."""
+"""Frozensets as bit masks. A member is unknown if the universe has no bit for it."""
 
 from collections.abc import Collection, Hashable
 from operator import le
@@ -14,7 +14,7 @@ from statesearch.compiler.types.facts import Reshape
 from statesearch.compiler.types.kinds import Bits
 from statesearch.compiler.types.values import Body, Value
 
-_STRANGER = "a set of the state gets a member that was not foreseen"
+_UNKNOWN_MEMBER = "a set of the state gets a member that was not foreseen"
 
 
 def _packed(members: Collection[Any], bits: dict[Any, bool]) -> bytes:
@@ -22,7 +22,7 @@ def _packed(members: Collection[Any], bits: dict[Any, bool]) -> bytes:
     return mask.to_bytes(len(bits) // 8 + 8, "little")
 
 
-def _has_no_strangers(members: Collection[Any], bits: dict[Any, bool]) -> bool:
+def _are_all_known(members: Collection[Any], bits: dict[Any, bool]) -> bool:
     return bool(le(set(members), bits.keys()))
 
 
@@ -37,7 +37,7 @@ def _bit(cx: Context, kind: Bits, position: Operand) -> Operand:
 
 
 def mask_of(cx: Context, items: Value, kind: Bits, on_unlike: Body | None = None) -> tuple[Operand, Operand]:
-    """The bits of any items, and whether none of them is a stranger.
+    """The bits of any items, and whether all of them are known.
 
     `on_unlike` gets an item whose bit might stand for an equal value of another class.
     """
@@ -47,7 +47,7 @@ def mask_of(cx: Context, items: Value, kind: Bits, on_unlike: Body | None = None
     is_constant = type(items.thing) in (set, frozenset)
     if is_constant and (not on_unlike or keeps_class(cx, kind, items.type)):
         packed = code.load(word, cx.reader.table(_packed, items.thing, bits.thing).word, "table")
-        return packed, known_truth(cx.reader.ask(_has_no_strangers, items.thing, bits.thing))
+        return packed, known_truth(cx.reader.ask(_are_all_known, items.thing, bits.thing))
     mask, all_known = code.variable(constant(0, word)), code.variable(TRUE)
 
     def add(item: Value) -> None:
@@ -67,7 +67,7 @@ def mask_of(cx: Context, items: Value, kind: Bits, on_unlike: Body | None = None
 
 def whole_mask(cx: Context, items: Value, kind: Bits, otherwise: Hashable, on_unlike: Body) -> Operand:
     mask, all_known = mask_of(cx, items, kind, on_unlike)
-    cx.check(all_known, _STRANGER, Reshape(otherwise))
+    cx.check(all_known, _UNKNOWN_MEMBER, Reshape(otherwise))
     return mask
 
 
@@ -85,13 +85,13 @@ def _complement(cx: Context, mask: Operand) -> Operand:
 
 
 def combine(cx: Context, symbol: str, a: Value, b: Value) -> Value | None:
-    """A frozenset and any items, of which one is a mask. None where strangers call for a hashed set."""
+    """A frozenset and any items, of which one is a mask. None where unknown members call for a hashed set."""
     kind, hashed = a.type if isinstance(a.type, Bits) else b.type, ("a hashed set", cx.place)
     assert isinstance(kind, Bits)
     kept = {"&": (), "-": (a,)}.get(symbol, (a, b))
     for value in kept:
         is_constant = type(value.thing) in (set, frozenset)
-        if is_constant and not cx.reader.ask(_has_no_strangers, value.thing, universe(cx, kind).thing):
+        if is_constant and not cx.reader.ask(_are_all_known, value.thing, universe(cx, kind).thing):
             return None
     if cx.facts.holds(hashed) and any(value.type != kind for value in kept or (a, b)):
         return None

@@ -1,4 +1,4 @@
-"""Packing values into a state. One that the layout did not foresee is a *misfit*: it is laid out anew."""
+"""Packing values into a state. After one that the layout did not foresee, states are laid out anew."""
 
 from functools import partial
 from typing import NoReturn
@@ -62,13 +62,13 @@ def has_gaps(storage: Storage) -> bool:
     return isinstance(storage, Varying | Variant)
 
 
-def _cure(cx: Context) -> Reshape:
-    """A record may hold the misfit only for a while, as a boxed one can."""
+def _fix(cx: Context) -> Reshape:
+    """A record may hold such a value only for a while, as a boxed one can."""
     return Reshape(None if cx.layout.is_plain else BOXED)
 
 
-def _misfit(cx: Context, value: Value) -> NoReturn:
-    cx.fail(f"{value.type} is stored in a state, in a place that cannot hold it", _cure(cx))
+def _unforeseen(cx: Context, value: Value) -> NoReturn:
+    cx.fail(f"{value.type} is stored in a state, in a place that cannot hold it", _fix(cx))
 
 
 def _class_of(value: Value) -> type:
@@ -96,16 +96,16 @@ def store(cx: Context, storage: Storage, address: Operand, value: Value) -> None
             store(cx, storage.inner, code.at(address, 1), value)
     elif isinstance(storage, Variant):
         family = family_of(value.thing) if isinstance(kind, Known) else family_of_class(_class_of(value))
-        tag = storage.families.index(family) if family in storage.families else _misfit(cx, value)
+        tag = storage.families.index(family) if family in storage.families else _unforeseen(cx, value)
         code.store(constant(tag, I8), address, "record")
         store(
             cx, storage.options.members[tag], code.at(address, 1 + storage.options.offsets[tag].value), value
         )
     elif isinstance(storage, Constant):
-        cx.check(known_truth(kind == storage.type), "a state holds an unforeseen object", _cure(cx))
+        cx.check(known_truth(kind == storage.type), "a state holds an unforeseen object", _fix(cx))
     else:
         assert isinstance(storage, Mask | Struct | Array | Varying)
-        _store_parts(cx, storage, address, _misfit(cx, value) if isinstance(kind, Member) else value)
+        _store_parts(cx, storage, address, _unforeseen(cx, value) if isinstance(kind, Member) else value)
 
 
 def _store_parts(
@@ -113,9 +113,9 @@ def _store_parts(
 ) -> None:
     cls, wanted = _class_of(value), frozenset if isinstance(storage, Mask) else storage.cls
     if family_of_class(cls) is not family_of_class(wanted) or not (cls is wanted or _is_plain(cls, wanted)):
-        _misfit(cx, value)
+        _unforeseen(cx, value)
     if isinstance(storage, Mask):
-        mask = masks.whole_mask(cx, value, storage.type, _cure(cx).otherwise, partial(_misfit, cx))
+        mask = masks.whole_mask(cx, value, storage.type, _fix(cx).otherwise, partial(_unforeseen, cx))
         cx.code.store(mask, address, "record")
     elif isinstance(storage, Struct):
         if cls is not wanted and wanted not in (tuple, complex):
@@ -143,11 +143,11 @@ def _fields(cx: Context, storage: Struct, value: Value) -> list[Value]:
     if storage.cls is complex and not is_complex(value.type):
         return [value, integer(0)]
     if isinstance(value.type, Group):
-        return value.members() if len(value.type.items) == count else _misfit(cx, value)
+        return value.members() if len(value.type.items) == count else _unforeseen(cx, value)
     if isinstance(value.type, Known):
-        _misfit(cx, value)
+        _unforeseen(cx, value)
     items = sequences.indexed(cx, value)
-    cx.check(cx.code.compare("eq", items.length(), count), _OTHER_LENGTH, _cure(cx))
+    cx.check(cx.code.compare("eq", items.length(), count), _OTHER_LENGTH, _fix(cx))
     return [items.item(constant(position)) for position in range(count)]
 
 
@@ -156,9 +156,9 @@ def _store_count(
 ) -> tuple[Operand, Operand]:
     """Where the items go, and their number in the form that LLVM knows most of."""
     if isinstance(storage, Array):
-        cx.check(cx.code.compare("eq", count, storage.length.operand), _OTHER_LENGTH, _cure(cx))
+        cx.check(cx.code.compare("eq", count, storage.length.operand), _OTHER_LENGTH, _fix(cx))
         return address, storage.length.operand
-    cx.check(cx.code.compare("ule", count, storage.room.length.operand), _OTHER_LENGTH, _cure(cx))
+    cx.check(cx.code.compare("ule", count, storage.room.length.operand), _OTHER_LENGTH, _fix(cx))
     word = int_word(storage.count.bits)
     cx.code.store(cx.code.resized(count, word), address, "record")
     return cx.code.at(address, storage.count.size.value), count
@@ -206,7 +206,7 @@ def _leaf_value(cx: Context, number: Number, value: Value) -> Value:
     if value.type == NARROW:
         raise Unsupported(f"{NARROW} is stored in a state; convert it with `int`")
     if number.type == INT and value.type in WIDE:
-        return narrowed(cx, value, _cure(cx))
+        return narrowed(cx, value, _fix(cx))
     if (
         number.type == CHAR
         and not isinstance(value.type, Member)
@@ -214,7 +214,7 @@ def _leaf_value(cx: Context, number: Number, value: Value) -> Value:
         and value.type != CHAR
     ):
         characters = sequences.indexed(cx, strings.as_text(cx, value))
-        cx.check(cx.code.compare("eq", characters.length(), 1), _OTHER_LENGTH, _cure(cx))
+        cx.check(cx.code.compare("eq", characters.length(), 1), _OTHER_LENGTH, _fix(cx))
         return characters.item(ZERO)
     return strings.as_character(value)
 
@@ -226,7 +226,7 @@ def _store_leaf(cx: Context, storage: Storage, number: Number, address: Operand,
     if not wanted and number.leaf in cx.layout.untyped and number.leaf not in cx.layout.widened:
         wanted = unify(cx, value.type, NONE.type, None) if isinstance(storage, Optional) else value.type
     if not wanted or not _is_scalar(wanted):
-        _misfit(cx, value)
+        _unforeseen(cx, value)
     if wanted != held:
         cx.layout.widened[number.leaf] = wanted
         cx.facts.stale = True

@@ -159,9 +159,9 @@ def _extreme(
         return cx.call(py_builtins.extreme, items, flag, key, group([default] if default else []))
     best = present(cx, values[0])
     for value in values[1:]:
-        join, rival = Join(cx), present(cx, value)
-        beats = compare(cx, ">" if largest else "<", rival, best)
-        cx.code.when(beats, partial(join.add, rival), partial(join.add, best))
+        join, other = Join(cx), present(cx, value)
+        beats = compare(cx, ">" if largest else "<", other, best)
+        cx.code.when(beats, partial(join.add, other), partial(join.add, best))
         best = join.finish()
     return best
 

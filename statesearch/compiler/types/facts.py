@@ -17,7 +17,7 @@ UNORDERED = "the rules loop over a set, whose order is not Python's"
 
 
 class Reshape(NamedTuple):
-    """The cure for a state that does not fit the layout. If showing it to the layout changes nothing, the
+    """The fix for a state that does not fit the layout. If showing it to the layout changes nothing, the
     flag `otherwise` is set."""
 
     otherwise: Hashable = None

@@ -49,7 +49,7 @@ class Probe:
         """Search, and give the path to the state that was expanded last."""
         self.solver.driver.observe = lambda: self
         self.run()
-        return follow(self.rules, self._last.trail() if self._last else [])[0]
+        return follow(self.rules, self._last.indices() if self._last else [])[0]
 
     def expand(self, node: Node, moves: object) -> None:
         self._last = node
@@ -79,7 +79,7 @@ def solution_paths(rules: Rules, node_limit: int, deadline: float) -> Iterator[l
             probe = Probe(rules, without, engine="python", **limits, **options)
             probe.run()
             if (best := probe.solver.driver.best).cost < INFINITY:
-                path, _ = follow(probe.rules, best.trail())
+                path, _ = follow(probe.rules, best.indices())
                 found = found or rules.ending(path.states[-1]) < INFINITY
                 yield path.states
         except (RuleError, Fault):

@@ -14,7 +14,7 @@ from statesearch.tools.check.agreement import Probe, contrast
 from statesearch.tools.check.findings import Finding
 
 _PROVED = ("optimal", "infeasible")
-_CURE = (
+_ADVICE = (
     "The rules loop over a set, and each engine has its own order for that. "
     "If a result depends on the order, take `sorted(...)` of the set"
 )
@@ -41,7 +41,7 @@ def compare_verdicts(
     try:
         compiled = _WitnessedProbe(rules, engine="compiled", **options).outcome()
     except Disagreement as error:
-        return strategy, Finding("engines", f"{error}\n{_CURE}")
+        return strategy, Finding("engines", f"{error}\n{_ADVICE}")
     clash = _refutes(rules, python, compiled) or _refutes(rules, compiled, python)
     words = contrast(python, compiled, ("status", "value")) if clash else ""
     proved = python["status"] in _PROVED and compiled["status"] in _PROVED
@@ -63,7 +63,7 @@ def compare_counts(rules: Rules, node_limit: int, seconds: float) -> tuple[str, 
         try:
             census = count_with(rules.problem, make_options(limits, {"engine": engine}), Session(), False)
         except Disagreement as error:
-            return "count", Finding("engines", f"{error}\n{_CURE}")
+            return "count", Finding("engines", f"{error}\n{_ADVICE}")
         if not census.complete:
             return "", None
         counts.append(vars(census))
@@ -73,5 +73,5 @@ def compare_counts(rules: Rules, node_limit: int, seconds: float) -> tuple[str, 
 
 
 def _finding(work: str, difference: str) -> Finding | None:
-    message = f"the engines disagree at the end of {work}: {difference}. {_CURE}"
+    message = f"the engines disagree at the end of {work}: {difference}. {_ADVICE}"
     return Finding("engines", message) if difference else None

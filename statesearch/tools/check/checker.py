@@ -18,6 +18,7 @@ from statesearch.tools.check.agreement import Probe, compare_engines, solution_p
 from statesearch.tools.check.any_order import compare_counts, compare_verdicts, is_unordered
 from statesearch.tools.check.findings import Budget, CheckReport, Finding
 from statesearch.tools.check.reseeding import Unavailable, compare_seeds
+from statesearch.tools.check.rests import best_rests
 from statesearch.tools.check.survey import Halt, Survey, Vertex
 from statesearch.tools.check.unsolved import report_unsolved
 
@@ -92,7 +93,7 @@ class _Checker:
         if rules.acyclic:
             promises.check_acyclic(survey, representatives, self._after(0.1))
             checks["acyclic"] = _states(len(survey.expanded))
-        rests, finished = promises.best_rests(survey, self._after(0.2))
+        rests, finished = best_rests(survey, self._after(0.2))
         exact = self.report.complete and finished
         if rules.bound:
             promises.check_bound(survey, rests, representatives)

@@ -11,7 +11,7 @@ from statesearch.run.session import Session
 from statesearch.run.solver import Solver
 from statesearch.search.resources import Amounts, no_worse
 from statesearch.search.rules import Rules
-from statesearch.tools.check.promises import Rest, moves_in_words
+from statesearch.tools.check.rests import Rest, moves_in_words
 from statesearch.tools.check.survey import Survey, Vertex
 
 _SEARCHED = 2000  # expansions to settle the future of one suspect, where the survey has not
@@ -26,20 +26,20 @@ def check_dominance(
 ) -> tuple[int, int]:
     """How many pairs were compared, and how many stayed in doubt. If `is_exact`, the rests are the best."""
     compared = doubts = 0
-    floors: dict[Vertex, float] = {}
+    lower_bounds: dict[Vertex, float] = {}
     for better, worse in _pairs(survey, rests, representatives):
         if monotonic() > deadline:
             break
         compared, rest = compared + 1, rests[worse]
         known = rests[better].cost if better in rests else INFINITY
-        if not exceeds(known, rest.cost, rest.scale):
+        if known <= rest.cost or not exceeds(known, rest.cost, rest.scale):
             continue
-        if not is_exact and better not in floors:
-            floors[better] = _floor_from(survey, better, deadline)
-        if not exceeds(floor := known if is_exact else floors[better], rest.cost, rest.scale):
+        if not is_exact and better not in lower_bounds:
+            lower_bounds[better] = _lower_bound_from(survey, better, deadline)
+        if not exceeds(lower_bound := known if is_exact else lower_bounds[better], rest.cost, rest.scale):
             doubts += 1
             continue
-        survey.note(worse, "dominance", _accusation(survey, better, floor, worse, rest))
+        survey.note(worse, "dominance", _accusation(survey, better, lower_bound, worse, rest))
         break
     return compared, doubts
 
@@ -49,13 +49,13 @@ def _pairs(
 ) -> Iterator[tuple[Vertex, Vertex]]:
     """A state and one that it would prune. The deepest come first, as their futures are the soonest known."""
     rules, (least, most) = survey.rules, _costs_so_far(survey)
-    rivals: dict[Hashable, list[tuple[Vertex, Amounts]]] = {}
+    front: dict[Hashable, list[tuple[Vertex, Amounts]]] = {}
     parts = {node: survey.ask(node, rules.split, representatives.get(node)) for node in survey.nodes}
     for node, (core, amounts) in parts.items():
-        rivals.setdefault(core, []).append((node, amounts))
+        front.setdefault(core, []).append((node, amounts))
     for worse in sorted(rests, key=lambda node: -node.depth):
         core, amounts = parts[worse]
-        for better, theirs in rivals[core]:
+        for better, theirs in front[core]:
             is_ahead = not clearly_less(most[worse], least[better]) and (
                 rules.max_depth is None or better.depth <= worse.depth
             )
@@ -77,7 +77,7 @@ def _costs_so_far(survey: Survey) -> tuple[dict[Vertex, float], dict[Vertex, flo
     return least, most
 
 
-def _floor_from(survey: Survey, node: Vertex, deadline: float) -> float:
+def _lower_bound_from(survey: Survey, node: Vertex, deadline: float) -> float:
     problem, limit = survey.rules.problem, survey.rules.max_depth
     moves_left = None if limit is None else limit - node.depth
     rules = Rules(problem, moves_left, start=node.state, without=["dominance", "canonical"])
@@ -92,11 +92,13 @@ def _floor_from(survey: Survey, node: Vertex, deadline: float) -> float:
     return rules.sign * result.bound
 
 
-def _accusation(survey: Survey, better: Vertex, floor: float, worse: Vertex, rest: Rest) -> str:
+def _accusation(survey: Survey, better: Vertex, lower_bound: float, worse: Vertex, rest: Rest) -> str:
     sign = survey.rules.sign
     verb, side = ("costs", "least") if sign > 0 else ("scores", "most")
     theirs = (
-        "no goal can be reached" if floor == INFINITY else f"the rest {verb} at {side} {show(sign * floor)}"
+        "no goal can be reached"
+        if lower_bound == INFINITY
+        else f"the rest {verb} at {side} {show(sign * lower_bound)}"
     )
     return (
         f"`dominance` lets {brief(better.state, 300)} take the place of this state. But from there {theirs}, "

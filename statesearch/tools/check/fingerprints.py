@@ -1,18 +1,17 @@
 """Comparing what the rules say of a state in two runs, whatever the order of its sets and of its moves."""
 
-import dataclasses
 import hashlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from enum import Enum
 from typing import Any, NamedTuple
 
 from statesearch.core.errors import FaultKind, brief
 from statesearch.core.record import Record
+from statesearch.search.contents import ATOMS, likely_members
 from statesearch.search.rules import Rules
 
 _MAX_NESTING = 12
-_ATOMS = frozenset({int, bool, float, str, bytes, type(None)})
-CURE = "Where the order of a set matters, take `sorted(...)` of it; and use neither `hash()` nor `random`"
+ADVICE = "Where the order of a set matters, take `sorted(...)` of it; and use neither `hash()` nor `random`"
 
 
 class Seen(NamedTuple):
@@ -42,15 +41,15 @@ def difference(first: Seen, other: Seen, when: str) -> tuple[FaultKind, str] | N
     if first.error != other.error:
         return "hashing", f"the rules differ {when}; one run fails: {first.error or other.error}"
     if first.state != other.state:
-        return "hashing", f"this state is built differently {when}. {CURE}"
+        return "hashing", f"this state is built differently {when}. {ADVICE}"
     if first.moves != other.moves:
         if first.actions == other.actions:
-            return "hashing", f"the same moves lead to different states or values {when}. {CURE}"
-        return "move_order", f"the moves differ {when}: {first.actions} and {other.actions}. {CURE}"
+            return "hashing", f"the same moves lead to different states or values {when}. {ADVICE}"
+        return "move_order", f"the moves differ {when}: {first.actions} and {other.actions}. {ADVICE}"
     if first.representative != other.representative:
-        return "hashing", f"`canonical` picks different representatives {when}. {CURE}"
+        return "hashing", f"`canonical` picks different representatives {when}. {ADVICE}"
     if first.ending != other.ending:
-        return "hashing", f"`is_goal`, `final_value` or `bound` answers differently {when}. {CURE}"
+        return "hashing", f"`is_goal`, `final_value` or `bound` answers differently {when}. {ADVICE}"
     return None
 
 
@@ -60,13 +59,13 @@ def digest(value: Any) -> str:
 
 def set_orders(value: Any, depth: int = 0) -> Iterator[tuple[Any, ...]]:
     """The items of each set in a value, in the order in which a loop would meet them."""
-    if type(value) in _ATOMS or isinstance(value, Enum) or callable(value) or depth > _MAX_NESTING:
+    if type(value) in ATOMS or isinstance(value, Enum) or callable(value) or depth > _MAX_NESTING:
         return
     if isinstance(value, set | frozenset):
         yield tuple(value)
     elif not isinstance(value, list | tuple):
         value, depth = _fields(value, depth)
-    if not _ATOMS.issuperset(map(type, value)):
+    if not ATOMS.issuperset(map(type, value)):
         for item in value:
             yield from set_orders(item, depth + 1)
 
@@ -90,15 +89,11 @@ def _steady(value: Any, depth: int = 0) -> Any:
         return _steady(value.real), _steady(value.imag)
     if isinstance(value, type) or callable(value):
         return getattr(value, "__name__", type(value).__name__)
-    return _steady(*_fields(value, depth))
+    fields, depth = _fields(value, depth)
+    return _steady(list(fields), depth)
 
 
-def _fields(value: Any, depth: int) -> tuple[list[Any], int]:
+def _fields(value: Any, depth: int) -> tuple[Collection[Any], int]:
     """What an object holds, and the depth at which that counts as lying."""
-    if dataclasses.is_dataclass(value):
-        names = [field.name for field in dataclasses.fields(value) if field.compare]
-    else:
-        names = [*getattr(value, "__dict__", ()), *getattr(type(value), "__slots__", ())]
-    fields = [getattr(value, name, None) for name in names if name[0] != "_" and "hash" not in name]
     # An object may point at its whole world, so only what lies near it counts.
-    return fields, depth + 1 if isinstance(value, Record) else max(depth + 1, _MAX_NESTING - 3)
+    return likely_members(value), depth + 1 if isinstance(value, Record) else max(depth + 1, _MAX_NESTING - 3)

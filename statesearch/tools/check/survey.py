@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from random import Random
 from time import monotonic
@@ -13,7 +13,8 @@ from statesearch.core.places import as_rule_error, describe_exception
 from statesearch.core.record import Record
 from statesearch.core.values import INFINITY, differ
 from statesearch.run.paths import Path, label_of, picture_of
-from statesearch.search.contents import equal_only_to_itself
+from statesearch.search.contents import equal_only_to_itself, parts
+from statesearch.search.moves import move_to
 from statesearch.search.rules import Fault, Rules
 from statesearch.search.sealing import faithful_copy
 from statesearch.search.suspicions import no_equality
@@ -24,6 +25,7 @@ T = TypeVar("T")
 _STATES_PER_EXPANSION = 50  # caps the memory of a very bushy problem
 _DIVE = 200
 _DRAWN = 50
+_DEEPEST = 16
 _COMPARED_IN_PAIRS = 600
 _ORDERS = 4  # of one state's sets, that are compared
 _CHANGED = (
@@ -153,9 +155,9 @@ class Survey:
         nodes = [self.root]
         for state in states[1:]:
             edges = self._edges(nodes[-1]) if monotonic() <= self.deadline else []
-            if not (node := next((edge.to for edge in edges if edge.to.state == state), None)):
+            if not (found := move_to(((edge.to, edge.to.state, edge.value) for edge in edges), state)):
                 break
-            nodes.append(node)
+            nodes.append(found[1][0])
         return nodes
 
     def _dive(self, share: float) -> None:
@@ -221,8 +223,8 @@ class Survey:
                 raise self.halt(node, "error", message)
             return
         self._require_unchanged()
-        earlier = set(map(id, _parts(first)))
-        for part in _parts(again):
+        earlier = set(map(id, parts(first, _DEEPEST)))
+        for part in parts(again, _DEEPEST):
             if equal_only_to_itself(part) and id(part) not in earlier:
                 raise self.halt(node, "hashing", no_equality(part))
         reordered = len(again) == len(first) and all(move in first for move in again)
@@ -297,17 +299,6 @@ def _has_changed(node: Vertex) -> bool:
 
 def _among(moves: list[tuple[Any, float]], others: list[tuple[Any, float]]) -> bool:
     return all(any(to == at and not differ(value, worth) for at, worth in others) for to, value in moves)
-
-
-def _parts(value: Any) -> Iterator[Any]:
-    """The objects inside a value that are not plain data."""
-    if isinstance(value, Record):
-        value = list(vars(value).values())
-    if isinstance(value, tuple | list | frozenset):
-        for item in value:
-            yield from _parts(item)
-    elif not is_plain(value):
-        yield value
 
 
 def _unequal_hashes(other: Any) -> str:

@@ -6,8 +6,8 @@ from statesearch.analysis.analyze import analyze_with
 from statesearch.analysis.answers import Analysis
 from statesearch.core.options import Options
 from statesearch.run.session import Session
-from statesearch.run.solver import Solver
 from statesearch.search.rules import Rules
+from statesearch.tools.replay.searches import Searches
 from statesearch.tools.replay.walk import Walk
 
 SWEEP_SECONDS, HINT_SECONDS = 3.0, 5.0
@@ -43,35 +43,18 @@ class GraphAdviser:
 class SearchAdviser:
     """For a space that is too large to sweep. It glances ahead after each move, and searches for a hint."""
 
-    def __init__(self, options: Options, session: Session) -> None:
-        self.session = session
+    def __init__(self, rules: Rules, options: Options, session: Session) -> None:
         self.thorough = _limited(options, HINT_SECONDS).replace(strategy="auto")
         self.glance = self.thorough.replace(
             engine="python", time_limit=_GLANCE_SECONDS, node_limit=_GLANCE_NODES
         )
-        self._known: dict[tuple[Any, int | None], Advice] = {}
+        self._searches = Searches(rules.problem, session)
 
     def advice(self, walk: Walk, thorough: bool = False) -> Advice:
-        position = walk.step.state, walk.moves_left
-        known = self._known.get(position)
-        if known is None or (thorough and not known.lost and known.to_go is None):
-            self._search(walk, self.thorough if thorough else self.glance)
-        return self._known[position]
-
-    def _search(self, walk: Walk, options: Options) -> None:
-        state, left = walk.step.state, walk.moves_left
-        result = Solver[Any](Rules(walk.rules.problem, left, start=state), options, self.session).solve()
-        if result.stop_reason == "interrupted":
-            raise KeyboardInterrupt
-        self._known[state, left] = Advice(lost=result.status == "infeasible")
-        if result.value is None:
-            return
-        # The whole way is kept, so that following the hints cannot circle.
-        states, totals = result.states, result.totals
-        for made, here in enumerate(states):
-            move = (states[made + 1], totals[made + 1] - totals[made]) if made + 1 < len(states) else None
-            advice = Advice(False, result.value - totals[made], result.status == "optimal", move)
-            self._known[here, None if left is None else left - made] = advice
+        known = self._searches.get(position := (walk.step.state, walk.moves_left))
+        if known is None or (thorough and known.status == "unknown"):
+            known = self._searches.search(position, self.thorough if thorough else self.glance)
+        return Advice(known.status == "infeasible", known.value, known.status == "optimal", known.move)
 
 
 def _limited(options: Options, seconds: float) -> Options:
@@ -90,4 +73,4 @@ def adviser_for(rules: Rules, options: Options, session: Session) -> Adviser:
     analysis = analyze_with(rules.problem, sweep, session)
     if analysis.stop_reason == "interrupted":
         raise KeyboardInterrupt
-    return GraphAdviser(analysis) if analysis.complete else SearchAdviser(options, Session())
+    return GraphAdviser(analysis) if analysis.complete else SearchAdviser(rules, options, Session())

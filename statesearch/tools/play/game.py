@@ -1,6 +1,7 @@
 """A game in progress."""
 
 from statesearch.core.values import clearly_less
+from statesearch.search.moves import move_to
 from statesearch.search.rules import Rules
 from statesearch.tools.play.advisers import Advice, Adviser
 from statesearch.tools.replay.walk import Choice, Step, Walk
@@ -61,5 +62,5 @@ class Game:
             self._advice[-1] = self.adviser.advice(self.walk, thorough=True)
         if (move := self.advice.move) is None:
             return None
-        fitting = [choice for choice in self.choices if choice.state == move[0]]
-        return min(fitting, key=lambda choice: abs(choice.value - move[1]), default=None)
+        found = move_to(((choice, choice.state, choice.value) for choice in self.choices), *move)
+        return found[1][0] if found else None

@@ -7,9 +7,9 @@ from statesearch.core.options import Options
 from statesearch.core.result import Result, Status, StopReason
 from statesearch.core.values import INFINITY, clearly_less
 from statesearch.run.session import Session
-from statesearch.run.solver import Solver
 from statesearch.search.rules import Rules
 from statesearch.search.strategies import STRATEGIES
+from statesearch.tools.replay.searches import Searches
 from statesearch.tools.replay.walk import Choice, Walk
 
 SECONDS_EACH = 5.0
@@ -28,14 +28,10 @@ class Prospect:
     best: bool = False
     """It is proved that no other choice does better."""
 
-    def after(self, total: float, move: Choice | None) -> "Prospect":
-        value, bound = (None if rest is None else total + rest for rest in (self.value, self.bound))
-        return replace(self, value=value, bound=bound, move=move)
-
 
 class MoveEvaluator:
     def __init__(self, rules: Rules, options: Options, session: Session) -> None:
-        self.rules, self.session = rules, session
+        self.rules, self._searches = rules, Searches(rules.problem, session)
         named = STRATEGIES.get(options.strategy)
         unlimited = options.time_limit is None and options.node_limit is None
         self.options = options.serial().replace(
@@ -47,40 +43,32 @@ class MoveEvaluator:
             beam_width=None,
             tree=False,
         )
-        self._to_come: dict[tuple[Any, int | None], Prospect] = {}  # by state and moves left
 
     def learn(self, result: Result[Any]) -> None:
-        """Every tail of a best path is itself a best path, so those need no search."""
-        if result.status == "optimal" and result.value is not None:
-            limit = self.rules.max_depth
-            for depth, (state, total) in enumerate(zip(result.states, result.totals, strict=True)):
-                rest = result.value - total
-                self._to_come[state, None if limit is None else limit - depth] = Prospect(
-                    "optimal", rest, rest
-                )
+        if result.status == "optimal":
+            self._searches.learn(result, self.rules.max_depth)
 
     def prospects(self, walk: Walk, choices: list[Choice]) -> list[Prospect]:
         """One for each legal move, and one for stopping if that is allowed."""
         left, sign = None if walk.moves_left is None else walk.moves_left - 1, self.rules.sign
-        found = [self._from(move.state, left).after(walk.step.total + move.value, move) for move in choices]
+        found = [self._after(move, walk.step.total + move.value, left) for move in choices]
         if (final := walk.final()) is not None:
             found.append(Prospect("optimal", final, final))
         bounds = (prospect.bound for prospect in found if prospect.status != "infeasible")
-        floor = min((-INFINITY if bound is None else sign * bound for bound in bounds), default=INFINITY)
-        known = self._to_come.get((walk.step.state, walk.moves_left))
+        lower_bound = min(
+            (-INFINITY if bound is None else sign * bound for bound in bounds), default=INFINITY
+        )
+        known = self._searches.get((walk.step.state, walk.moves_left))
         if known and known.bound is not None:
-            floor = max(floor, sign * (walk.step.total + known.bound))
+            lower_bound = max(lower_bound, sign * (walk.step.total + known.bound))
         return [
-            replace(p, best=p.value is not None and not clearly_less(floor, sign * p.value)) for p in found
+            replace(p, best=p.value is not None and not clearly_less(lower_bound, sign * p.value))
+            for p in found
         ]
 
-    def _from(self, state: Any, moves_left: int | None) -> Prospect:
-        if (state, moves_left) not in self._to_come:
-            rules = Rules(self.rules.problem, moves_left, start=state)
-            result = Solver[Any](rules, self.options, self.session).solve()
-            if result.stop_reason == "interrupted":
-                raise KeyboardInterrupt
-            self._to_come[state, moves_left] = Prospect(
-                result.status, result.value, result.bound, result.stop_reason
-            )
-        return self._to_come[state, moves_left]
+    def _after(self, move: Choice, total: float, left: int | None) -> Prospect:
+        future = self._searches.get((move.state, left))
+        if future is None or future.is_mere_tail:
+            future = self._searches.search((move.state, left), self.options)
+        value, bound = (None if rest is None else total + rest for rest in (future.value, future.bound))
+        return Prospect(future.status, value, bound, future.stop_reason, move)

@@ -35,12 +35,12 @@ class Cases:
         self.generator = None if generator is None else Generator(generator)
         self.generates = bool(self.generator) or type(self.judge).generate is not Judge.generate
         if not (self.generates or known):
-            cure = (
+            advice = (
                 "write a Judge subclass with `generate` in" if spec.is_trusted else "a Judge, as in --judge"
             )
             raise InputError(
                 f"{spec.name} cannot generate inputs: give --generator COMMAND or --known PATH, "
-                f"or {cure} {beside}"
+                f"or {advice} {beside}"
             )
         self.known: dict[str, Known] = {}
         for case in known:

@@ -19,7 +19,7 @@ from statesearch.core.errors import StateSearchError, brief
 from statesearch.core.picture import Picture
 from statesearch.core.values import show
 from statesearch.view.boards import Board, one_line, size_of, wrapped
-from statesearch.view.graph_data import boards_of
+from statesearch.view.graph_boards import boards_of
 from statesearch.view.pictures import graphviz
 from statesearch.view.pictures.dot_labels import (
     FAINT,

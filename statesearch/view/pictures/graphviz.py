@@ -31,7 +31,7 @@ def command(otherwise: str = ".html") -> list[str]:
 
 
 def render(dot: str, kind: str, if_slow: Sequence[str] = _SLOW_TREE, /, **settings: object) -> bytes:
-    """`if_slow` is what is being drawn, and the cure if that takes too long."""
+    """`if_slow` is what is being drawn, and the advice if that takes too long."""
     arguments = [*command(), f"-T{kind}", *(f"-G{name}={value}" for name, value in settings.items())]
     try:
         done = subprocess.run(arguments, input=dot.encode(), capture_output=True, timeout=TIME_LIMIT)

@@ -1,10 +1,10 @@
-"""A table for when no one way to a state is simply the best: under a depth limit, or with `dominance`.
+"""Pareto fronts, for when no one way to a state is simply the best: under a depth limit, or with `dominance`.
 
 A node *covers* another that it makes needless. A tie needs care, because the future of the dominating state
 may run through the dominated one, as when waiting is free. So after a move that costs nothing, a node yields
-a tie only to one that is at least as deep. If it meets its own state higher up instead, it turns *careful*:
-it and what follows for free are searched once more, and yield ties only to careful nodes of the same state.
-Every chain of yielding then ends, at a node that is searched.
+a tie only to one that is at least as deep. If it meets its own state higher up instead, it becomes a
+tie-breaker: it and what follows for free are searched once more, and yield ties only to tie-breakers of the
+same state. Every chain of yielding then ends, at a node that is searched.
 """
 
 from collections.abc import Hashable, Sequence
@@ -22,7 +22,7 @@ class Claim(NamedTuple):
     amounts: Amounts
 
 
-class Rivals:
+class ParetoFronts:
     def __init__(self, rules: Rules, ignores_cost: bool = False) -> None:
         self.rules, self.ignores_cost = rules, ignores_cost
         self.dominates, self.depth_matters = rules.resources is not None, rules.max_depth is not None
@@ -41,28 +41,28 @@ class Rivals:
     def claim(self, node: Node) -> Claim:
         if not self.dominates:
             return Claim(node, node.state, ())
-        if node.parent is not None and node.parent.careful and self._is_free(node):
-            node.careful = True
+        if node.parent is not None and node.parent.breaks_ties and self._is_free(node):
+            node.breaks_ties = True
         return Claim(node, *self.rules.split(node.state))
 
     def of(self, claim: Claim) -> Sequence[Claim]:
         return self._claims.get(claim.core, ())
 
     def coverer(self, claim: Claim) -> Claim | None:
-        """If there is none, the node may have turned careful."""
-        rivals, is_free = self.of(claim), self.dominates and self._is_free(claim.node)
-        for rival in rivals:
-            if self._covers(rival, claim, is_free):
-                return rival
-        if is_free and any(r.amounts == claim.amounts and self._covers(r, claim, False) for r in rivals):
-            claim.node.careful = True
+        """If there is none, the node may have become a tie-breaker."""
+        front, is_free = self.of(claim), self.dominates and self._is_free(claim.node)
+        for member in front:
+            if self._covers(member, claim, is_free):
+                return member
+        if is_free and any(r.amounts == claim.amounts and self._covers(r, claim, False) for r in front):
+            claim.node.breaks_ties = True
         return None
 
     def add(self, claim: Claim) -> list[Claim]:
         """Returns those that it covers, which leave the table."""
         kept, covered = [claim], list[Claim]()
-        for rival in self.of(claim):
-            (covered if self._covers(claim, rival, True) else kept).append(rival)
+        for member in self.of(claim):
+            (covered if self._covers(claim, member, True) else kept).append(member)
         self._claims[claim.core] = kept
         self.added += 1
         return covered
@@ -82,6 +82,6 @@ class Rivals:
             return False
         if not is_free or (not self.ignores_cost and clearly_less(a.cost, b.cost)):
             return True
-        if b.careful:
-            return a.careful and ours.amounts == theirs.amounts
-        return a.careful or a.depth >= b.depth
+        if b.breaks_ties:
+            return a.breaks_ties and ours.amounts == theirs.amounts
+        return a.breaks_ties or a.depth >= b.depth

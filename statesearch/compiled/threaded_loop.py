@@ -16,7 +16,7 @@ L = TypeVar("L", bound=CompiledLoop[Any])
 T = TypeVar("T")
 
 
-class Crew(Generic[L]):
+class ThreadedLoop(Generic[L]):
     def __init__(self, loops: list[L], ledger: Ledger) -> None:
         self.loops, self.ledger, self.halted = loops, ledger, False
         self.threads, self.witness = loops[0].threads, loops[0].witness
