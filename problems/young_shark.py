@@ -4,34 +4,14 @@ A shark eats a fish, scores its number and takes its direction. Then every fish 
 first, and the shark picks its next meal from the cells ahead of it. What is the most that it can score?
 """
 
-import re
 from collections.abc import Iterator
 from typing import Literal
 
-from statesearch import (
-    Cell,
-    InputError,
-    Instance,
-    Move,
-    Notice,
-    Picture,
-    Problem,
-    Record,
-    Result,
-    Source,
-    Word,
-)
-from statesearch.grid import without_size_line
+from statesearch import Cell, InputError, Instance, Move, Notice, Picture, Problem, Record, Result, Source
+from statesearch_problems.young_shark_files import ARROWS, Board, read_board
 
-Board = list[list[tuple[int, int]]]
-"""Rows of `(fish, direction)` as the judge numbers them; `(0, 0)` is an empty cell."""
-
-ARROWS = "↑↖←↙↓↘→↗"
 STEPS = ((-1, 0), (-1, -1), (0, -1), (1, -1), (1, 0), (1, 1), (0, 1), (-1, 1))
-HEAVY_ARROWS = str.maketrans("⬆⬅⬇➡", "↑←↓→")
 OUTSIDE = -1
-MAX_CELLS = 10_000
-MAX_FISH = 10_000
 JUDGE_SIDE = 4
 
 
@@ -48,6 +28,48 @@ class YoungShark(Problem[Ocean]):
 
     sense = "maximize"
     acyclic = True
+
+    def transitions(self, sea: Ocean) -> Iterator[Move[Ocean]]:
+        """The shark may eat any fish ahead of it. `step[cell][direction]` is the next cell that way."""
+        cell = sea.shark
+        for _ in range(self.reach):
+            cell = self.step[cell][sea.heading]
+            if cell == OUTSIDE:
+                break
+            if sea.fish[cell]:
+                after = sea.copy()
+                meal = self.eat(after, cell)
+                self.move_fish(after)
+                yield Move(cell, after, meal)
+
+    def eat(self, sea: Ocean, cell: int) -> int:
+        meal = sea.fish[cell]
+        sea.shark, sea.heading = cell, sea.facing[meal]
+        sea.fish[cell], sea.where[meal], sea.facing[meal] = 0, OUTSIDE, 0
+        return meal
+
+    def move_fish(self, sea: Ocean) -> None:
+        for fish in range(1, len(sea.where)):
+            if sea.where[fish] != OUTSIDE:
+                self.swim(sea, fish)
+        sea.where[0] = OUTSIDE
+
+    def swim(self, sea: Ocean, fish: int) -> None:
+        """Turn until the cell ahead is neither off the board nor the shark's, and trade places with it."""
+        here, way = sea.where[fish], sea.facing[fish]
+        for _ in range(8):
+            there = self.step[here][way]
+            if there != OUTSIDE and there != sea.shark:
+                other = sea.fish[there]  # open water moves like a fish numbered 0
+                sea.fish[here], sea.fish[there] = other, fish
+                sea.where[other], sea.where[fish] = here, there
+                sea.facing[fish] = way
+                return
+            way = (way + self.turn) % 8
+
+    def bound(self, sea: Ocean) -> int:
+        """At best, the shark eats every fish that is left."""
+        return sum(sea.fish)
 
     def __init__(
         self,
@@ -94,47 +116,6 @@ class YoungShark(Problem[Ocean]):
             if fish:
                 sea.where[fish], sea.facing[fish] = cell, direction - 1
         return sea
-
-    def transitions(self, sea: Ocean) -> Iterator[Move[Ocean]]:
-        cell = sea.shark
-        for _ in range(self.reach):
-            cell = self.step[cell][sea.heading]
-            if cell == OUTSIDE:
-                break
-            if sea.fish[cell]:
-                after = sea.copy()
-                meal = self.eat(after, cell)
-                self.move_fish(after)
-                yield Move(cell, after, meal)
-
-    def eat(self, sea: Ocean, cell: int) -> int:
-        meal = sea.fish[cell]
-        sea.shark, sea.heading = cell, sea.facing[meal]
-        sea.fish[cell], sea.where[meal], sea.facing[meal] = 0, OUTSIDE, 0
-        return meal
-
-    def move_fish(self, sea: Ocean) -> None:
-        for fish in range(1, len(sea.where)):
-            if sea.where[fish] != OUTSIDE:
-                self.swim(sea, fish)
-        sea.where[0] = OUTSIDE
-
-    def swim(self, sea: Ocean, fish: int) -> None:
-        """Turn until the cell ahead is neither off the board nor the shark's, and trade places with it."""
-        here, way = sea.where[fish], sea.facing[fish]
-        for _ in range(8):
-            there = self.step[here][way]
-            if there != OUTSIDE and there != sea.shark:
-                other = sea.fish[there]  # open water moves like a fish numbered 0
-                sea.fish[here], sea.fish[there] = other, fish
-                sea.where[other], sea.where[fish] = here, there
-                sea.facing[fish] = way
-                return
-            way = (way + self.turn) % 8
-
-    def bound(self, sea: Ocean) -> int:
-        """At best, the shark eats every fish that is left."""
-        return sum(sea.fish)
 
     def label(self, sea: Ocean, cell: int) -> str:
         return f"eat fish {sea.fish[cell]} at {divmod(cell, self.columns)}"
@@ -188,53 +169,4 @@ class YoungShark(Problem[Ocean]):
     @classmethod
     def read(cls, source: Source) -> Iterator[Instance]:
         """Rows of `fish direction` pairs. Sixteen pairs on one line are the judge's 4x4 board."""
-        limit = f"{MAX_CELLS:,} cells"
-        rows = [split_arrows(row) for row in source.rows(2 * MAX_CELLS + 3, limit, numbers=True)]
-        rows = without_size_line(rows, words_per_cell=2) if has_size_line(rows) else rows
-        if sum(map(len, rows)) > 2 * MAX_CELLS:  # `7↘` is one word
-            raise rows[-1][-1].error(f"the input is past the size limit of {limit}")
-        if not rows:
-            raise InputError("the input is empty; expected rows of `fish direction` pairs", 1, 1)
-        if len(rows) == 1 and len(rows[0]) == 32:
-            rows = [rows[0][start : start + 8] for start in range(0, 32, 8)]
-        width = max(map(len, rows))
-        seen: set[int] = set()
-        for row in rows:
-            row[0].integer("a fish's number", 0, MAX_FISH)  # stray text is not a short row
-            if len(row) % 2:
-                raise row[-1].error(f"this row has {len(row)} values, so a fish lacks its direction")
-            if len(row) < width:
-                raise row[-1].error(
-                    f"this row is short: {len(row) // 2} cells, where others have {width // 2}"
-                )
-        board = [[read_cell(*pair, seen) for pair in zip(row[::2], row[1::2], strict=True)] for row in rows]
-        yield Instance(source.name, board)
-
-
-def has_size_line(rows: list[list[Word]]) -> bool:
-    """A short first line may as well be a row that was cut short, so it must count the cells."""
-    sides = re.findall(r"\d{1,7}", " ".join(word.text for word in rows[0][:4])) if rows else []
-    return 0 < len(sides) <= 2 and 2 * int(sides[0]) * int(sides[-1]) == sum(map(len, rows[1:]))
-
-
-def split_arrows(row: list[Word]) -> list[Word]:
-    """An arrow may touch its number, as in `7↘`, and may be the emoji form."""
-    return [
-        Word(part[0].translate(HEAVY_ARROWS), word.line, word.column + part.start())
-        for word in row
-        for part in re.finditer(f"[{ARROWS}⬆⬅⬇➡]|[^{ARROWS}⬆⬅⬇➡\ufe0e\ufe0f]+", word.text)
-    ] or row
-
-
-def read_cell(number: Word, direction: Word, seen: set[int]) -> tuple[int, int]:
-    fish = number.integer("a fish's number", 0, MAX_FISH)
-    if not fish:
-        if direction.text != "0":
-            raise direction.error("an empty cell is written `0 0`")
-        return 0, 0
-    if fish in seen:
-        raise number.error(f"duplicate fish {fish}: each number may appear only once")
-    seen.add(fish)
-    if direction.text in ARROWS:
-        return fish, ARROWS.index(direction.text) + 1
-    return fish, direction.integer(f"the direction of fish {fish}, unless it is an arrow,", 1, 8)
+        yield Instance(source.name, read_board(source))

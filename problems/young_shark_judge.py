@@ -8,7 +8,8 @@ from typing import Any
 from statesearch import Move
 from statesearch.testing import Judge, Mistake
 
-from .young_shark import OUTSIDE, Board, Ocean, YoungShark
+from .young_shark import OUTSIDE, Ocean, YoungShark
+from .young_shark_files import Board
 
 Fish = list[tuple[int, int]]
 """The judge's sixteen `(number, direction)` pairs, row by row."""

@@ -78,7 +78,7 @@ class Memory:
         return int(self.limit * share) - self.used
 
     def region(self, size: int, grows: bool = True) -> Region:
-        """One that grows can take all of the limit."""
+        """A new region. If it `grows`, it can come to take all of the limit."""
         most = self.limit if grows else 0
         region = Region(self, size + mmap.PAGESIZE + min(int(most), _MOST))
         self.regions.append(region)

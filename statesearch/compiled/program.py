@@ -53,7 +53,7 @@ class EntryPoint(NamedTuple):
     """The `Routine` through which the kernel calls it."""
     method: str
     moves: Literal["forward", "backward", "none"] = "forward"
-    """Those of the state that it makes."""
+    """Which of the state's moves it makes."""
 
 
 class Blueprint(NamedTuple):

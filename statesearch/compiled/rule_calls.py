@@ -52,7 +52,7 @@ def children(state: Bytes, cost: int) -> Iterator[tuple[Bytes, int, int]]:
 
 
 def predecessors(state: Bytes, cost: int) -> Iterator[tuple[Bytes, int, int]]:
-    """The same for the moves that lead to a state."""
+    """Like `children`, for the moves that lead to a state."""
     raise NotImplementedError
 
 

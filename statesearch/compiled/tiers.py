@@ -13,7 +13,7 @@ from statesearch.compiler.machine import Routine
 from statesearch.core import cache as disk
 
 QUICK_SECONDS = 0.05
-"""Of search in quick code, after which optimizing is worth a try."""
+"""The time that a search runs in quick code before optimizing is worth a try."""
 _STALE_SECONDS = 0.3  # after which probes that have done their work are compiled away, ever more seldom
 _known: dict[tuple[str, str], "Tiers"] = {}
 

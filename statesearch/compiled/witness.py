@@ -22,7 +22,7 @@ SHARE = 0.03
 NEW_CODE_SECONDS, KNOWN_CODE_SECONDS = 0.008, 0.0005
 """For the first states, and again for the last. New code has earned more, by its time to compile."""
 MOST_MOVES = 1000
-"""Of one state, that are compared."""
+"""How many of one state's moves are compared."""
 _LONGEST_STEP = 0.5  # seconds of Python in one move, after which its state is given up
 _OWED_SECONDS = 0.02  # of each slice
 _LAST_STATES, _MOST_KEPT = 24, 500

@@ -8,7 +8,7 @@ from typing import Any
 
 
 def annotations_of(owner: Any) -> dict[str, Any]:
-    """As text, if one of them cannot be evaluated."""
+    """The annotations; all as text, if one of them cannot be evaluated."""
     try:
         return inspect.get_annotations(owner)
     except Exception:

@@ -19,7 +19,7 @@ def _numbers(folder: Path, *names: str) -> list[int]:
 
 
 def _folders(controller: str) -> Iterator[Path]:
-    """Of the groups that this process is in, and of all above them."""
+    """The folders of the groups that this process is in, and of all above them."""
     for line in _text(MEMBERSHIP).splitlines():
         _, controllers, group = line.split(":", 2)
         if not controllers or controller in controllers.split(","):

@@ -10,7 +10,7 @@ Rank = tuple[float, float]
 
 
 class Beam(PythonLoop):
-    """Of candidates that rank alike, the older are kept."""
+    """One pass of beam search. Of candidates that rank alike, the older are kept."""
 
     def __init__(self, rules: Rules, plan: BeamPlan, ledger: Ledger) -> None:
         super().__init__(rules, ledger, plan)

@@ -51,7 +51,7 @@ class PythonEngine:
         return GraphSweep(self.rules, ledger)
 
     def close(self) -> None:
-        """It holds nothing."""
+        """There is no memory to give back."""
 
     def in_python(self) -> "PythonEngine":
         return self
@@ -60,4 +60,4 @@ class PythonEngine:
         return indices
 
     def confirm(self) -> None:
-        """It is the reference."""
+        """Python is the reference, so there is nothing to check."""

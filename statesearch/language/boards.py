@@ -34,7 +34,7 @@ class Symbol(NamedTuple):
     becomes: str = ""
     """What states hold in its place, if it is or stands on a mark on the floor."""
     over: str = ""
-    """That mark, unless it is the mark itself."""
+    """The mark that lies under it, unless it is the mark itself."""
 
 
 @dataclass

@@ -4,14 +4,14 @@ MAX_STEPS = 1_000_000
 """For one state's moves, or one goal test or bound. A step is a loop round, a call or a few list items."""
 MAX_SETUP_STEPS, MAX_SETUP_MEGABYTES, MAX_SETUP_SECONDS = 5_000_000, 200, 20
 MAX_NAMES = 10_000
-"""Of params, constants, fields and helpers."""
+"""The most params, constants, fields and helpers, together."""
 ITEMS_A_STEP = 10
 NODES_A_STEP = 25
 
 MAX_BITS = 1000  # sums of such numbers still convert to floats
 MAX_ITEMS = 1_000_000
 MAX_ENTRIES = 10_000
-"""Of a mapping or a set."""
+"""The most entries of a mapping or a set."""
 MAX_SAME_HASH = 64  # -1 and -2 have one hash, so honest tuples of coordinates collide a little
 MAX_TEXT = 10_000
 MAX_NESTING = 8

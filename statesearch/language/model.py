@@ -61,7 +61,7 @@ class RuleSet:
     settle: list[MoveRule] = field(default_factory=list)
     predecessors: list[MoveRule] = field(default_factory=list)
     goal_states: list[MoveRule] = field(default_factory=list)
-    """As moves from the initial state."""
+    """The goals, each written as a move from the initial state."""
     bodies: dict[str, Body] = field(default_factory=dict)
     """By key: goal, always, bound, guide, final_value, initial_value, max_depth, canonical and picture."""
     sense: Literal["minimize", "maximize"] = "minimize"

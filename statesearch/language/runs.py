@@ -21,7 +21,7 @@ class Row(NamedTuple):
 
     cells: tuple[str, ...]
     run: int
-    """Which of them is repeated."""
+    """The position of the cell that is repeated."""
 
     def spread(self, repeats: int) -> list[int]:
         """For each cell of the board that it covers, which of `cells` lies there."""

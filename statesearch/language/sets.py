@@ -63,7 +63,7 @@ def set_from(items: Collection[Any]) -> frozenset[Any]:
 
 
 def check_keys(keys: list[Any]) -> None:
-    """Of a mapping, before it is built."""
+    """Check the keys of a mapping before it is built."""
     crowds: dict[int, list[Any]] = {}
     for key in keys:
         if key not in (crowd := crowds.setdefault(hash(key), [])):
@@ -73,7 +73,7 @@ def check_keys(keys: list[Any]) -> None:
 
 
 def _refuse_nan(items: Collection[Any]) -> None:
-    """It has no place in the order of `sort`."""
+    """NaN has no place in the order of a set's items."""
     while items:
         kinds = set(map(type, items))
         if float in kinds and any(item != item for item in items):

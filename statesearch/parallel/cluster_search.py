@@ -94,7 +94,7 @@ class ClusterSearch:
 
 
 class ClusterEngine(PythonEngine):
-    """Its name is that of the engine that the workers ran."""
+    """Runs depth-first loops on a cluster. Its name is that of the engine that the workers ran."""
 
     def __init__(self, rules: Rules, options: Options, note: Callable[[str], None]) -> None:
         super().__init__(rules)
@@ -105,7 +105,7 @@ class ClusterEngine(PythonEngine):
 
     @property
     def cluster(self) -> Cluster:
-        """It connects again if a search is repeated after its end."""
+        """The connection, which is made again if a search is repeated after its end."""
         self._cluster = self._cluster or self.connect()
         return self._cluster
 

@@ -37,7 +37,7 @@ class _Node:
 
 
 class Numbering:
-    """It expands each node once, however many paths pass through it."""
+    """Converts between move indices and ranks. It expands each node once, however many paths it is on."""
 
     def __init__(self, rules: Rules) -> None:
         self.rules, self._root = rules, _Node(rules.root)

@@ -43,7 +43,7 @@ def descendants() -> list[Any]:
 
 
 def end_descendants(known: Iterable[Any] = ()) -> None:
-    """Those that were `known` earlier may have lost their parent since."""
+    """End all child processes, and those `known` earlier, which may have lost their parent since."""
     import psutil
 
     for process in {*known, *descendants()}:

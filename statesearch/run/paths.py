@@ -43,7 +43,7 @@ class Path:
     actions: list[Any]
     totals: list[float]
     values: list[float] = field(default_factory=list)
-    """Of each move."""
+    """The value of each move."""
 
     @classmethod
     def start(cls, rules: Rules) -> "Path":
@@ -61,7 +61,7 @@ class Path:
         return fsum(terms) if isinstance(self.totals[-1], float) else self.totals[-1]
 
     def exact_cost(self) -> float:
-        """Of the solution that stops at the last state."""
+        """The cost of the solution that stops at the last state."""
         return self.rules.sign * self.exact_total() + self.rules.ending(self.states[-1])
 
     def shorten(self, moves: int) -> None:

@@ -30,7 +30,7 @@ class Report:
     remark: str = ""
     tree: Tree | None = field(default=None, repr=False)
     notices: Sequence[str] = ()
-    """Those that a worker had no one to tell."""
+    """The notices that a worker had no one to show to."""
 
     @classmethod
     def of_error(cls, name: str, error: StateSearchError) -> Report:

@@ -19,7 +19,7 @@ from statesearch.search.rules import Fault, Rules
 from statesearch.search.watchdog import until_overdue
 
 SHARE = 0.015
-"""Of a search's time."""
+"""The part of a search's time that is spent here."""
 _LEAST_MOVES = 1000  # however short the search, for what could make its verdict wrong
 _LEAST_MOVES_FOR_CYCLES = 50  # a cycle that matters makes the search long, which earns a larger sample
 _AMPLE, _BRIEF = 0.05, 0.003  # seconds for those, after a search in Python and after a compiled one

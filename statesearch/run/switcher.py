@@ -40,7 +40,7 @@ class Switcher:
         self.rules, self.options, self.session, self.clock, self._warn = rules, options, session, clock, warn
         self._programs = Programs(rules, session, clock)
         self.plan: Plan | None = None
-        """Of the loop that ran last."""
+        """The plan of the loop that ran last."""
         self.use(PythonEngine(rules))
         self.may_compile = options.engine == "auto"
 

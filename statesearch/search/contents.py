@@ -30,7 +30,7 @@ def members(value: Any) -> Collection[Any] | None:
 
 
 def likely_members(value: Any) -> Collection[Any]:
-    """Those of any object, less what looks like a cache."""
+    """Like `members`, and for any other object its attributes, less what looks like a cache."""
     if (found := members(value)) is not None:
         return found
     return [held for name, held in attributes(value).items() if name[0] != "_" and "hash" not in name]

@@ -215,7 +215,7 @@ class SweepPlan:
     paths: bool = False
     """Count the best solutions too, where that comes free."""
     table_size: int = 0
-    """Of the pattern database that it is to fill."""
+    """The size of the pattern database that it is to fill."""
 
 
 @dataclass(frozen=True)

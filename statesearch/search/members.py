@@ -17,7 +17,7 @@ from statesearch.core.problem import Problem, overrides
 
 _METHODS = dict.fromkeys(("bound", "canonical", "final_value", "guide", "is_goal", "predecessors"), 1)
 _METHODS |= {"goal_states": 0, "unpruned": 0}
-"""With the number of their arguments."""
+"""The methods of a problem, each with the number of its arguments."""
 _VALUES = ("acyclic", "dominance", "initial_value", "max_depth", "reversible", "sense")
 _READS = ("LOAD_ATTR", "LOAD_METHOD", "LOAD_SUPER_ATTR", "LOAD_GLOBAL", "LOAD_CONST")
 _SPELLINGS = {name.replace("_", ""): name for name in (*_METHODS, *_VALUES)} | {

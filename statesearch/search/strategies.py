@@ -215,7 +215,7 @@ beam_by_f_value = STRATEGIES["beam"]._replace(run=partial(_beam, heeds_guide=Fal
 class Choice(NamedTuple):
     strategy: Strategy
     rules: Rules
-    """As that strategy needs them."""
+    """The rules in the form that the strategy needs."""
     why: str = ""
     """If `auto` chose it."""
 

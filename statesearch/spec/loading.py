@@ -34,7 +34,7 @@ class Request:
     """Each is `NAME=VALUE`, the value in YAML."""
     pick: int | None = None
     encoding: str | None = None
-    """That of the files, if they are not UTF-8."""
+    """The encoding of the files, if they are not UTF-8."""
     params: Mapping[str, Any] = field(default_factory=dict)
     """Python values, which override all others."""
     without: Sequence[str] = ()

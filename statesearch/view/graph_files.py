@@ -19,7 +19,7 @@ _PNG_DPI, _PNG_INCHES = 110, 56
 
 
 def check_graph_file(path: Path) -> str:
-    """Its extension. Raises now what would stop it being written."""
+    """The file's extension. Raises now what would stop it being written."""
     extension = checked_format(path, "graph")
     if extension not in (*_DATA, ".dot"):
         graphviz.command(otherwise=".dot")

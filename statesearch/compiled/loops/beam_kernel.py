@@ -33,7 +33,7 @@ class Kept(Stored):
 
 
 def parent_of(move: Child) -> Kept:
-    """It lies in the room that other kernels use for a key."""
+    """The node that a move was made from, which is kept where other kernels keep the move's key."""
     return Kept(move.key[0])
 
 
@@ -130,7 +130,7 @@ class BeamKernel(ExpandingKernel):
         return GO_ON
 
     def _absorb(self) -> int:
-        """It can resume after a fault."""
+        """Take in the children of an expansion. After a fault it goes on where it stopped."""
         while (move := self.cursor) < self.cursor_end:
             if (move.hash & 511) * self.team_size >> 9 == self.seat:
                 if self.team_size > 1 and self.store.count >= self.most_candidates:
@@ -225,7 +225,7 @@ class BeamKernel(ExpandingKernel):
         return first, second, number
 
     def _last_in_beam(self, count: int) -> int:
-        """Of the first `count` ids in `order`. This is Hoare's selection."""
+        """The worst candidate that fits the beam, of the first `count` in `order`, by Hoare's selection."""
         order, wanted, low, high = self.order, self.width - 1, 0, count - 1
         while low < high:
             pivot, left, right = self._place(order[(low + high) >> 1]), low, high

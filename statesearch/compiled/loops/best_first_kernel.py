@@ -19,12 +19,12 @@ class BestFirstKernel(GraphKernel):
     reopens: bool
     weight: float
     priority: int
-    """Of the batch."""
+    """The priority that the nodes of the batch share."""
     least_level: int
     stalled: int
     novelty: Novelty
     novel: Queue
-    """Its nodes are in `queue` too."""
+    """The queue of novel nodes, each of which is in `queue` too."""
 
     def choose_node(self) -> int:
         while True:

@@ -60,7 +60,7 @@ class DepthFirstKernel(ParetoKernel):
     node: Node
     """The first that waits."""
     entered: bool
-    """It is accepted, and about to be expanded."""
+    """The current node is accepted, and about to be expanded."""
     last: Node
     """The last that was expanded, or the stand-in for the root's parent."""
     path: Node

@@ -29,7 +29,7 @@ class Member(Struct):
     cost: int
     first: Child
     count: int
-    """Of its children; -1 until it is expanded."""
+    """The number of its children; -1 until it is expanded."""
 
 
 class ExpandingKernel(ParetoKernel):

@@ -77,7 +77,7 @@ class GraphKernel(ExpandingKernel):
         return TIE_BREAKER if fate == NEW_NODE and standing == MUST_TAKE_CARE else fate
 
     def _absorb(self) -> int:
-        """It can resume after a fault."""
+        """Take in the children of an expansion. After a fault it goes on where it stopped."""
         if self.keyed < self.cursor_end and not self.make_keys():
             return NEEDS_BITS
         while self.cursor < self.cursor_end:

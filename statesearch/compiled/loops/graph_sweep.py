@@ -148,7 +148,7 @@ class CompiledGraph:
         self._is_reversed = True
 
     def backward(self, exact: bool) -> Backward:
-        """Its result holds until the next pass."""
+        """The backward pass, whose result is good until the next one begins."""
         kernel, routines = self._kernel, self._routines
         if not self._loop.stored:
             return (yield from backward(self, exact))

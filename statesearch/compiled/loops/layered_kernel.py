@@ -52,7 +52,7 @@ class LayeredKernel(GraphKernel):
         return DUPLICATE
 
     def enlist(self, move: Child, node: int) -> None:
-        """Its place in the store is its place in the layer."""
+        """There is no queue: a node's place in the store is its place in the layer."""
 
     def survey(self) -> int:
         """The least cost among the nodes that wait."""

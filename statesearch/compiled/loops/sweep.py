@@ -55,7 +55,7 @@ class Sweep(ExpandingLoop[SweepKernel]):
         super().handle(status)
 
     def keep_best(self) -> None:
-        """It counts the best paths, and keeps none."""
+        """A sweep counts the best paths, and keeps none."""
 
     def fault_path(self) -> list[int]:
         if not self.kernel.has_parents:  # they are needed only to say how a faulty state is reached

@@ -94,7 +94,7 @@ class Codec(Struct):
     segments: Segment
     state_words: int
     last_word: int
-    """Of a key. Only the bits of `last_mask` belong to it there."""
+    """The index of a key's last word, of which only the bits of `last_mask` belong to the key."""
     last_mask: int
     packer: Routine
     """If there is one: `pack_by_table`, compiled with this table as constants."""
@@ -125,7 +125,7 @@ class Codec(Struct):
             self.unpack_by_table(key, state)
 
     def pack_by_table(self, state: Bytes, key: Words) -> int:
-        """It gives the bits that are outside the ranges."""
+        """Pack a state. Returns any bits that are outside the ranges."""
         borrow = stray = held = 0
         for position in range(self.state_words):
             segment = self.segments + position

@@ -30,7 +30,7 @@ class Stored(Struct):
     link: U32
     """The parent's id, and the flag CLOSED."""
     depth: U32
-    """With the flag BREAKS_TIES."""
+    """The node's depth, with the flag BREAKS_TIES among its bits."""
     older: U32
     """The next in its Pareto front."""
     index: U32

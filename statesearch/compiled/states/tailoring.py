@@ -14,7 +14,7 @@ _ROUTINES = ("pack_by_table", "unpack_by_table")
 
 
 def tailor(codec: Codec, nodes: int) -> None:
-    """It only saves time, so it never waits for another compilation."""
+    """Give the codec code of its own. That only saves time, so it never waits for another compilation."""
     is_of_use = nodes >= _WORTH_LOADING and codec.state_words <= _MOST_WORDS and not codec.packer
     if not is_of_use or native.gathers_bits_quickly() or native.is_busy():
         return

@@ -51,7 +51,7 @@ def _site_of(error: Exception) -> Site:
 
 
 def _report(sites: Iterable[Site]) -> CompileError:
-    """One reason a line, with its advice."""
+    """The error for these refusals: one reason for each line of the rules, with advice."""
     by_line = {site.place and (site.place.path, site.place.line): site for site in reversed(list(sites))}
     found = [
         (s.place, s.reason if "; " in s.reason else f"{s.reason}; {_USUAL_ADVICE}") for s in by_line.values()

@@ -143,7 +143,7 @@ class Code(Flow):
         return Local(self, word, function)
 
     def variable(self, number: Number) -> Local:
-        """One that is set here."""
+        """A new variable, which is set here."""
         local = self.local(constant(number).type)
         local.set(number)
         return local

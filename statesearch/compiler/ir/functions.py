@@ -26,7 +26,7 @@ class Block:
 
 @dataclass(eq=False, repr=False)
 class Function:
-    """It gives an i64. Its entry holds its variables, and goes on to the first block."""
+    """A function that gives an i64. Its entry holds its variables, and goes on to the first block."""
 
     name: str
     use: Literal["exported", "called", "inlined", "rare", "unseen"]

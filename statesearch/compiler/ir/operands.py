@@ -14,7 +14,7 @@ class Word:
     name: str
     bits: int
     items: tuple[Word, ...] = ()
-    """Those of a vector or a pair."""
+    """The types of a vector's items, or of a pair's."""
 
     def __repr__(self) -> str:
         return self.name

@@ -32,7 +32,7 @@ class SetOrder:
         self.reads: dict[Operand, frozenset[object]] = {}
         """The variable of each float that was read from one that such a loop carries."""
         self.totals: dict[Operand, frozenset[object]] = {}
-        """The same, for the results of arithmetic on those."""
+        """The variables behind each result of arithmetic on such floats."""
 
     def began_since(self, earlier: Loops, now: Loops) -> bool:
         return self.matters and not self.loops.isdisjoint(now - earlier)

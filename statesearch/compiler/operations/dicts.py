@@ -23,7 +23,7 @@ _MISSING = "a key is missing"
 
 
 def class_of(value: Value) -> type | None:
-    """One of `MAPPINGS`, or None."""
+    """The value's class if it is a mapping, or else None."""
     cls = type(value.thing) if isinstance(value.type, Known) else sequences.class_of(value)
     return cls if cls in MAPPINGS else dict if cls and container_class(cls) is dict else None
 

@@ -172,7 +172,7 @@ def hash_of(cx: Context, value: Value, inside: bool = False) -> Operand:
 
 
 def spread_hash(cx: Context, value: Value) -> Operand:
-    """Its high bits choose a slot."""
+    """A key's hash, mixed so that its high bits can choose a slot."""
     return cx.code.op("mul", hash_of(cx, value), table_hashes.SPREAD)
 
 

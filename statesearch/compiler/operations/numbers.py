@@ -93,7 +93,7 @@ def _narrow_arithmetic(cx: Context, symbol: str, a: Value, b: Value) -> Value:
 
 
 def library_function(cx: Context, name: str, *operands: Operand) -> Operand:
-    """One of the C library's, as in Python."""
+    """Call a function of the C library, as Python's `math` does."""
     result = cx.code.call_c(name, DOUBLE, *operands)
     cx.check(is_finite(cx, result), f"the result of `{name}` is not a finite number")
     return result

@@ -48,7 +48,7 @@ def _exact_class(cx: Context, value: Value) -> type | None:
 
 
 def _possible_classes(cx: Context, value: Value) -> tuple[type, ...]:
-    """Its class is one of these, or a subclass that behaves alike."""
+    """The classes that a value may have, or have a subclass of that behaves alike."""
     kind = value.type
     if kind == NARROW or (NUMPY in cx.parameters.quirks and kind in (*INTS, MIXED)):
         return int, float, _NumPyNumber

@@ -59,7 +59,7 @@ BINARY: dict[Type, Scalar] = {kind: Scalar("the result of `bin`", kind.word) for
 SETS, MAPPINGS = (set, frozenset), (dict, Counter, defaultdict)
 KEYS, VALUES, ITEMS = (type(getattr({}, name)()) for name in ("keys", "values", "items"))
 PAIRED = (*MAPPINGS, KEYS, VALUES, ITEMS)
-"""Their items are held as pairs of a key and a value."""
+"""The classes whose items are held as pairs of a key and a value."""
 EXACT_FLOATS = 2**53
 MAX_GROUP = 256
 
@@ -278,7 +278,7 @@ class Scratch(Type):
     items: Items
     cls: type
     factory: Any = None
-    """Of a defaultdict."""
+    """The factory, if it is a defaultdict."""
 
     @property
     def words(self) -> tuple[Word, ...]:
@@ -342,7 +342,7 @@ class Address(Type):
 
 @dataclass(frozen=True)
 class Range(Type):
-    """Its start, step and length."""
+    """A range, held as its start, step and length."""
 
     @property
     def words(self) -> tuple[Word, ...]:

@@ -56,7 +56,7 @@ def _refutes(rules: Rules, finder: dict[str, Any], prover: dict[str, Any]) -> bo
 
 
 def compare_counts(rules: Rules, node_limit: int, seconds: float) -> tuple[str, Finding | None]:
-    """Likewise for a sweep of all the states, if the limits allow one."""
+    """What was compared and how the engines differ, in a sweep of all states if the limits allow one."""
     limits = {"max_depth": rules.max_depth, "node_limit": node_limit, "time_limit": seconds}
     counts = []
     for engine in ("python", "compiled"):

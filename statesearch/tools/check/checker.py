@@ -136,7 +136,7 @@ class _Checker:
                 self.report.add(Finding("pruning", f"`transitions` leaves out the moves of {lost}"))
 
     def _guide(self) -> None:
-        """It promises nothing but a number."""
+        """A guide promises nothing, so it only has to give a number."""
         rules, nodes = self.rules, self.survey.nodes[: self.budget.node_limit]
         self.report.checks["guide"] = _states(len(nodes)) if rules.guide else "none"
         for node in nodes if rules.guide else ():

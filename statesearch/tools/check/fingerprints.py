@@ -20,7 +20,7 @@ class Seen(NamedTuple):
     state: str
     representative: str = ""
     moves: Sequence[str] = ()
-    """Of each move's state and value, sorted. An action changes no result."""
+    """The digests of each move's state and value, sorted. An action changes no result."""
     ending: str = ""
     actions: str = ""
     error: str = ""

@@ -44,7 +44,7 @@ class Vertex:
     number: int
     parent: Vertex | None
     index: int
-    """Of the move from `parent`."""
+    """The index of the move from `parent`."""
     action: Any
     value: float
     depth: int

@@ -11,7 +11,7 @@ from statesearch.tools.replay.searches import Searches
 from statesearch.tools.replay.walk import Walk
 
 SWEEP_SECONDS, HINT_SECONDS = 3.0, 5.0
-"""Unless a time or node limit was given."""
+"""The times for the sweep and for a hint, unless a time or node limit was given."""
 _GLANCE_SECONDS, _GLANCE_NODES = 0.15, 3_000  # after every move, so it must not be felt
 
 

@@ -26,7 +26,7 @@ class Position(NamedTuple):
     parent: int
     """The position from which it was first reached; -1 at the start."""
     moves: list[tuple[Choice, int]]
-    """Each with the position that it leads to."""
+    """The moves, each with the position that it leads to."""
     to_go: float | None
     hint: int | None
     """An index into `moves`."""

@@ -12,7 +12,7 @@ EVIDENCE_CASES = 100
 EVIDENCE_WRONG = 5
 """... and only if it gave the program's wrong answer on so many of those."""
 LIKELY_WRONG = 3
-"""So many make it likely."""
+"""So many wrong answers that a mistake explains make it likely."""
 SECONDS = 60
 _SCREENED_CASES = 1000
 

@@ -12,7 +12,7 @@ from statesearch.view.pages.packing import Packer, page
 from statesearch.view.words import noun_of
 
 MOST_CELLS = 100_000_000
-"""Of all the boards together, each of which the problem must draw."""
+"""The most cells of all the boards together, each of which the problem must draw."""
 
 
 def to_html(name: str, rules: Rules, positions: Iterable[Position]) -> str:

@@ -17,7 +17,7 @@ _BOARD_LINES = 60
 
 
 def _share(part: int, whole: int) -> str:
-    """It rounds to neither 0% nor 100% unless it is so."""
+    """A percentage, which is 0% or 100% only if that is exact."""
     return f"{min(max(round(100 * part / whole), part > 0), 99 + (part == whole))}%"
 
 
