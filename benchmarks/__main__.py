@@ -16,11 +16,33 @@ from benchmarks.suite import SUITE, warm_up
     "--data", type=Path, default=HERE.parents[1] / "shared/data/public", help="The public instances."
 )
 @click.option("--chart", type=Path, help="Draw the times against C++ to this file.")
-def main(names: tuple[str, ...], repeats: int, data: Path, chart: Path | None) -> None:
+@click.option("--other", type=Path, help="A Python that has another version, for `edit` and `version`.")
+@click.option("--puzzle", "puzzles", type=Path, multiple=True, help="One more Python file for `edit`.")
+def main(
+    names: tuple[str, ...],
+    repeats: int,
+    data: Path,
+    chart: Path | None,
+    other: Path | None,
+    puzzles: tuple[Path, ...],
+) -> None:
     """Run the named benchmarks, or all (about an hour and 4 GB). Answers that disagree are an error."""
     figures: list[Figure] = []
     with tempfile.TemporaryDirectory() as folder:
-        bench = Bench(Path(folder), data.resolve(), repeats, {"STATESEARCH_CACHE": f"{folder}/cache"})
+        # Python keeps its bytecode, as it does for an installed package.
+        environment = {
+            "STATESEARCH_CACHE": f"{folder}/cache",
+            "PYTHONPYCACHEPREFIX": f"{folder}/bytecode",
+            "PYTHONDONTWRITEBYTECODE": "",
+        }
+        bench = Bench(
+            Path(folder),
+            data.resolve(),
+            repeats,
+            environment,
+            other and other.absolute(),
+            [file.resolve() for file in puzzles],
+        )
         warm_up(bench)
         for name in names or SUITE:
             print(f"{name}: {SUITE[name].__doc__}", flush=True)

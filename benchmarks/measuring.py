@@ -62,6 +62,7 @@ class Run:
     expanded: int = 0
     stored: int = 0
     witness_seconds: float = 0
+    promise_seconds: float = 0
 
 
 class Runs:
@@ -69,9 +70,9 @@ class Runs:
 
     def __init__(self, runs: Sequence[Run]) -> None:
         self.answer = runs[0].answer
-        self.seconds, self.wall, self.peak_bytes, self.expanded, self.stored, self.witness_seconds = (
-            Series(tuple(getattr(run, column.name) for run in runs)) for column in fields(Run)[1:]
-        )
+        columns = [Series(tuple(getattr(run, column.name) for run in runs)) for column in fields(Run)[1:]]
+        self.seconds, self.wall, self.peak_bytes, self.expanded, self.stored = columns[:5]
+        self.witness_seconds, self.promise_seconds = columns[5:]
 
     @property
     def rate(self) -> Series:
@@ -105,6 +106,9 @@ class Bench:
     data: Path
     repeats: int
     environment: dict[str, str] = field(default_factory=dict)
+    other: Path | None = None
+    """A Python that has another version of statesearch."""
+    puzzles: Sequence[Path] = ()
 
     def process(self, *command: object, stdin: str = "", **environment: str) -> tuple[str, float, int]:
         """A command's output, wall time and peak resident bytes."""
@@ -138,8 +142,9 @@ class Bench:
         expanded, stored = (
             sum(row.get(key, row.get("states", 0)) for row in rows) for key in ("expanded", "stored")
         )
-        seconds, witness = (sum(row.get(key, 0) for row in rows) for key in ("seconds", "witness_seconds"))
-        return Run(answer, seconds, wall, peak, expanded, stored, witness)
+        keys = "seconds", "witness_seconds", "promise_seconds"
+        seconds, witness, promises = (sum(row.get(key, 0) for row in rows) for key in keys)
+        return Run(answer, seconds, wall, peak, expanded, stored, witness, promises)
 
     def statesearch(self, *arguments: object, stdin: str = "", **environment: str) -> Run:
         given = ("--input", "-") if stdin else ()

@@ -59,24 +59,3 @@ def plain_cpp(bench: Bench) -> Iterator[Figure]:
         ratios.append(compiled.seconds / cpp.seconds)
         yield Figure(f"plain {name}", ratios[-1], f"{TIME} hand-written C++")
     yield Figure("plain, geometric mean of 4", geometric_mean(ratios), f"{TIME} hand-written C++")
-
-
-def edit(bench: Bench) -> Iterator[Figure]:
-    """The wait for compiled code after an edit to the rules, with the kernels cached."""
-    cache, ratios = Path(bench.empty_cache()), []
-
-    def wait(puzzle: Path, tier: str) -> Run:
-        for entry in cache.glob("rules-*"):
-            entry.unlink()
-        code = "import sys, statesearch as s; p = s.load(sys.argv[1])\n"
-        code += "print(s.solve(p, engine='compiled', node_limit=1).compile_seconds)"
-        environment = {"STATESEARCH_CACHE": str(cache), "STATESEARCH_TIER": tier}
-        output, wall, peak = bench.process(sys.executable, "-c", code, puzzle, **environment)
-        return Run([], float(output), wall, peak)
-
-    for puzzle in sorted(FOLDER.glob("*.py")):
-        wait(puzzle, "quick")
-        tiers = {f"{puzzle.stem}, {tier}": partial(wait, puzzle, tier) for tier in ("quick", "optimized")}
-        quick, optimized = bench.race(tiers)
-        ratios.append(quick.seconds / optimized.seconds)
-    yield Figure("the wait after an edit", geometric_mean(ratios), f"{TIME} the wait for optimized code")

@@ -10,7 +10,8 @@ from math import factorial
 
 from benchmarks.hard import anytime, beam, dynamic, xsokoban
 from benchmarks.measuring import HERE, TIME, Bench, Figure, Run, Series, Skipped
-from benchmarks.plain import edit, plain, plain_cpp
+from benchmarks.overheads import checks, edit, version
+from benchmarks.plain import plain, plain_cpp
 
 COMPILED = ("--engine", "compiled")
 
@@ -166,29 +167,6 @@ def auto(bench: Bench) -> Iterator[Figure]:
     yield Figure(f"auto, the worst of {len(samples)} shipped samples ({worst})", samples[worst], unit, 1.2)
 
 
-def witness(bench: Bench) -> Iterator[Figure]:
-    """What the witness takes from a search."""
-    board = (HERE.parent / "tests" / "data" / "young_shark_7x7.txt").read_text()
-    for name, command, given in (
-        ("shark dfs", ("run", "young_shark", "--strategy", "dfs"), lambda: board),
-        ("2x5 sweep", ("count", "sliding_tiles"), lambda: _ordered(2, 5)),
-        ("A*", ("run", "sliding_tiles", "--strategy", "astar"), lambda: bench.korf()[1]),
-        ("IDA*", ("run", "sliding_tiles", "--strategy", "idastar"), lambda: bench.korf()[0]),
-    ):
-        run = partial(bench.run, sys.executable, HERE / "witness_cost.py", stdin=given())
-        flags = (*command, *COMPILED, "--input", "-", "--json")
-        flags += ("--set", "goal=blank-first") * ("sliding_tiles" in command)
-        absent, present = bench.race(
-            {f"{name}, {way}": partial(run, way, *flags) for way in ("absent", "timed")}
-        )
-        yield Figure(
-            f"witness, {name}", present.witness_seconds / present.seconds / 0.01, "% of the search's time"
-        )
-        yield Figure(
-            f"witness, {name}", present.seconds / absent.seconds, f"{TIME} a search without it", 1.05
-        )
-
-
 def python(bench: Bench) -> Iterator[Figure]:
     """The Python engine on tuple states: BFS on the 8-puzzle, and A* on Korf's instance 9."""
     for strategy, puzzle in (
@@ -261,9 +239,10 @@ _ALL = (
     idastar,
     plain,
     plain_cpp,
-    edit,
     auto,
-    witness,
+    checks,
+    edit,
+    version,
     python,
     peers,
     dynamic,

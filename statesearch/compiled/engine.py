@@ -3,17 +3,10 @@
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, closing
 from functools import partial
+from pkgutil import resolve_name
 from typing import Any, Protocol
 
-from statesearch.compiled.beam_team import LEAST_WIDTH, MOST_THREADS, BeamTeam
-from statesearch.compiled.loops.beam import Beam
-from statesearch.compiled.loops.bidirectional import Bidirectional
-from statesearch.compiled.loops.depth_first import DepthFirst
-from statesearch.compiled.loops.graph import BestFirst, Layered
-from statesearch.compiled.loops.graph_sweep import GraphSweep
-from statesearch.compiled.loops.sweep import Sweep
 from statesearch.compiled.program import Blueprint, Program
-from statesearch.compiled.team import Team
 from statesearch.compiled.threads import Threads
 from statesearch.compiled.witness import Witness
 from statesearch.interpreted.engine import PythonEngine
@@ -34,20 +27,25 @@ from statesearch.search.loops import (
 )
 from statesearch.search.rules import Rules
 
-_HOSTS: dict[type, Any] = {
-    DepthFirstPlan: DepthFirst,
-    BestFirstPlan: BestFirst,
-    LayeredPlan: Layered,
-    BeamPlan: Beam,
-    BidirectionalPlan: Bidirectional,
-    SweepPlan: Sweep,
-    GraphSweepPlan: GraphSweep,
+_HOSTS: dict[type, str] = {
+    DepthFirstPlan: "depth_first:DepthFirst",
+    BestFirstPlan: "graph:BestFirst",
+    LayeredPlan: "graph:Layered",
+    BeamPlan: "beam:Beam",
+    BidirectionalPlan: "bidirectional:Bidirectional",
+    SweepPlan: "sweep:Sweep",
+    GraphSweepPlan: "graph_sweep:GraphSweep",
 }
+"""Each is imported when it is first needed, as the user waits for that."""
 _REHEARSAL_BYTES = 1 << 28
 
 
+def _host_of(plan: Plan) -> Any:
+    return resolve_name(f"statesearch.compiled.loops.{_HOSTS[type(plan)]}")
+
+
 def blueprint_for(plan: Plan, rules: Rules) -> Blueprint:
-    blueprint: Blueprint = _HOSTS[type(plan)].blueprint(plan, rules)
+    blueprint: Blueprint = _host_of(plan).blueprint(plan, rules)
     return blueprint
 
 
@@ -78,7 +76,7 @@ class CompiledEngine:
         """The rules loop over a set, so Python may make the same moves in another order."""
 
     def _host(self, program: Program, plan: Plan, ledger: Ledger) -> Any:
-        loop = _HOSTS[type(plan)](program, ledger, self.witness, self.threads)
+        loop = _host_of(plan)(program, ledger, self.witness, self.threads)
         loop.in_python_order = partial(self._reordered, program, plan)
         loop.in_background = self.source.in_background
         loop.set_up(plan)
@@ -115,15 +113,18 @@ class CompiledEngine:
                 self.witness.follow(loop, loop.program.root, indices)
 
     def depth_first(self, plan: DepthFirstPlan, ledger: Ledger) -> DepthFirstLoop:
-        make: Callable[[Ledger], DepthFirst] = lambda share: self._loop(plan, share)  # noqa: E731
-        return Team(make, plan, ledger, self.workers) if self.workers > 1 else make(ledger)
+        if self.workers == 1:
+            return self._loop(plan, ledger)  # type: ignore[no-any-return]
+        from statesearch.compiled.team import Team
+
+        return Team(partial(self._loop, plan), plan, ledger, self.workers)
 
     def loop(self, plan: Plan, ledger: Ledger) -> Loop:
-        threads = (
-            min(self.workers, MOST_THREADS, plan.width // LEAST_WIDTH) if isinstance(plan, BeamPlan) else 1
-        )
-        if threads > 1 and isinstance(plan, BeamPlan):
-            return BeamTeam(self._loop, plan, ledger, threads)
+        if self.workers > 1 and isinstance(plan, BeamPlan):
+            from statesearch.compiled.beam_team import LEAST_WIDTH, MOST_THREADS, BeamTeam
+
+            if (threads := min(self.workers, MOST_THREADS, plan.width // LEAST_WIDTH)) > 1:
+                return BeamTeam(self._loop, plan, ledger, threads)
         return self._loop(plan, ledger)  # type: ignore[no-any-return]
 
     def sweep(self, plan: SweepPlan, ledger: Ledger) -> SweepLoop:

@@ -5,6 +5,7 @@ import threading
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
 from functools import cache, lru_cache, partial
+from glob import glob
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, cast
 
@@ -37,6 +38,7 @@ from statesearch.compiler.refusals import Unsupported
 from statesearch.compiler.types.facts import UNORDERED, Facts, Reshape
 from statesearch.core.cache import key_of
 from statesearch.core.errors import CompileError
+from statesearch.core.places import PACKAGE
 from statesearch.core.problem import Move
 from statesearch.core.record import Record
 from statesearch.search.rules import Rules
@@ -128,9 +130,9 @@ def history_of(_: object) -> History:
 @cache
 def own_source() -> str:
     """A kernel's code depends on nothing else, so a warm start need not translate it."""
-    package = Path(__file__).parent.parent
-    files = [*package.glob("compile[dr]/**/*.py"), package / "core/values.py", *package.glob("search/*.py")]
-    return key_of(sys.version, *(file.read_bytes() for file in sorted(files)))
+    patterns = "compile[dr]/*.py", "compile[dr]/*/*.py", "core/values.py", "search/*.py"
+    files = sorted(PACKAGE + file for pattern in patterns for file in glob(pattern, root_dir=PACKAGE))
+    return key_of(sys.version, *(Path(file).read_bytes() for file in files))
 
 
 def _unit(subject: object, layout: Layout, fixed: dict[Field, Any], on_work: Callable[[], None]) -> Unit:
@@ -252,7 +254,7 @@ class Program:
             known.texts[is_first] = key_of(module_text(functions))
         return functions, known.texts[is_first]
 
-    def load(self, witnessed: bool, on_translated: Callable[[], None]) -> None:
+    def load(self, witnessed: bool, races: bool, on_translated: Callable[[], None]) -> None:
         blueprint, (entry_points, text) = self.blueprint, self.entry_points()
         entries = tuple(entry.method for entry in blueprint.entries)
         codec: dict[Field, Any] = {vars(Codec)["has_pext"]: native.gathers_bits_quickly()}
@@ -280,6 +282,8 @@ class Program:
             count_blocks(entry_points),
             witnessed,
         )
+        if races:
+            tiers.avoid_waiting()
         kernels = [own] * (not blueprint.fused) + [(Store, _STORE_ROUTINES, codec)] * blueprint.has_store
         modules = [(module(*kernel), kernel[1]) for kernel in kernels]
         rules = None if tiers.routines else tiers.module()

@@ -8,6 +8,7 @@ from time import perf_counter
 from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
+from statesearch.core import cache as disk
 from statesearch.core.record import Record
 from statesearch.search.contents import members
 from statesearch.search.loops import Cancelled
@@ -15,7 +16,7 @@ from statesearch.search.rules import Fault, Rules
 from statesearch.search.watchdog import until_overdue
 
 _EXPANSIONS, _HURRIED_EXPANSIONS = 300, 30
-_SECONDS, _SECONDS_FOR_AN_OUTLIER = 0.04, 2.0
+_SECONDS, _SECONDS_FOR_AN_OUTLIER = 0.02, 2.0
 _LONGEST_WALK, _MOST_MOVES, _KEPT_MOVES = 60, 2000, 4
 
 
@@ -51,7 +52,13 @@ def _children(rules: Rules, state: Any, most: int | None) -> Iterator[Any]:
 
 
 class Samples:
-    def __init__(self, root: Any, goals: list[Any]) -> None:
+    def __init__(self, rules: Rules) -> None:
+        root, goals, cls = rules.root, list(rules.goals), type(rules.problem)
+        name = disk.key_of(cls.__module__, cls.__qualname__, str(getattr(cls, "_family", "")))
+        self._record = f"rules-{name}.walk"
+        self._steps = self.earlier_steps = int(disk.read(self._record) or 0)
+        """How far the first walks went when these rules were last compiled, or 0. Going just as far again
+        gives the same layout, whose code the cache has."""
         self._needed, self._walked, self._faulty = [root, *goals], dict[Any, None](), list[Any]()
         self._unseen: list[Any] = []
         self._starts = [] if _keeps_its_shape(root) else [root, *goals[:2]]
@@ -71,9 +78,24 @@ class Samples:
             self._starts, self._needed = [*self._starts, state], [*self._needed, state]
             _within(_SECONDS_FOR_AN_OUTLIER, lambda: self._needed.extend(_children(rules, state, None)))
         if starts := self._starts:
-            self._starts, end = [], perf_counter() + _SECONDS
-            steps = islice(self._walks(rules, starts), _HURRIED_EXPANSIONS if is_hurried else _EXPANSIONS)
-            _within(2 * _SECONDS, lambda: any(perf_counter() > end for _ in steps))
+            most = _HURRIED_EXPANSIONS if is_hurried else _EXPANSIONS
+            repeats = 0 if self._faulty else self.earlier_steps
+            steps = enumerate(islice(self._walks(rules, starts), min(most, repeats or most)), 1)
+            self._starts, end = [], perf_counter() + _SECONDS * (5 if repeats else 1)
+
+            def walk() -> None:
+                for step, _ in steps:
+                    self._steps = self._steps if self._faulty or is_hurried else step
+                    if perf_counter() > end:
+                        break
+
+            _within(6 * _SECONDS, walk)
+
+    def remember(self) -> None:
+        """The rules have been compiled."""
+        if not self.earlier_steps:
+            self.earlier_steps = self._steps or _EXPANSIONS
+            disk.write(self._record, b"%d" % self.earlier_steps)
 
     def _walks(self, rules: Rules, starts: list[Any]) -> Iterator[None]:
         while True:
@@ -101,4 +123,4 @@ _samples: WeakKeyDictionary[Rules, Samples] = WeakKeyDictionary()
 
 
 def samples_of(rules: Rules) -> Samples:
-    return _samples.get(rules) or _samples.setdefault(rules, Samples(rules.root, list(rules.goals)))
+    return _samples.get(rules) or _samples.setdefault(rules, Samples(rules))

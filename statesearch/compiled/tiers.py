@@ -11,6 +11,7 @@ from statesearch.compiler.ir.functions import Function
 from statesearch.compiler.llvm import native
 from statesearch.compiler.machine import Routine
 from statesearch.core import cache as disk
+from statesearch.core.values import INFINITY
 
 QUICK_SECONDS = 0.05
 """The time that a search runs in quick code before optimizing is worth a try."""
@@ -36,13 +37,23 @@ class Tiers:
         """A byte for each block: 1 until Python has checked a state that reached it."""
         self.routines: dict[str, Routine] = {}
         self.seconds = 0.0
-        self._due = float("inf") if only else QUICK_SECONDS if self.is_quick else _STALE_SECONDS
+        self._due = INFINITY if only else QUICK_SECONDS if self.is_quick else _STALE_SECONDS
+
+    def avoid_waiting(self) -> None:
+        """Start in quick code if the cache lacks the optimized. Python could win the race against that in
+        every run, and so leave it unmade."""
+        is_chosen = self.routines or self.is_quick or self._due == INFINITY
+        if not (is_chosen or native.is_cached("rules", self._identity(self._probes, is_quick=False))):
+            self.is_quick, self._probes, self._due = True, b"\1" * len(self._probes), 0
+
+    def _identity(self, probes: bytes, is_quick: bool) -> str:
+        return disk.key_of(self.identity, probes, str(is_quick))
 
     def module(self) -> native.Module:
         return self._module(self._probes, self.is_quick)
 
     def _module(self, probes: bytes, is_quick: bool) -> native.Module:
-        identity = disk.key_of(self.identity, probes, str(is_quick))
+        identity = self._identity(probes, is_quick)
         return native.Module("rules", identity, lambda: self.write(probes), "quick" if is_quick else "rules")
 
     def confirm(self, unreached: bytes) -> None:
@@ -56,7 +67,7 @@ class Tiers:
             return None
         if self.is_quick:  # should this process end first, the next one optimizes from the start
             disk.write(self._record, probes)
-        due, self._due = 4 * self.seconds + _STALE_SECONDS, float("inf")
+        due, self._due = 4 * self.seconds + _STALE_SECONDS, INFINITY
 
         def optimize() -> None:
             with suppress(RuntimeError):  # the code that runs is right, and only slower

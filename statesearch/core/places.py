@@ -25,7 +25,7 @@ Locator = Callable[[int, int], Place | None]
 """From a line (from 1) and UTF-8 column offset of generated code to where the user wrote it, if they did."""
 
 _sources: dict[str, tuple[str, Locator | None]] = {}
-_PACKAGE = str(Path(__file__).parent.parent / "_")[:-1]
+PACKAGE = str(Path(__file__).parent.parent / "_")[:-1]
 _STANDARD_LIBRARY = sysconfig.get_path("stdlib")
 
 
@@ -45,7 +45,7 @@ def user_place(filename: str, line: int, offset: int = 0) -> Place | None:
     if locate := _sources.get(filename, ("", None))[1]:
         return locate(line, offset)
     standard = filename.startswith(_STANDARD_LIBRARY) and "site-packages" not in filename
-    if standard or filename.startswith((_PACKAGE, "<frozen")):
+    if standard or filename.startswith((PACKAGE, "<frozen")):
         return None
     return Place(filename, line, None, linecache.getline(filename, line).strip())
 

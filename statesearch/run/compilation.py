@@ -17,6 +17,7 @@ from statesearch.run.memory import COMPILER_BYTES, addresses_left
 from statesearch.run.session import Progress, Session
 from statesearch.search.loops import Plan
 from statesearch.search.rules import Rules
+from statesearch.search.watchdog import without_collector
 
 if TYPE_CHECKING:
     from statesearch.compiled.program import Program
@@ -58,7 +59,7 @@ class Compilation(Generic[T]):
         interval = sys.getswitchinterval()
         sys.setswitchinterval(_QUICK_SWITCH)
         try:
-            self._outcome.set_result(self._job(self))
+            self._outcome.set_result(without_collector(lambda: self._job(self)))
             self.succeeded_at = perf_counter()
         except BaseException as error:
             self._outcome.set_exception(error)
@@ -81,20 +82,23 @@ class Compilation(Generic[T]):
         return self._outcome.result()
 
 
-def make_program(rules: Rules, plan: Plan, witnessed: bool, compilation: "Compilation[Program]") -> "Program":
+def make_program(
+    rules: Rules, plan: Plan, witnessed: bool, races: bool, compilation: "Compilation[Program]"
+) -> "Program":
     from statesearch.compiled.engine import blueprint_for
     from statesearch.compiled.program import Program
 
     program = Program(rules, blueprint_for(plan, rules), compilation.stop_if_abandoned)
-    program.load(witnessed, compilation.leaves_gil.set)
+    program.load(witnessed, races, compilation.leaves_gil.set)
     return program
 
 
 class Programs:
     """The machine code of one search's loops."""
 
-    def __init__(self, rules: Rules, session: Session, clock: Clock) -> None:
-        self.rules, self.session, self.clock = rules, session, clock
+    def __init__(self, rules: Rules, session: Session, clock: Clock, races: bool) -> None:
+        """If it `races`, Python searches until the code is ready."""
+        self.rules, self.session, self.clock, self.races = rules, session, clock, races
         self.off_clock, self.is_past_deadline = clock.paused, clock.is_past_deadline
         self.pending: Compilation[Program] | None = None
         self._plan: Plan | None = None  # that it is for
@@ -104,10 +108,14 @@ class Programs:
         with self.clock.paused():
             samples_of(self.rules).gather(self.rules, is_hurried=self.session.compile_seconds > _LONG_WAIT)
 
+    @property
+    def were_compiled_before(self) -> bool:
+        return bool(samples_of(self.rules).earlier_steps)
+
     def start(self, plan: Plan) -> None:
         self._plan, self.pending = (
             plan,
-            Compilation(partial(make_program, self.rules, plan, self.session.witnessed)),
+            Compilation(partial(make_program, self.rules, plan, self.session.witnessed, self.races)),
         )
 
     def compile(self, plan: Plan) -> "Program":
@@ -119,6 +127,7 @@ class Programs:
         with self.clock.paused():
             self.session.report(Progress("compiling"))
             program, self.pending = self.pending.result(), None
+            samples_of(self.rules).remember()
         if program.unordered and self.session.shares_paths:
             raise CompileError(
                 "on a cluster, a loop over a set is not compiled; loop over `sorted(...)` of it"

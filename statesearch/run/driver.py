@@ -1,6 +1,5 @@
 """The one driver of every loop: it runs them in slices, and sees to limits and progress."""
 
-import gc
 from collections.abc import Callable, Generator
 from contextlib import closing
 from functools import partial
@@ -28,6 +27,7 @@ from statesearch.search.loops import (
 )
 from statesearch.search.rules import Fault, Rules
 from statesearch.search.strategies import Run, Steps
+from statesearch.search.watchdog import without_collector
 
 T = TypeVar("T")
 
@@ -240,13 +240,9 @@ class Driver:
 
     def _advance(self, loop: Loop, until: int) -> bool:
         ledger = self.ledger
-        before, collecting = ledger.expanded, gc.isenabled()
-        gc.disable()  # the collector would walk millions of nodes that are all alive
-        try:
-            over = loop.advance(until)
-        finally:
-            if collecting:
-                gc.enable()
+        before = ledger.expanded
+        # The collector would walk millions of nodes that are all alive.
+        over = without_collector(lambda: loop.advance(until))
         passed, size = self.clock.tick(), self._slices.get(type(loop), 1)
         if passed > 2 * SLICE:
             self._slices[type(loop)] = max(1, size // 2)

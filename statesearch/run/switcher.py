@@ -23,6 +23,8 @@ PATIENCE = 0.15
 """Seconds of Python search after which `auto` starts to compile."""
 HEAD_START = 0.3
 """Seconds for which the search then leaves the GIL to the compiler. A batch adds a tenth of its time."""
+WARM_HEAD_START = 2.0
+"""The same for rules that an earlier run compiled. Their code is likely to be in the cache."""
 
 
 class Restart(Exception):
@@ -38,7 +40,7 @@ class Switcher:
         self, rules: Rules, options: Options, session: Session, clock: Clock, warn: Callable[[str], None]
     ) -> None:
         self.rules, self.options, self.session, self.clock, self._warn = rules, options, session, clock, warn
-        self._programs = Programs(rules, session, clock)
+        self._programs = Programs(rules, session, clock, races=options.engine == "auto")
         self.plan: Plan | None = None
         """The plan of the loop that ran last."""
         self.use(PythonEngine(rules))
@@ -63,8 +65,8 @@ class Switcher:
         with self.clock.paused():
             from statesearch.compiled.engine import CompiledEngine
 
-            races = self.options.engine == "auto"
-            return CompiledEngine(self._programs, self.options.cores, races, self.session.witnessed)
+            programs = self._programs
+            return CompiledEngine(programs, self.options.cores, programs.races, self.session.witnessed)
 
     def _consider_compiling(self, since_tick: float = 0) -> bool:
         """Start once this search is long, or is no easy one in a long batch that can afford it."""
@@ -87,8 +89,10 @@ class Switcher:
     def switch_if_ready(self) -> None:
         """Between two slices."""
         if self._consider_compiling() and (pending := self._programs.pending):
+            is_warm = self._programs.were_compiled_before and self.clock.seconds > PATIENCE
+            head_start = WARM_HEAD_START if is_warm else HEAD_START
             with self.clock.paused():
-                pending.leaves_gil.wait(max(0, HEAD_START - self.clock.compile_seconds))
+                pending.leaves_gil.wait(max(0, head_start - self.clock.compile_seconds))
             if pending.is_done():
                 self.switch()
 

@@ -89,12 +89,18 @@ def until_overdue(work: Callable[[], T], is_overdue: Callable[[], Exception | bo
             struck, why = time.perf_counter(), answer
             ctypes.pythonapi.PyThreadState_SetAsyncExc(thread, ctypes.py_object(_Overdue))
 
-    collecting = gc.isenabled()
-    gc.disable()  # the collector runs finalizers, which would report the exception on standard error
     try:
-        return watching(work, look)
+        # The collector runs finalizers, which would report the exception on standard error.
+        return without_collector(lambda: watching(work, look))
     except _Overdue:
         raise why if isinstance(why, Exception) else Cancelled("time_limit") from None
+
+
+def without_collector(work: Callable[[], T]) -> T:
+    if not gc.isenabled():
+        return work()
+    try:
+        gc.disable()
+        return work()
     finally:
-        if collecting:
-            gc.enable()
+        gc.enable()

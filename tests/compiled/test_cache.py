@@ -81,7 +81,7 @@ def solve_afresh(monkeypatch, kept=[]):  # noqa: B006
 @pytest.mark.parametrize("damage", DAMAGE)
 def test_damaged_code_is_rebuilt(damage, empty_cache, monkeypatch):
     assert solve_afresh(monkeypatch) == 6
-    (entry,) = empty_cache.glob("rules-*")
+    (entry,) = empty_cache.glob("rules-*.o")
     whole = entry.read_bytes()
     damage(entry)
     assert solve_afresh(monkeypatch) == 6

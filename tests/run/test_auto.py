@@ -3,16 +3,18 @@
 import itertools
 import json
 import threading
+from functools import partial
 
 import pytest
 from support import run
 
-from statesearch import Move, Problem, Record, solve
-from statesearch.compiled import witness
+from statesearch import Move, Problem, Record, define, solve
+from statesearch.compiled import samples, tiers, witness
 from statesearch.compiler.llvm import native
 from statesearch.core.options import Options
 from statesearch.run import compilation, solver
 from statesearch.run.session import Session
+from statesearch.search.rules import Rules
 from statesearch.solving.solve import solve_with
 
 
@@ -62,6 +64,42 @@ def test_python_goes_on_while_llvm_works_and_may_win(monkeypatch):
     solved.set()
     assert (result.engine, result.value, result.note.count("\n")) == ("python", 5000, 0)
     assert unfinished.abandoned and unfinished.is_done(120)
+
+
+def test_a_warm_cache_is_used_though_its_optimized_code_was_never_finished(tmp_path, monkeypatch):
+    class Again(Chain):
+        def is_goal(self, at):
+            return at.n * 11 == self.length * 11
+
+    monkeypatch.setenv("STATESEARCH_CACHE", str(tmp_path))
+    monkeypatch.setattr(tiers, "QUICK_SECONDS", 0)
+    monkeypatch.setattr(compilation.Programs, "in_background", lambda *_: None)
+    solve(Again(50_000), engine="compiled")
+    assert list(tmp_path.glob("rules-*.blocks"))
+
+    monkeypatch.setattr(tiers, "_known", {})
+    monkeypatch.setattr(native, "object_code", None)
+    monkeypatch.setattr("statesearch.run.switcher.PATIENCE", -1)
+    monkeypatch.setattr("statesearch.run.switcher.HEAD_START", 0)
+    monkeypatch.setattr("statesearch.run.switcher.WARM_HEAD_START", 600)
+    assert solve(Again(50_000)).engine == "compiled"
+
+
+def test_a_later_run_samples_the_same_states_on_a_faster_machine(tmp_path, monkeypatch):
+    def walked():
+        rules = Rules(define(1, successors=successors, goal=0))
+        samples.samples_of(rules).gather(rules)
+        samples.samples_of(rules).remember()
+        return samples.samples_of(rules).so_far().walked
+
+    def successors(n):
+        return n + 1, n * 2
+
+    monkeypatch.setenv("STATESEARCH_CACHE", str(tmp_path))
+    monkeypatch.setattr(samples, "perf_counter", partial(next, itertools.count(0, samples._SECONDS / 10)))
+    first = walked()
+    monkeypatch.setattr(samples, "perf_counter", lambda: 0)
+    assert first and walked() == first
 
 
 def test_compiled_code_that_is_slower_is_given_up(compile_at_once, monkeypatch):

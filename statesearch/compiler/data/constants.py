@@ -100,8 +100,8 @@ class Reader:
         return self._value("answer", fetch, things)
 
     def _value(self, purpose: str, fetch: Fetch, things: tuple[Any, ...]) -> Any:
-        objects = (_Found(self._numbers[id(t)]) if id(t) in self._numbers else _Given(t) for t in things)
-        result = self._take(Look(purpose, fetch, tuple(objects)))
+        objects = [_Found(self._numbers[id(t)]) if id(t) in self._numbers else _Given(t) for t in things]
+        result = self._results.get(look := Look(purpose, fetch, tuple(objects))) or self._take(look)
         if result is Unreadable:
             raise Unreadable("Python fails here")
         return result

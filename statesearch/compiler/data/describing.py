@@ -160,8 +160,7 @@ def describe(values: Sequence[Any], key: Hashable, parameters: Parameters, depth
     if cls is complex:
         parts = Number(FLOAT if kinds == {complex} else MIXED, 64)
         return make_struct([parts, parts], complex, key, parameters)
-    named = len(kinds) == 1 and is_row_class(kind)
-    named = named and not any(map(hides_class_attribute, values if kind.__dictoffset__ else ()))
+    named = len(kinds) == 1 and is_row_class(kind) and not hides_class_attribute(*values)
     if not named and len(kinds) == 1 and not container_class(kind) and kind is not bytes:
         return describe_variant(values, key, parameters, inner, id)
     lengths = set() if named else set(map(len, values))
@@ -193,10 +192,11 @@ def is_row_class(cls: type) -> bool:
     return bool(field_names(cls)) and not (issubclass(cls, tuple) and overrides(cls, "__iter__", "__len__"))
 
 
-def hides_class_attribute(row: Any) -> bool:
+def hides_class_attribute(*rows: Any) -> bool:
     """An attribute that is no field is left behind, and the class's own must not stand in for it."""
-    cls = type(row)
-    return any(hasattr(cls, name) for name in getattr(row, "__dict__", {}).keys() - set(field_names(cls)))
+    cls = type(rows[0])
+    names = set[str]().union(*map(vars, rows)) if cls.__dictoffset__ else set()
+    return any(hasattr(cls, name) for name in names.difference(field_names(cls)))
 
 
 def _is_row_of_fields(row: tuple[Any, ...]) -> bool:

@@ -180,7 +180,7 @@ class Layout:
 
     def _is_named(self, rows: Sequence[Any], kinds: set[type], key: Hashable) -> bool:
         named = len(kinds) == 1 and is_row_class(type(rows[0])) and key not in self.unnamed
-        return named and not any(map(hides_class_attribute, rows if type(rows[0]).__dictoffset__ else ()))
+        return named and not hides_class_attribute(*rows)
 
     def _row_class(self, rows: Sequence[Any], kinds: set[type], family: type, key: Hashable) -> type:
         if family is complex:
@@ -243,10 +243,11 @@ class Layout:
 
     def _set(self, rows: Sequence[Any], key: Hashable, depth: int) -> Storage:
         distinct = {id(member): member for row in rows for member in row}.values()
-        members = list({(classes_in(member), member): member for member in distinct}.values())
+        classified = {(classes_in(member), member): member for member in distinct}
+        members = list(classified.values())
         self._describe(members, (key, "member"), depth + 1)  # which refuses what no state may hold
         kind = " ".join(sorted(set(map(kind_of, members))))
-        self._members.setdefault(kind, set()).update((classes_in(member), member) for member in members)
+        self._members.setdefault(kind, set()).update(classified)
         if (universe := self._universes.get(kind, ())) is None:
             return self._sequence(rows, frozenset, key, depth)
         return Mask(Bits(kind, int_word(max(1, -(-len(universe) // 64)) * 64)), universe, key)

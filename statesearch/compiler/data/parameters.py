@@ -4,6 +4,7 @@ import ctypes
 import struct
 from array import array
 from collections.abc import Hashable, Iterable
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from statesearch.compiler.ir.operands import DOUBLE, I64, PTR, Operand, Parameter, Word, constant
@@ -20,6 +21,7 @@ class Size(NamedTuple):
     operand: Operand
 
 
+@lru_cache(maxsize=1024)
 def fixed(size: int) -> Size:
     return Size(size, constant(size))
 

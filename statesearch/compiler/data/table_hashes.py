@@ -4,6 +4,7 @@ Equal values have equal hashes, whatever their types. Only the high bits of `has
 """
 
 import struct
+import sys
 from array import array
 from collections.abc import Sequence
 from typing import Any
@@ -37,33 +38,41 @@ def _of_number(number: float) -> int:
     if isinstance(number, float) and not number.is_integer():
         bits: int = struct.unpack("Q", struct.pack("d", number))[0]
         return bits ^ bits >> 32
-    whole = int(number)
-    if not (rest := abs(whole + (1 << 63) >> 64)):
+    if -1 << 63 <= (whole := int(number)) < 1 << 63:
         return whole & WORD
+    rest = abs(whole + (1 << 63) >> 64)
     return _folded([rest >> 64 * at & WORD for at in range(rest.bit_length() // 64, -1, -1)] + [whole])
 
 
 def hash_of(thing: Any, text_bits: int, inside: bool = False) -> int:
     """A sequence that is `inside` another is scrambled, or ((0, 1), (0, 0)) would meet ((0, 0), (1, 0))."""
-    cls = type(thing)
-    if is_number_class(cls):
-        return _of_number(thing)
-    if isinstance(thing, str) and len(thing) == 1:
-        return ord(thing)
+    if (cls := type(thing)) is int and -1 << 63 <= thing < 1 << 63:
+        return int(thing & WORD)
     if isinstance(thing, str):
+        if len(thing) == 1:
+            return ord(thing)
         data = str.encode(thing, _ENCODINGS[text_bits], "replace" if text_bits == 8 else "surrogatepass")
+        if len(data) <= 8:
+            return int.from_bytes(data, sys.byteorder)
         return _folded(array("Q", data + bytes(-len(data) % 8)))
     if isinstance(thing, complex):
         return _of_number(thing.real) + _of_number(thing.imag) * IMAGINARY & WORD
-    if container_class(cls) is frozenset:
-        return sum(_scrambled(hash_of(member, text_bits)) for member in thing) & WORD
-    if member := member_type(cls):
-        return member.code(thing)
+    if cls is not tuple and (hashed := _of_other(thing, text_bits)) is not None:
+        return hashed
     if not isinstance(thing, tuple | list | bytes):
         names = thing._fields if isinstance(thing, Record) else compared_fields(cls)
         thing = [getattr(thing, name) for name in names]
-    hashed = _folded([hash_of(item, text_bits, inside=True) for item in thing])
+    hashed = _folded([hash_of(item, text_bits, True) for item in thing])
     return _scrambled(hashed) if inside else hashed
+
+
+def _of_other(thing: Any, text_bits: int) -> int | None:
+    """None for a value that is hashed as the sequence of its parts."""
+    if is_number_class(cls := type(thing)):
+        return _of_number(thing)
+    if container_class(cls) is frozenset:
+        return sum(_scrambled(hash_of(member, text_bits)) for member in thing) & WORD
+    return member.code(thing) if (member := member_type(cls)) else None
 
 
 def slots_for(keys: Sequence[Any], text_bits: int) -> bytes:
@@ -75,6 +84,6 @@ def slots_for(keys: Sequence[Any], text_bits: int) -> bytes:
     homes = [((hash_of(key, text_bits) * SPREAD & WORD) >> 32) * count >> 32 for key in keys]
     slots = array("I", bytes(4 * (count + len(keys) + 1)))
     for position in sorted(range(len(keys)), key=homes.__getitem__):
-        free = max(free, homes[position]) + 1
+        free = (home if (home := homes[position]) > free else free) + 1
         slots[free - 1] = position + 1
     return slots[max(free, count) :: -1].tobytes()

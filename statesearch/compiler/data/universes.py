@@ -53,6 +53,8 @@ def _box_around(members: Collection[Any], outliers: int) -> list[Any]:
 
 def classes_in(value: Any) -> Hashable:
     """Two equal values have the same only if their parts are of the same classes."""
+    if type(value) in (int, str):
+        return type(value).__name__
     if isinstance(value, frozenset):
         return frozenset((classes_in(member), member) for member in value)
     parts = value if isinstance(value, tuple) else (getattr(value, name) for name in field_names(type(value)))

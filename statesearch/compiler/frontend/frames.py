@@ -30,7 +30,7 @@ from statesearch.compiler.types.kinds import (
     is_transient,
 )
 from statesearch.compiler.types.values import Body, Value
-from statesearch.core.places import user_place
+from statesearch.core.places import PACKAGE, user_place
 
 
 def _is_object(kind: Type) -> bool:
@@ -254,6 +254,21 @@ class Keywords(Transient):
         return "a `**` parameter"
 
 
+class _Attribution:
+    """Puts back the place and the site. It is a class for speed, since every expression has one."""
+
+    def __init__(self, cx: Context) -> None:
+        self.cx, self.before = cx, (cx.place, cx.site)
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, _: object, error: BaseException | None, __: object) -> None:
+        if isinstance(error, Exception):
+            vars(error).setdefault("place", self.cx.place)
+        self.cx.place, self.cx.site = self.before
+
+
 class Lowerer(Context):
     """The context of code that has a place in a Python function."""
 
@@ -268,21 +283,14 @@ class Lowerer(Context):
     drains_next_call = False
     """Set when the next call's result is only iterated, so that its `return`s may differ in type."""
 
-    @contextmanager
-    def at(self, node: ast.expr | ast.stmt) -> Iterator[None]:
+    def at(self, node: ast.expr | ast.stmt) -> _Attribution:
         """Attribute what is written to a node. Our own helpers keep the place of the user's call."""
         self.unit.spend()
-        before = self.place, self.site
-        filename = self.frame.function.__code__.co_filename
-        self.place = user_place(filename, node.lineno, node.col_offset) or self.place
-        self.site = self.frame.path, id(node)
-        try:
-            yield
-        except Exception as error:
-            vars(error).setdefault("place", self.place)
-            raise
-        finally:
-            self.place, self.site = before
+        attribution, frame = _Attribution(self), self.frame
+        if not (filename := frame.function.__code__.co_filename).startswith(PACKAGE):
+            self.place = user_place(filename, node.lineno, node.col_offset) or self.place
+        self.site = frame.path, id(node)
+        return attribution
 
     @contextmanager
     def inside(self, frame: Frame) -> Iterator[None]:

@@ -15,9 +15,11 @@ from typing import Any
 
 from statesearch.compiler.frontend.notebooks import magic_bodies
 from statesearch.compiler.refusals import Unsupported
+from statesearch.core.places import PACKAGE
 
 FunctionNode = ast.FunctionDef | ast.Lambda
 _SCOPES = (ast.FunctionDef, ast.Lambda, ast.ClassDef)
+_LEAVES = (*_SCOPES, ast.Name, ast.Constant)
 
 
 @dataclass(frozen=True)
@@ -36,13 +38,16 @@ def names_in(node: ast.AST) -> set[str]:
     return {part.id for part in ast.walk(node) if isinstance(part, ast.Name)}
 
 
-def _own_nodes(node: ast.AST) -> Iterator[ast.AST]:
+def _own_nodes(node: ast.AST, found: list[ast.AST]) -> list[ast.AST]:
     """The nodes below this one that are in its scope. A comprehension's targets are not."""
-    for child in ast.iter_child_nodes(node):
-        if not (isinstance(node, ast.comprehension) and child is node.target):
-            yield child
-            if not isinstance(child, _SCOPES):
-                yield from _own_nodes(child)
+    for name in ("iter", "ifs") if isinstance(node, ast.comprehension) else node._fields:
+        member = getattr(node, name, None)
+        for child in member if isinstance(member, list) else [member]:
+            if isinstance(child, ast.AST) and child._fields:
+                found.append(child)
+                if not isinstance(child, _LEAVES):
+                    _own_nodes(child, found)
+    return found
 
 
 def _stored_name(node: ast.AST) -> str | None:
@@ -62,11 +67,14 @@ def stored_names(nodes: Iterator[ast.AST]) -> list[str]:
 
 @lru_cache(maxsize=4096)
 def scope_of(function: FunctionNode) -> Scope:
-    own = list(_own_nodes(function))
+    own = _own_nodes(function, [])
     parameters = [node.arg for node in ast.iter_child_nodes(function.args) if isinstance(node, ast.arg)]
     counts = Counter([*parameters, *stored_names(iter(own))])
     outer = {name for node in own if isinstance(node, ast.Nonlocal | ast.Global) for name in node.names}
-    shared = {name for node in ast.walk(function) if isinstance(node, ast.Nonlocal) for name in node.names}
+    inner = [
+        part for node in own if isinstance(node, ast.FunctionDef | ast.ClassDef) for part in ast.walk(node)
+    ]
+    shared = {name for node in own + inner if isinstance(node, ast.Nonlocal) for name in node.names}
     straight = set(parameters)
     for statement in function.body if isinstance(function, ast.FunctionDef) else ():
         if isinstance(statement, ast.Assign):
@@ -101,11 +109,32 @@ def _nested_code(code: CodeType) -> Iterator[CodeType]:
 
 
 @lru_cache(maxsize=64)
-def _functions(text: str) -> list[FunctionNode]:
+def _parsed(text: str) -> ast.Module:
     tree = ast.parse(text)
     if re.search(r"\b__\w++(?<!__)", text):
         _mangle(tree, "")
-    return [node for node in ast.walk(tree) if isinstance(node, FunctionNode)]
+    return tree
+
+
+def _functions_at(node: ast.AST, line: int) -> Iterator[FunctionNode]:
+    """Those that span a line, the outer ones first."""
+    for child in ast.iter_child_nodes(node):
+        if not hasattr(child, "lineno") or _first_line(child) <= line <= getattr(child, "end_lineno", line):
+            yield from [child] if isinstance(child, FunctionNode) else ()
+            yield from _functions_at(child, line)
+
+
+def _own_definition(lines: list[str], first: int) -> FunctionNode:
+    """A `def` of ours is found by its indentation, which saves parsing its whole file."""
+    indent = lines[first - 1].removesuffix(lines[first - 1].lstrip())
+    start = next(at for at in range(first - 1, len(lines)) if lines[at].startswith(f"{indent}def "))
+    ends = (
+        at
+        for at in range(start + 1, len(lines))
+        if not lines[at].startswith(("\n", f"{indent} ", f"{indent})"))
+    )
+    text = "\n" * (first - 2) + ("if 1:\n" if indent else "\n") + "".join(lines[first - 1 : next(ends, None)])
+    return next(_functions_at(ast.parse(text), first))
 
 
 @lru_cache(maxsize=64)
@@ -126,8 +155,8 @@ def _mangle(node: ast.AST, owner: str) -> None:
         _mangle(child, node.name.lstrip("_") if isinstance(node, ast.ClassDef) else owner)
 
 
-def _first_line(node: FunctionNode) -> int:
-    return min(part.lineno for part in (node, *getattr(node, "decorator_list", ())))
+def _first_line(node: Any) -> int:
+    return int((getattr(node, "decorator_list", None) or [node])[0].lineno)
 
 
 def _holds(node: ast.Lambda, code: CodeType) -> bool:
@@ -161,11 +190,12 @@ def _is_at(node: FunctionNode, code: CodeType) -> bool:
 @lru_cache(maxsize=4096)
 def _find(code: CodeType, filename: str) -> FunctionNode:
     lines = linecache.getlines(filename)
+    if lines and filename.startswith(PACKAGE) and code.co_name != "<lambda>":
+        return _own_definition(lines, code.co_firstlineno)
     for text in ["".join(lines)] if lines else magic_bodies():
         with suppress(SyntaxError):
-            if (found := [node for node in _functions(text) if _is_at(node, code)]) and _compiles_to(
-                text, code
-            ):
+            found = [node for node in _functions_at(_parsed(text), code.co_firstlineno) if _is_at(node, code)]
+            if found and _compiles_to(text, code):
                 return found[-1]
     why = "has changed since it was imported" if lines else "is not available; put the rules in a file"
     raise Unsupported(f"the source of `{code.co_name}` {why}")

@@ -1,5 +1,6 @@
 """Whole functions in the IR. Passes over them repeat until the types settle."""
 
+import gc
 import os
 import sys
 from collections import Counter
@@ -21,7 +22,7 @@ from statesearch.compiler.refusals import Unsupported
 from statesearch.core.errors import CompileError, brief
 from statesearch.core.places import Place
 
-_MAX_PASSES, _MOST_REFUSALS = 40, 20
+_MAX_PASSES, _MOST_REFUSALS, _MUCH_WORK = 40, 20, 30_000
 _USUAL_ADVICE = "work it out beforehand in `__init__`, or write it with what docs/compiled.md lists"
 
 
@@ -101,6 +102,8 @@ def translate(unit: Unit, exports: Sequence[Export], examined: Sequence[Export] 
     """If anything is refused, `examined` are looked through for more."""
     facts, parameters, place = unit.facts, unit.parameters, None
     for _ in range(_MAX_PASSES):
+        if unit.work > _MUCH_WORK:
+            gc.collect(1)  # the IR of the last pass has cycles, and the caller may have paused the collector
         facts.begin_pass()
         quirks, built, text_bits = set(parameters.quirks), facts.what_is_built, parameters.text_bits
         unit.layout.rebuild()

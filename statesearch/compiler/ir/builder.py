@@ -29,13 +29,12 @@ Conversion = Literal["bitcast", "fptosi", "inttoptr", "ptrtoint", "sitofp"]
 _RELATIONS = {name: getattr(operator, name) for name in ("eq", "ne", "lt", "le", "gt", "ge")}
 
 
-def _alike(*numbers: Number) -> tuple[Operand, ...]:
-    word = None
-    for number in numbers:
-        if isinstance(number, Operand):
-            assert word is None or number.type is word, f"{word} meets {number.type}"
-            word = number.type
-    return tuple([constant(number, word or I64) for number in numbers])
+def _alike(a: Number, b: Number) -> tuple[Operand, Operand]:
+    if not isinstance(a, Operand):
+        a = constant(a, b.type if isinstance(b, Operand) else I64)
+    b = constant(b, a.type)
+    assert a.type is b.type, f"{a.type} meets {b.type}"
+    return a, b
 
 
 class Local:
@@ -82,7 +81,8 @@ class Code(Flow):
 
     def function_of(self, name: str, *numbers: Number) -> Operand:
         """A function that processors have, such as fabs or ctpop. Its result has the type of its operands."""
-        operands = _alike(*numbers)
+        like = next((number for number in numbers if isinstance(number, Operand)), numbers[0])
+        operands = tuple(_alike(like, number)[1] for number in numbers)
         return self.emit("intrinsic", operands[0].type, operands, name)
 
     def negative(self, number: Operand) -> Operand:

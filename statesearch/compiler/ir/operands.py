@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 
@@ -114,12 +114,15 @@ def constant(number: Number, word: Word = I64) -> Operand:
     """An int wraps to the width of the word."""
     if isinstance(number, Operand):
         return number
-    if word is DOUBLE:
-        return Const(word, float(number))
+    return Const(word, float(number)) if word is DOUBLE else _int_constant(int(number), word)
+
+
+@lru_cache(maxsize=4096)
+def _int_constant(number: int, word: Word) -> Operand:
     if word is I1:
-        return TRUE if int(number) & 1 else FALSE
+        return TRUE if number & 1 else FALSE
     half = 1 << word.bits - 1
-    return Const(word, (int(number) + half) % (2 * half) - half)
+    return Const(word, (number + half) % (2 * half) - half)
 
 
 def known_truth(holds: object) -> Operand:

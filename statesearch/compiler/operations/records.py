@@ -144,11 +144,12 @@ def _is_unfrozen(cx: Context, flag: Operand) -> Operand:
 
 def note_escape(cx: Context, value: Value) -> None:
     """A list of a writable record may now be held elsewhere, and so outlive its replacement."""
-    if isinstance(value.type, Group | Maybe | Either):
-        for member in value.members():
-            note_escape(cx, member)
-    elif isinstance(value.type, View) and value.type.writable:
-        cx.facts.learn(("held", value.type.field))
+    kinds = [value.type]
+    for kind in kinds:
+        if isinstance(kind, (Group, Maybe, Either)):
+            kinds += kind.held
+        elif isinstance(kind, View) and kind.writable:
+            cx.facts.learn(("held", kind.field))
 
 
 def _has_list(storage: Storage) -> bool:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from itertools import islice
 from typing import Any, NamedTuple
 
 from statesearch.compiler.ir.operands import Number, Operand, constant
@@ -40,8 +41,8 @@ class Value(NamedTuple):
 
     def members(self) -> list[Value]:
         """The values that it holds. Of an `Either`, only one is real."""
-        parts = iter(self.parts[isinstance(self.type, Maybe | Either) :])
-        return [Value(item, tuple(next(parts) for _ in item.words)) for item in self.type.held]
+        parts = iter(self.parts[isinstance(self.type, (Maybe, Either)) :])
+        return [Value(item, tuple(islice(parts, len(item.words)))) for item in self.type.held]
 
 
 Body = Callable[[Value], object]
