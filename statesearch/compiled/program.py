@@ -6,7 +6,6 @@ from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
 from functools import cache, lru_cache, partial
 from glob import glob
-from pathlib import Path
 from typing import Any, Literal, NamedTuple, cast
 
 from statesearch.compiled.costs import from_key, to_key
@@ -131,8 +130,12 @@ def history_of(_: object) -> History:
 def own_source() -> str:
     """A kernel's code depends on nothing else, so a warm start need not translate it."""
     patterns = "compile[dr]/*.py", "compile[dr]/*/*.py", "core/values.py", "search/*.py"
-    files = sorted(PACKAGE + file for pattern in patterns for file in glob(pattern, root_dir=PACKAGE))
-    return key_of(sys.version, *(Path(file).read_bytes() for file in files))
+    files = sorted(file for pattern in patterns for file in glob(pattern, root_dir=PACKAGE))
+    contents = []
+    for name in files:
+        with open(PACKAGE + name, "rb", buffering=0) as file:  # twice as quick as `Path.read_bytes`
+            contents.append(file.read())
+    return key_of(sys.version, *contents)
 
 
 def _unit(subject: object, layout: Layout, fixed: dict[Field, Any], on_work: Callable[[], None]) -> Unit:

@@ -132,7 +132,9 @@ class Record:
         cls._defaults = cls._defaults | {name: vars(cls)[name] for name in own if name in vars(cls)}
         cls._values = staticmethod(attrgetter(*cls._fields) if cls._fields else lambda _: ())
         # These two are all that `dataclasses.replace` and its kin ask of a class.
-        outline = type(cls.__name__, (), {"__annotations__": dict.fromkeys(cls._fields, object)})
+        # With no docstring, `dataclass` would take milliseconds to write one.
+        members = {"__annotations__": dict.fromkeys(cls._fields, object), "__doc__": cls.__name__}
+        outline = type(cls.__name__, (), members)
         dataclass(init=False, repr=False, eq=False)(outline)
         for name in ("__dataclass_fields__", "__dataclass_params__"):
             setattr(cls, name, getattr(outline, name))

@@ -5,14 +5,14 @@ from __future__ import annotations
 import struct
 from array import array
 from collections.abc import Callable, Hashable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 from itertools import chain
 from typing import Any
 
 from statesearch.compiler.data.parameters import Parameters, Size, fixed
 from statesearch.compiler.ir.operands import DOUBLE, Operand
 from statesearch.compiler.types.classes import field_names
-from statesearch.compiler.types.kinds import BOOL, CHAR, INT, Bits, Known, Member, Scalar
+from statesearch.compiler.types.kinds import BOOL, CHAR, INT, Bits, Known, Member, Scalar, immutable
 from statesearch.core.record import Record
 
 SHORT_ROW = 16
@@ -41,7 +41,7 @@ class Storage:
         raise NotImplementedError
 
 
-@dataclass(frozen=True)
+@immutable()
 class Number(Storage):
     type: Scalar
     bits: int
@@ -85,7 +85,7 @@ def letter(parameters: Parameters) -> Number:
     return Number(CHAR, parameters.text_bits)
 
 
-@dataclass(frozen=True)
+@immutable()
 class Optional(Storage):
     """A byte that says whether the value follows."""
 
@@ -104,7 +104,7 @@ class Optional(Storage):
         return self.inner.unpack(data[1:]) if data[0] else self.absent
 
 
-@dataclass(frozen=True)
+@immutable()
 class Struct(Storage):
     members: tuple[Storage, ...]
     offsets: tuple[Size, ...]  # and, last, the size
@@ -134,7 +134,7 @@ class Struct(Storage):
         return self.cls(*values)
 
 
-@dataclass(frozen=True)
+@immutable()
 class Variant(Storage):
     """A byte that says which of several unlike kinds a value is of, and then a place for each kind."""
 
@@ -158,7 +158,7 @@ class Variant(Storage):
         return self.options.members[data[0]].unpack(data[1 + self.options.offsets[data[0]].value :])
 
 
-@dataclass(frozen=True)
+@immutable()
 class Constant(Storage):
     """One object, such as a function, which takes no room."""
 
@@ -183,7 +183,7 @@ def _unpack_items(item: Storage, count: int, cls: type, data: bytes) -> Any:
     return "".join(items) if cls is str else cls(items)
 
 
-@dataclass(frozen=True)
+@immutable()
 class Array(Storage):
     item: Storage
     length: Size
@@ -201,7 +201,7 @@ class Array(Storage):
         return _unpack_items(self.item, self.length.value, self.cls, data)
 
 
-@dataclass(frozen=True)
+@immutable()
 class Varying(Storage):
     """A count and room for so many items, zero where unused. A set's items are sorted by their bytes."""
 
@@ -235,7 +235,7 @@ class Varying(Storage):
         return _unpack_items(self.item, self.count.unpack(data), self.cls, data[self.count.size.value :])
 
 
-@dataclass(frozen=True)
+@immutable()
 class Mask(Storage):
     """A frozenset as a bit for each of `members`."""
 
@@ -256,7 +256,7 @@ class Mask(Storage):
         return frozenset(member for at, member in enumerate(self.members) if mask >> at & 1)
 
 
-@dataclass(frozen=True)
+@immutable()
 class Ragged(Storage):
     """Rows of any length, each a 32-bit length, after its 32-bit offset in a pool."""
 
@@ -273,7 +273,7 @@ class Ragged(Storage):
         return array("I", [part for row in values for part in (self.starts[id(row)], len(row))]).tobytes()
 
 
-@dataclass(frozen=True)
+@immutable()
 class ShortRows(Storage):
     """Rows of a few bytes each, with their length in the last byte. An item is found without reading that."""
 
@@ -289,7 +289,7 @@ class ShortRows(Storage):
         return b"".join(data.ljust(SHORT_ROW - 1, b"\0") + bytes([length]) for data, length in rows)
 
 
-@dataclass(frozen=True)
+@immutable()
 class Nothing(Storage):
     """Values that compiled code cannot look at, or the items of empty lists (`what` is None)."""
 

@@ -26,6 +26,7 @@ from statesearch.compiler.types.kinds import (
     Transient,
     Type,
     holds_new_record,
+    immutable,
     is_absence,
     is_transient,
 )
@@ -229,7 +230,7 @@ class Frame:
             self.values[name] = value, cx.code.current
 
 
-@dataclass(frozen=True, eq=False)
+@immutable(eq=False)
 class Closure(Transient):
     """A function that the code makes. It captures the stamp of its frame, and then its `defaults`."""
 
@@ -241,7 +242,7 @@ class Closure(Transient):
         return "a function"
 
 
-@dataclass(frozen=True, eq=False)
+@immutable(eq=False)
 class Keywords(Transient):
     """The value of a `**` parameter, which can only be passed on."""
 

@@ -8,10 +8,9 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
 from functools import lru_cache
 from types import CodeType
-from typing import Any
+from typing import Any, NamedTuple
 
 from statesearch.compiler.frontend.notebooks import magic_bodies
 from statesearch.compiler.refusals import Unsupported
@@ -22,8 +21,7 @@ _SCOPES = (ast.FunctionDef, ast.Lambda, ast.ClassDef)
 _LEAVES = (*_SCOPES, ast.Name, ast.Constant)
 
 
-@dataclass(frozen=True)
-class Scope:
+class Scope(NamedTuple):
     """The names of a function."""
 
     local_names: frozenset[str]

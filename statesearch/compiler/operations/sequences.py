@@ -2,7 +2,7 @@
 
 from collections import deque
 from collections.abc import Callable, Hashable
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from functools import cache, partial
 from typing import NamedTuple
 
@@ -34,6 +34,7 @@ from statesearch.compiler.types.kinds import (
     Transient,
     Type,
     View,
+    immutable,
 )
 from statesearch.compiler.types.values import Body, Value, carrying, group, integer
 
@@ -48,7 +49,7 @@ class Indexed(NamedTuple):
     polls: Polls = "seldom"
 
 
-@dataclass(frozen=True, eq=False)
+@immutable(eq=False)
 class Iterator(Transient):
     """A generator or other iterator. It can be consumed once, in the round of the loop that made it."""
 

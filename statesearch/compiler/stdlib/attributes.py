@@ -3,7 +3,6 @@
 import operator
 from collections import deque
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
 from enum import Enum, EnumType
 from functools import cache, partial
 from types import FunctionType, ModuleType
@@ -40,7 +39,7 @@ from statesearch.compiler.types.classes import (
     own_method,
     owner_of,
 )
-from statesearch.compiler.types.kinds import BOOL, Address, Group, Known, Member, Transient, View
+from statesearch.compiler.types.kinds import BOOL, Address, Group, Known, Member, Transient, View, immutable
 from statesearch.compiler.types.values import Value, carrying, group, integer, known
 
 MEMOIZED = type(cache(len))
@@ -48,7 +47,7 @@ COMPUTED = "**"
 """The keyword that stands for `**{name: value}`, with the two as its value."""
 
 
-@dataclass(frozen=True, eq=False)
+@immutable(eq=False)
 class Callee(Transient):
     """A method with its target. `lower` gets what it captured first."""
 
@@ -62,7 +61,7 @@ def callee(lower: Callable[..., Value], *captured: Value) -> Value:
     return carrying(partial(Callee, lower=lower), *captured)
 
 
-@dataclass(frozen=True, eq=False)
+@immutable(eq=False)
 class Super(Transient):
     """What `super()` gives in a method of `cls`. It captures `self`."""
 

@@ -4,16 +4,25 @@ from __future__ import annotations
 
 import ast
 from collections import Counter, defaultdict
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from enum import Flag
 from functools import cached_property
 from types import FunctionType
-from typing import Any
+from typing import Any, TypeVar, dataclass_transform
 
 from statesearch.compiler.ir.operands import DOUBLE, I64, PTR, Word, int_word
 from statesearch.compiler.refusals import Unsupported
 from statesearch.compiler.types.classes import is_understood_enum
 from statesearch.core.values import Sentinel
+
+T = TypeVar("T")
+
+
+@dataclass_transform(frozen_default=True, field_specifiers=(field,))
+def immutable(eq: bool = True) -> Callable[[type[T]], type[T]]:
+    """A dataclass that only the type checker keeps frozen. It is twice as quick to define, and to make."""
+    return dataclass(eq=eq, unsafe_hash=eq, repr=False)
 
 
 class Type:
@@ -32,7 +41,7 @@ def bytes_of(*words: Word) -> int:
     return sum(word.bits // 8 for word in words)
 
 
-@dataclass(frozen=True, eq=False)
+@immutable(eq=False)
 class Scalar(Type):
     name: str
     word: Word = I64
@@ -69,7 +78,7 @@ def int_type(low: int, high: int) -> Scalar | None:
     return next((kind for kind in INTS[1:] if max(high, ~low) >> kind.word.bits - 1 == 0), None)
 
 
-@dataclass(frozen=True, eq=False)
+@immutable(eq=False)
 class Member(Scalar):
     """A member of an enum, held as its position. A flag, or a member that is an int, is held as its value."""
 
@@ -99,7 +108,7 @@ def member_type(cls: type) -> Member | None:
     return _members.setdefault(cls, Member(f"a {cls.__name__}", cls=cls))
 
 
-@dataclass(frozen=True, eq=False)
+@immutable(eq=False)
 class Known(Type):
     """One Python object, known while compiling: None, a string, a function, a helper object."""
 
@@ -129,7 +138,7 @@ class Lambda:
         raise NotImplementedError("only compiled code calls it")
 
 
-@dataclass(frozen=True)
+@immutable()
 class Opaque(Type):
     """Something that compiled code may pass along, as an action, but not look at."""
 
@@ -143,7 +152,7 @@ class Text(Opaque):
     """A string that is passed along unread."""
 
 
-@dataclass(frozen=True, eq=False)
+@immutable(eq=False)
 class Transient(Type):
     """Something that exists only while lowering, such as a function or an iterator that the rules make.
 
@@ -161,7 +170,7 @@ def is_transient(kind: Type) -> bool:
     return isinstance(kind, Transient) or any(map(is_transient, kind.held))
 
 
-@dataclass(frozen=True)
+@immutable()
 class Maybe(Type):
     """A value, or else None or a sentinel. The first part is 1 if the value is there."""
 
@@ -180,7 +189,7 @@ class Maybe(Type):
         return f"{self.inner} or {self.absent}"
 
 
-@dataclass(frozen=True)
+@immutable()
 class Either(Type):
     """A value of one of several unlike types. The first part says which, and each has parts of its own."""
 
@@ -198,7 +207,7 @@ class Either(Type):
         return " or ".join(dict.fromkeys(map(str, self.options)))
 
 
-@dataclass(frozen=True)
+@immutable()
 class Group(Type):
     """A fixed number of values: a tuple, a named tuple, a dataclass or a complex number."""
 
@@ -225,7 +234,7 @@ def is_complex(kind: Type) -> bool:
     return isinstance(kind, Group) and kind.cls is complex
 
 
-@dataclass(frozen=True)
+@immutable()
 class Bits(Type):
     """A frozenset with a bit for each member of a universe: all that such sets are known to hold."""
 
@@ -241,7 +250,7 @@ class Bits(Type):
         return "a frozenset"
 
 
-@dataclass(frozen=True)
+@immutable()
 class View(Type):
     """Packed items in a table or a record: their address, their number and, if writable, the frozen flag."""
 
@@ -271,7 +280,7 @@ class Items:
         return self if self.merged is None else self.merged.root
 
 
-@dataclass(frozen=True, eq=False)
+@immutable(eq=False)
 class Scratch(Type):
     """A list, tuple, deque, set or dict that the rules built: the address of its header."""
 
@@ -295,7 +304,7 @@ class Scratch(Type):
         return f"a {self.cls.__name__}"
 
 
-@dataclass(frozen=True)
+@immutable()
 class Packed(Type):
     """A record as flat bytes: its address and, if writable, its frozen flag's."""
 
@@ -314,7 +323,7 @@ def holds_new_record(kind: Type) -> bool:
     return getattr(kind, "writable", False) or any(map(holds_new_record, kind.held))
 
 
-@dataclass(frozen=True)
+@immutable()
 class Boxed(Type):
     """A record whose lists are scratch lists, for code that replaces or resizes them."""
 
@@ -326,7 +335,7 @@ class Boxed(Type):
         return "a state"
 
 
-@dataclass(frozen=True)
+@immutable()
 class Address(Type):
     """A `machine.Pointer`."""
 
@@ -340,7 +349,7 @@ class Address(Type):
         return f"a pointer to {self.cls.__name__}"
 
 
-@dataclass(frozen=True)
+@immutable()
 class Range(Type):
     """A range, held as its start, step and length."""
 
