@@ -1,4 +1,4 @@
-"""Random programs, run on both engines to find where they differ. See docs/fuzzing.md."""
+"""Random programs, run on both engines to find where they differ. See docs/architecture.md."""
 
 from fuzz.campaign import Failure, find_failures
 

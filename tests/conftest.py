@@ -1,4 +1,5 @@
 import compileall
+import gc
 import os
 import signal
 import tempfile
@@ -31,8 +32,18 @@ def pytest_configure(config):
 def pytest_collection_modifyitems(items):
     for item in items:
         names = [item.path.stem, item.name, *getattr(item, "fixturenames", ())]
-        if any(word in name for name in names for word in ("browser", "cluster", "survival", "packaging")):
+        if any(
+            word in name
+            for name in names
+            for word in ("browser", "cluster", "survival", "packaging", "installed_plugins")
+        ):
             item.add_marker("outside")
+
+
+def pytest_collection_finish():
+    """The collector would walk all the imported modules again and again."""
+    gc.freeze()
+    gc.set_threshold(50_000)
 
 
 @pytest.fixture

@@ -1,6 +1,7 @@
 """What the tests share."""
 
 import json
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -14,6 +15,12 @@ from statesearch.cli import cli
 ROOT = Path(__file__).parent.parent
 DATA = ROOT / "tests" / "data"
 ENGINES = ("python", "compiled")
+THOROUGH = bool(os.environ.get("THOROUGH"))
+
+
+def many(count):
+    """How many random or large cases to try: all under THOROUGH=1, as in CI, and otherwise a fifth."""
+    return count if THOROUGH else max(3, count // 5)
 
 
 def run(*arguments, stdin=None):

@@ -9,6 +9,7 @@ from itertools import islice
 from pathlib import Path
 
 import pytest
+from support import many
 
 from fuzz import find_failures
 from fuzz.__main__ import main
@@ -29,7 +30,7 @@ def worker(prepare, **options):
     return closing(Worker(os.environ["STATESEARCH_CACHE"], prepare, **options))
 
 
-@pytest.mark.parametrize(("language", "programs"), [("python", 35), ("yaml", 12)])
+@pytest.mark.parametrize(("language", "programs"), [("python", many(35)), ("yaml", many(12))])
 def test_the_engines_agree_on_a_slice(language, programs):
     tally = Tally()
     run_campaign(islice(seeds_from(0, language), programs), tally, shrinks=False)

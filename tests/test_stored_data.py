@@ -14,7 +14,7 @@ VERDICTS = json.loads((STORED / "verdicts.json").read_text())
 
 @pytest.mark.parametrize("name", VERDICTS)
 def test_a_problem_file_has_the_verdicts_that_it_had(name):
-    results = [solve(problem, engine="python") for problem in load_all(STORED / "problem_files" / name)]
+    results = [solve(problem) for problem in load_all(STORED / "problem_files" / name)]
     assert [[result.status, pytest.approx(result.value)] for result in results] == VERDICTS[name]
 
 

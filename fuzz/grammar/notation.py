@@ -6,6 +6,8 @@ $row, $row2    fresh variables. The name is the kind; one that is no kind stays 
                One that is assigned at the start of a line serves all later holes and statements.
 <block>        a few statements
 WORD1, FIELD1  words that are drawn once for the whole program
+
+A new kind needs a table whose first production is its simplest, and a line in `FOLDS` if variables hold it.
 """
 
 import re

@@ -1,6 +1,8 @@
 """How much memory a search may use when the user names no limit."""
 
 import ctypes
+from functools import lru_cache
+from time import monotonic
 
 from statesearch.compiled.address_space import address_limit
 from statesearch.core.cgroups import memory_rooms
@@ -22,9 +24,14 @@ def addresses_left() -> list[int]:
     return [limit - psutil.Process().memory_info().vms]
 
 
-def default_limit() -> int:
-    """A safe share of the least that the machine, the container and `ulimit -v` have left."""
+@lru_cache(maxsize=1)
+def _memory_left(_moment: int) -> int:
+    """Reading it takes longer than a small search, so a batch does that only now and then."""
     import psutil
 
-    rooms = [psutil.virtual_memory().available, *memory_rooms(), *addresses_left()]
-    return max(int(min(rooms) * SAFE_SHARE), 1 << 20)
+    return min([psutil.virtual_memory().available, *memory_rooms()])
+
+
+def default_limit() -> int:
+    """A safe share of the least that the machine, the container and `ulimit -v` have left."""
+    return max(int(min([_memory_left(int(10 * monotonic())), *addresses_left()]) * SAFE_SHARE), 1 << 20)

@@ -2,7 +2,7 @@
 
 import dis
 import inspect
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from contextlib import suppress
 from difflib import get_close_matches
 from functools import lru_cache
@@ -127,7 +127,7 @@ def _names_read(roots: Iterable[object]) -> set[str]:
         seen[id(thing)] = thing
         if inspect.isfunction(thing):
             if thing.__code__.co_filename != "<string>":  # as a dataclass's `__repr__`, which reads all
-                names.update(found := set(_names_in(thing.__code__)))
+                names.update(found := _names_in(thing.__code__))
                 waiting += [thing.__globals__.get(name) for name in found]
                 with suppress(ValueError):  # a cell may still be empty
                     waiting += [cell.cell_contents for cell in thing.__closure__ or ()]
@@ -142,9 +142,10 @@ def _names_read(roots: Iterable[object]) -> set[str]:
     return names
 
 
-def _names_in(code: CodeType) -> Iterator[str]:
-    for instruction in dis.get_instructions(code):
-        if isinstance(instruction.argval, CodeType):
-            yield from _names_in(instruction.argval)
-        elif isinstance(instruction.argval, str) and instruction.opname in _READS:
-            yield instruction.argval
+@lru_cache(maxsize=4096)
+def _names_in(code: CodeType) -> frozenset[str]:
+    inner = (_names_in(item) for item in code.co_consts if isinstance(item, CodeType))
+    own = (
+        it.argval for it in dis.get_instructions(code) if it.opname in _READS and isinstance(it.argval, str)
+    )
+    return frozenset(own).union(*inner)

@@ -3,6 +3,7 @@
 import hashlib
 import inspect
 import sys
+from functools import lru_cache
 from importlib.metadata import EntryPoint, entry_points
 from importlib.util import decode_source
 from pathlib import Path
@@ -19,13 +20,22 @@ GROUP = "statesearch.problems"
 ProblemClass = type[Problem[Any]]
 
 
-def installed() -> dict[str, EntryPoint]:
+def installed(wanted: str | None = None) -> dict[str, EntryPoint]:
+    """Listing them reads a file of every package, so the last list serves if it has the wanted one."""
+    path = tuple(sys.path)
+    if not wanted or wanted not in _listed(path):
+        _listed.cache_clear()
+    return _listed(path)
+
+
+@lru_cache(maxsize=1)
+def _listed(_path: tuple[str, ...]) -> dict[str, EntryPoint]:
     return {entry.name: entry for entry in sorted(entry_points(group=GROUP), key=lambda entry: entry.name)}
 
 
 def load_plugin(name: str) -> ProblemClass | Path:
     """A plugin's class, or its YAML file."""
-    plugins = installed()
+    plugins = installed(name)
     if name not in plugins:
         raise InputError(f"no installed problem is called {brief(name)}{suggest(name, plugins)}")
     entry = plugins[name]

@@ -74,7 +74,7 @@ class Spec:
 def resolve(target: str | Path, encoding: str | None = None) -> Spec:
     """The spec of a YAML file, `file.py:Class` or a plugin's name."""
     text, path = str(target), Path(target)
-    if split_local(text) or (not isinstance(target, Path) and text in installed()):
+    if split_local(text) or (not isinstance(target, Path) and text in installed(text)):
         return _with_defaults(text, Path())
     if path.suffix or len(path.parts) != 1 or os.path.isfile(path):
         return read_problem_file(path, encoding=encoding)

@@ -7,7 +7,7 @@ import networkx as nx
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from support import ENGINES
+from support import ENGINES, many
 
 from statesearch import InputError, Move, Problem, RuleError, analyze
 
@@ -69,7 +69,7 @@ def networks(draw):
 
 
 @both_engines
-@settings(max_examples=150)
+@settings(max_examples=many(150))
 @given(networks())
 def test_it_agrees_with_networkx(engine, problem):
     graph = problem.reachable()
@@ -126,7 +126,7 @@ def walk(problem, labels):
 
 
 @both_engines
-@settings(max_examples=80)
+@settings(max_examples=many(80))
 @given(networks(), st.sampled_from(["node_limit", "max_depth"]), st.integers(0, 6))
 def test_a_limit_never_makes_it_call_a_state_lost(engine, problem, limit, amount):
     graph = problem.reachable()
@@ -150,7 +150,7 @@ def test_a_limit_never_makes_it_call_a_state_lost(engine, problem, limit, amount
 
 
 @both_engines
-@settings(max_examples=80)
+@settings(max_examples=many(80))
 @given(networks(), st.integers(0, 5))
 def test_under_a_depth_limit_it_agrees_with_brute_force(engine, problem, most):
     @cache

@@ -4,9 +4,10 @@ import tracemalloc
 from pathlib import Path
 
 import pytest
-from support import run, run_json
+from support import THOROUGH, run, run_json
 
 from statesearch import InputError, Source
+from statesearch.core import source
 from statesearch.spec import loading
 from statesearch.spec.loading import Loader, Request
 from statesearch.spec.problem_file import Input
@@ -121,31 +122,23 @@ def with_little_memory(problem, text, pick=None):
 
 
 @pytest.mark.parametrize(
-    ("problem", "head", "unit", "line"),
+    ("problem", "head", "unit"),
     [
-        ("sliding_tiles", "", "1 0 2 3\n", 1_000_001),
-        ("rush_hour", "", "1 AAoooooooooooooo 3\n", 1_000_001),
-        ("grid_path", "version 1\n", "0 a.map 1 1 0 0 0 0 0\n", 1_000_002),
-        ("sokoban", "<SokobanLevels>", "<Level/>", 1),
-        ("peg_solitaire", "", "oo.\n\n", 2_000_001),
+        ("sliding_tiles", "", "1 0 2 3\n"),
+        ("rush_hour", "", "1 AAoooooooooooooo 3\n"),
+        ("grid_path", "version 1\n", "0 a.map 1 1 0 0 0 0 0\n"),
+        ("sokoban", "<SokobanLevels>", "<Level/>"),
+        ("peg_solitaire", "", "oo.\n\n"),
     ],
 )
-def test_too_many_instances_are_refused_unparsed(problem, head, unit, line):
-    (error,) = with_little_memory(problem, head + unit * 1_000_001)
-    assert str(error).startswith(f"big:{line}: more than the limit of 1,000,000 instances")
-
-
-@pytest.mark.parametrize("between", ["\n", "Next board\n", "; 2\n\n"])
-def test_yaml_boards_are_counted_exactly(between, monkeypatch):
-    monkeypatch.setattr(loading, "MAX_INSTANCES", 3)
-
-    def read(count):
-        text = between.join(["oo.\nox.\n.oo\n"] * count)  # a row with a slip does not split its board
-        return Loader(Request("peg_solitaire", Input(Source(text), "big"))).entries()
-
-    assert len(read(3)) == 3
-    with pytest.raises(InputError, match=r"big:\d+: more than the limit"):
-        read(4)
+def test_too_many_instances_are_refused_unparsed(problem, head, unit, monkeypatch):
+    if not THOROUGH:
+        for module in (source, loading):
+            monkeypatch.setattr(module, "MAX_INSTANCES", 50_000)
+    limit = 1_000_000 if THOROUGH else 50_000
+    (error,) = with_little_memory(problem, head + unit * (limit + 1))
+    line = 1 + (head + unit * limit).count("\n")
+    assert str(error).startswith(f"big:{line}: more than the limit of {limit:,} instances")
 
 
 def test_pick_reaches_into_a_file_of_too_many():

@@ -75,7 +75,12 @@ def test_a_replaced_file_keeps_its_mode(mode):
 
 
 @pytest.mark.parametrize(
-    "flags", [("run", "--workers=2"), ("run", "--cluster=local", "--workers=1"), ("check", "--no-compiled")]
+    "flags",
+    [
+        ("run", "--workers=2"),
+        pytest.param(("run", "--cluster=local", "--workers=1"), id="cluster"),
+        ("check", "--no-compiled", "--hash-seeds=2"),
+    ],
 )
 def test_nothing_is_imported_from_the_current_folder(rules, flags):
     for name in ("selectors", "signal", "pickle", "yaml"):

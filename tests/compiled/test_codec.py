@@ -5,7 +5,7 @@ import math
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from support import from_text, solve_on_both
+from support import from_text, many, solve_on_both
 
 from statesearch import Move, Problem, Record, count, solve
 from statesearch.compiled.states import store, tailoring
@@ -66,7 +66,7 @@ ROWS = st.tuples(
 
 
 def test_states_of_any_range_are_told_apart_and_read_back(any_processor):
-    @settings(max_examples=40)
+    @settings(max_examples=many(40))
     @given(st.lists(ROWS, min_size=1, max_size=12))
     def check(rows):
         problem = Parade(rows)

@@ -5,6 +5,7 @@ import subprocess
 import sys
 
 import pytest
+from support import many
 
 from statesearch import Move, Problem, Record, solve
 
@@ -101,5 +102,7 @@ class Fan(Problem):
 
 
 def test_workers_stop_when_one_of_them_proves_the_optimum():
-    values = {solve(Fan(seed), strategy="idastar", engine="compiled", workers=2).value for seed in range(500)}
+    values = {
+        solve(Fan(seed), strategy="idastar", engine="compiled", workers=2).value for seed in range(many(500))
+    }
     assert values <= {7, None} and 7 in values

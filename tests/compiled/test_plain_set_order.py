@@ -64,7 +64,7 @@ def test_counts(tour):
 
 
 def test_check_finds_no_fault(tour):
-    assert run("check", tour).exit_code == 0
+    assert run("check", tour, "--hash-seeds=2").exit_code == 0
 
 
 def test_a_cluster_searches_in_python(tour):

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from support import solve_on_both
+from support import many, solve_on_both
 
 from statesearch import Move, Problem, Record, solve
 from statesearch.compiled import program
@@ -92,7 +92,7 @@ OTHERS = {
 
 
 @pytest.mark.parametrize("name", OTHERS)
-@settings(max_examples=8)
+@settings(max_examples=many(8))
 @given(data=st.data())
 def test_whatever_differs_between_instances_reaches_the_code(name, data):
     for arguments in (FIRST, FIRST | {name: data.draw(OTHERS[name])}):

@@ -1,4 +1,5 @@
 import pytest
+from support import THOROUGH
 
 from statesearch.compiled.program import history_of
 
@@ -7,3 +8,10 @@ from statesearch.compiled.program import history_of
 def nothing_learnt():
     """These tests run unlike rules through one class, and what is learnt of a class changes its code."""
     history_of.cache_clear()
+
+
+@pytest.fixture(autouse=True)
+def quick_code_alone(monkeypatch):
+    """Optimizing these large programs takes most of their time."""
+    if not THOROUGH:
+        monkeypatch.setenv("STATESEARCH_TIER", "quick")

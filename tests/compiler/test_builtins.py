@@ -9,6 +9,7 @@ import pytest
 from builtin_probes import HEAD, PROBES, WRITER
 from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
+from support import many
 
 from statesearch import CompileError, Problem, RuleError
 from statesearch.compiled.signals import Disagreement
@@ -108,7 +109,7 @@ def test_compiled_code_gives_pythons_outcome(group, tmp_path, monkeypatch):
 
     cases = [WIDEST]
 
-    @settings(max_examples=100, phases=[Phase.generate])
+    @settings(max_examples=many(100), phases=[Phase.generate])
     @given(CASES)
     def draw(case):
         cases.append(case)

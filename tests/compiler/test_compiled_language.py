@@ -9,7 +9,7 @@ import pytest
 from constructs import RULES, Constructs
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from support import ENGINES, solve_on_both
+from support import ENGINES, many, solve_on_both
 
 from statesearch import CompileError, Move, Problem, Record, RuleError, count, solve
 
@@ -17,7 +17,7 @@ SMALL = st.integers(-9, 9)
 
 
 @pytest.mark.parametrize("rule", RULES)
-@settings(max_examples=12)
+@settings(max_examples=many(12))
 @given(a=SMALL, b=SMALL, cells=st.lists(SMALL, min_size=5, max_size=5))
 def test_construct_gives_pythons_state_and_value(rule, a, b, cells):
     problem = Constructs(rule, a, b, cells)

@@ -5,7 +5,7 @@ import pytest
 import yaml
 from hypothesis import HealthCheck, assume, given, settings
 from hypothesis import strategies as st
-from support import ENGINES, ROOT, solve_on_both
+from support import ENGINES, ROOT, many, solve_on_both
 from yaml_support import assert_faults, assert_refused, children, loaded
 
 from statesearch import InputError, count, load
@@ -58,7 +58,7 @@ def run_patterns(draw):
     return [(draw(cells), draw(st.integers(0, size - 1))) for _ in range(2)]
 
 
-@settings(max_examples=60, deadline=None, derandomize=True, suppress_health_check=list(HealthCheck))
+@settings(max_examples=many(60), deadline=None, derandomize=True, suppress_health_check=list(HealthCheck))
 @given(run_patterns(), st.lists(st.text("ab.", min_size=4, max_size=4), min_size=1, max_size=3))
 def test_a_run_means_its_cell_written_out(tmp_path, sides, board):
     assume(sides[1][0][sides[1][1]] != "?" or sides[0][1] == sides[1][1])

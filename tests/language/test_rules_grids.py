@@ -3,7 +3,7 @@
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from support import ROOT, cases, public, run, run_json
+from support import ROOT, cases, many, public, run, run_json
 from yaml_support import assert_refused, built, children, loaded, write
 
 from statesearch import Picture, Source, load, solve
@@ -152,7 +152,7 @@ def jumps(rows):
 PEGS = type(load("peg_solitaire"))
 
 
-@settings(max_examples=60)
+@settings(max_examples=many(60))
 @given(
     st.integers(1, 6).flatmap(
         lambda n: st.lists(st.text("oo. ", min_size=n, max_size=n), min_size=1, max_size=6)

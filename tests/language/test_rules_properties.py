@@ -5,7 +5,7 @@ import re
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from support import ROOT
+from support import ROOT, many
 from yaml_support import children, with_do, write
 
 from statesearch import InputError, RuleError, load_all, solve
@@ -95,14 +95,14 @@ def damaged(draw):
     return "".join(pieces)
 
 
-@settings(max_examples=500)
+@settings(max_examples=many(500))
 @given(damaged())
 def test_a_file_damaged_in_its_words(folder, text):
     (folder / "words.yaml").write_bytes(text.encode())
     survives(folder / "words.yaml")
 
 
-@settings(max_examples=300)
+@settings(max_examples=many(300))
 @given(st.sampled_from(TEXTS), st.randoms(use_true_random=True))
 def test_a_file_with_one_value_replaced(folder, text, chance):
     lines = text.split("\n")
@@ -114,7 +114,7 @@ def test_a_file_with_one_value_replaced(folder, text, chance):
     survives(folder / "value.yaml")
 
 
-@settings(max_examples=100)
+@settings(max_examples=many(100))
 @given(st.sampled_from(TEXTS), st.integers(0, 900), st.binary(max_size=4), st.booleans())
 def test_a_file_damaged_in_its_bytes(folder, text, at, noise, truncated):
     data = text.encode()
@@ -195,7 +195,7 @@ def write_code(chance, forms, depth):
     return re.sub(r"\b[NLS]\b", fill, form)
 
 
-@settings(max_examples=200)
+@settings(max_examples=many(200))
 @given(st.randoms(use_true_random=True))
 def test_code_that_mixes_up_its_types(folder, chance):
     odd = [
@@ -231,7 +231,7 @@ def outcome(work):
         return type(error)
 
 
-@settings(max_examples=250)
+@settings(max_examples=many(250))
 @given(st.randoms(use_true_random=True))
 def test_both_versions_of_the_rules_do_what_python_does(folder, chance):
     lines = [write_code(chance, STATEMENTS, chance.choice([1, 2, 3])) for _ in range(3)]

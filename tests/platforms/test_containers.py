@@ -8,7 +8,7 @@ from click.testing import CliRunner
 from statesearch.cli import cli
 from statesearch.core import cgroups
 from statesearch.core.options import Options
-from statesearch.run.memory import default_limit
+from statesearch.run.memory import _memory_left, default_limit
 
 MB = 1 << 20
 
@@ -22,7 +22,9 @@ def container(tmp_path, monkeypatch):
 
     monkeypatch.setattr(cgroups, "ROOT", tmp_path)
     monkeypatch.setattr(cgroups, "MEMBERSHIP", tmp_path / "cgroup")
-    return enter
+    _memory_left.cache_clear()
+    yield enter
+    _memory_left.cache_clear()
 
 
 @pytest.mark.parametrize(("most", "high"), [(110 * MB, "max"), ("max", 110 * MB), (900 * MB, 110 * MB)])

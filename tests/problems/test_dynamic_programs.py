@@ -8,7 +8,7 @@ from itertools import pairwise, permutations
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from support import ROOT, from_text, public
+from support import ROOT, from_text, many, public
 
 from statesearch import InputError, load, solve
 from statesearch_problems.tsptw import TSPTW
@@ -33,7 +33,7 @@ def shortest_tour(travel, windows):
     return min(map(length, permutations(range(1, len(travel)))))
 
 
-@settings(max_examples=120)
+@settings(max_examples=many(120))
 @given(RANDOMS, st.sampled_from([1, 10]), st.sampled_from(["auto", "beam", "best-score"]))
 def test_tsptw_agrees_with_brute_force(random, unit, strategy):
     """Roads may be free, one-sided or longer than a detour, and tenths often add up to a deadline."""
@@ -76,7 +76,7 @@ def test_tsptw_reads_the_manuals_file_with_its_comments():
     assert solve(load("tsptw", input=text.removeprefix("text"))).labels[:2] == ["visit 2", "visit 1"]
 
 
-@settings(max_examples=60)
+@settings(max_examples=many(60))
 @given(RANDOMS)
 def test_line_balancing_agrees_with_brute_force(random):
     cycle, size = random.choice([6, 12]), 6
@@ -98,7 +98,7 @@ def test_line_balancing_agrees_with_brute_force(random):
     assert solve(problem, engine="python").value == min(map(stations, allowed))
 
 
-@settings(max_examples=40)
+@settings(max_examples=many(40))
 @given(RANDOMS)
 def test_talent_scheduling_agrees_with_brute_force(random):
     roles = [frozenset(random.sample(range(6), random.randint(1, 4))) for _ in range(4)]

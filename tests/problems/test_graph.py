@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from support import run, run_json, solve_on_both
+from support import many, run, run_json, solve_on_both
 
 from statesearch import DEAD_END, InputError, solve
 from statesearch_problems.graph import Graph
@@ -52,7 +52,7 @@ def forms(graph):
     yield dict(directed.edges)
 
 
-@settings(max_examples=150)
+@settings(max_examples=many(150))
 @given(graphs())
 def test_every_form_agrees_with_networkx(case):
     graph, start, goal = case

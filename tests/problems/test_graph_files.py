@@ -8,7 +8,7 @@ import networkx as nx
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from support import from_text, run, run_json, solve_on_both
+from support import from_text, many, run, run_json, solve_on_both
 
 from statesearch import InputError, solve
 from statesearch_problems.graph import Graph
@@ -86,7 +86,7 @@ def written(graph):
         yield "\n".join([f"p sp 5 {len(edges)}", *(f"a {u} {v} {w}" for u, v, w in edges)]), False
 
 
-@settings(max_examples=60)
+@settings(max_examples=many(60))
 @given(st.data())
 def test_every_format_agrees_with_networkx(data):
     names = st.sampled_from(data.draw(st.sampled_from([range(1, 6), ["a", "b", "서울", "no", "7"]])))
@@ -206,7 +206,7 @@ def test_an_input_replaces_the_edges(tmp_path):
     assert run_json("run", path, "--input", "-", *SETTLED, stdin=EDGES)[0]["value"] == 9
 
 
-@settings(max_examples=400)
+@settings(max_examples=many(400))
 @given(
     st.sampled_from(FILES), st.integers(0, 300), st.integers(0, 9), st.text('019a ,;\t\n"#{}<-.|', max_size=3)
 )

@@ -6,7 +6,7 @@ import networkx as nx
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from support import from_text, public, run, run_json, solve_on_both
+from support import from_text, many, public, run, run_json, solve_on_both
 
 from statesearch import InputError, Source, load, solve
 from statesearch_problems.grid_path import GridPath, Spot
@@ -119,7 +119,7 @@ def test_old_and_scaled_scenarios(text, length, tmp_path):
     assert result["value"] == pytest.approx(length) and ("scales" in result["note"]) == (length > 5)
 
 
-@settings(max_examples=120)
+@settings(max_examples=many(120))
 @given(
     st.lists(st.text(".~fm#", min_size=4, max_size=4), min_size=3, max_size=4),
     st.fixed_dictionaries(

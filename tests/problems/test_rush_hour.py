@@ -1,5 +1,5 @@
 import pytest
-from support import cases, from_text, public, run, run_json, solve_on_both
+from support import cases, from_text, many, public, run, run_json, solve_on_both
 
 from statesearch import InputError, Source, load, solve
 from statesearch_problems.rush_hour import RushHour
@@ -13,7 +13,8 @@ def boards(text):
 
 
 def test_known_answers_and_state_counts():
-    for case in cases(public("rush_hour.jsonl")):
+    known = cases(public("rush_hour.jsonl"))
+    for case in known[: many(len(known))]:
         result = solve(problem := from_text(RushHour, case["input"]), engine="compiled")
         assert (result.status, problem.answer(result)) == ("optimal", str(case["answer"])), case["name"]
         (count,) = run_json("count", "rush_hour", "--input", "-", "--engine", "compiled", stdin=case["input"])
@@ -105,7 +106,9 @@ def test_a_guessed_red_car_compiles():
     assert solve_on_both(from_text(RushHour, LOWER)).labels == ["B down 2", "r right 4"]
 
 
-@pytest.mark.parametrize("command", ["run", "run --answer", "replay", "compare --engine python"])
+@pytest.mark.parametrize(
+    "command", ["run", "run --answer", "replay", "compare --engine python --node-limit 200"]
+)
 def test_a_guess_is_told_once_in_every_form_of_output(command):
     done = run(*command.split(), "rush_hour", "--input", "-", stdin=CARD)
     assert (done.exit_code, done.output.count("Took X for the red car")) == (0, 1)

@@ -5,7 +5,7 @@ import re
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from support import run, run_json
+from support import many, run, run_json
 
 from statesearch import InputError, Source, load, solve
 
@@ -147,7 +147,7 @@ def test_damaged_input_is_solved_or_refused_in_one_line(sample, folder):
     cls = type(load(sample.split()[0]))
     params = {} if sample in SAMPLES else {"start": (0, 0), "goal": (2, 3)}
 
-    @settings(max_examples=120)
+    @settings(max_examples=many(120))
     @given(damaged(SAMPLES.get(sample, LAKE)))
     def attempt(text):
         try:

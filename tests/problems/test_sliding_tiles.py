@@ -1,10 +1,11 @@
 import json
+from functools import partial
 from itertools import permutations
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from support import ENGINES, cases, from_text, public, run, run_json, solve_on_both
+from support import ENGINES, THOROUGH, cases, from_text, many, public, run, run_json, solve_on_both
 
 from statesearch import count, load, solve
 from statesearch_problems.sliding_tiles import SlidingTiles
@@ -45,7 +46,10 @@ def test_every_small_board(columns, goal):
 
 @pytest.mark.parametrize("strategy", ["best-score", "bfs", "dijkstra", "astar", "idastar", "beam"])
 def test_the_hardest_eight_puzzle_on_both_engines(strategy):
-    result = solve_on_both(load("sliding_tiles"), strategy=strategy)
+    is_slow = strategy in ("best-score", "bfs", "dijkstra") and not THOROUGH
+    result = (partial(solve, engine="compiled") if is_slow else solve_on_both)(
+        load("sliding_tiles"), strategy=strategy
+    )
     assert (result.status, result.value) == ("optimal", 31)
 
 
@@ -132,7 +136,7 @@ def test_pattern_bound_lies_between_manhattan_and_the_truth(columns, goal):
     assert solve_on_both(problem, strategy="idastar").value == solve_on_both(problem).value == distance
 
 
-@settings(max_examples=150)
+@settings(max_examples=many(150))
 @given(st.text("0123_ \n,x-", max_size=24))
 def test_damaged_input_never_gives_a_traceback(text):
     assert run(

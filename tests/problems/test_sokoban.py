@@ -5,7 +5,7 @@ from collections import deque
 from itertools import permutations
 
 import pytest
-from support import cases, from_text, public, solve_on_both
+from support import cases, from_text, many, public, solve_on_both
 
 from statesearch import InputError, Source, load, solve
 from statesearch_problems.sokoban import Sokoban
@@ -113,14 +113,14 @@ def test_the_matching_is_the_cheapest():
 @pytest.mark.parametrize("metric", ["pushes", "moves"])
 def test_microban(metric):
     """Some of the levels, on a small budget. benchmarks/microban.py runs them all."""
-    solved = 0
-    for case in cases(public("microban.jsonl"))[4::15]:
+    solved, levels = 0, cases(public("microban.jsonl"))[4::15][: many(11)]
+    for case in levels:
         result = solve(from_text(Sokoban, case["input"], metric=metric), engine="compiled", node_limit=50_000)
         assert result.status != "infeasible" and result.bound <= (case[metric] or result.bound), case["name"]
         if result.status == "optimal":
             solved += 1
             assert played(case["input"], result)[metric] == result.value == (case[metric] or result.value)
-    assert solved >= 9
+    assert solved >= 0.8 * len(levels)
 
 
 @pytest.mark.parametrize("metric", ["pushes", "moves"])

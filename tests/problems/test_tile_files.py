@@ -1,7 +1,7 @@
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from support import from_text, run, run_json
+from support import from_text, many, run, run_json
 
 from statesearch import InputError, Source, solve
 from statesearch_problems.sliding_tiles import SlidingTiles, spiral
@@ -91,7 +91,7 @@ def test_a_slip_is_an_error(text, message):
         from_text(SlidingTiles, text)
 
 
-@settings(max_examples=300)
+@settings(max_examples=many(300))
 @given(st.data(), st.integers(2, 5), st.integers(2, 5), st.integers(1, 3), st.booleans())
 def test_grids_of_any_shape_are_read_back(data, rows, columns, count, sized):
     orders = [data.draw(st.permutations(range(rows * columns))) for _ in range(count)]

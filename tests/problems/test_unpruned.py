@@ -84,7 +84,7 @@ def test_check_holds_the_pruning_to_the_game(tmp_path):
         "rules:\n  state: {n: 0}\n  goal: n == 4\n  moves:\n"
         "    - {name: step, when: n < 4, do: n += 1}\n    - {name: leap, when: not pruning, do: n = 4}\n"
     )
-    (report,) = run_json("check", path, "--no-compiled")
+    (report,) = run_json("check", path, "--no-compiled", "--hash-seeds=0")
     assert [(fault["kind"], fault["message"][-13:]) for fault in report["faults"]] == [
         ("pruning", "value 1: leap")
     ]

@@ -5,7 +5,7 @@ import sys
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from support import DATA, ROOT, cases, from_text, public, run, run_json, solve_on_both
+from support import DATA, ROOT, cases, from_text, many, public, run, run_json, solve_on_both
 
 from statesearch import solve
 from statesearch_problems.young_shark import ARROWS, YoungShark
@@ -87,7 +87,7 @@ def games(draw):
     )
 
 
-@settings(max_examples=60)
+@settings(max_examples=many(60))
 @given(games(), st.sampled_from(["dfs", "best-score", "astar", "beam"]))
 def test_engines_agree_with_a_separate_simulation(game, strategy):
     result = solve_on_both(YoungShark(*game), strategy=strategy)

@@ -4,7 +4,7 @@ import networkx as nx
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from support import DATA, cases, from_text
+from support import DATA, cases, from_text, many
 from tree_problems import Chain, Edges, Mirror, Star
 
 from statesearch import DEAD_END, InputError, solve
@@ -71,7 +71,7 @@ def graphs(draw):
 
 
 @pytest.mark.parametrize("strategy", STRATEGIES)
-@settings(max_examples=40)
+@settings(max_examples=many(40))
 @given(problem=graphs(), capacity=st.sampled_from([1, 3, 7, 10_000]), first=st.booleans())
 def test_the_tree_is_the_search(strategy, problem, capacity, first):
     try:

@@ -251,7 +251,7 @@ def test_yaml_rules_have_each_member(rules_file, extra, strategy):
     result = solve_on_both(load(rules_file(extra)), strategy=strategy)
     assert (result.status, result.value) == ("optimal", 10)
     assert result.expanded != plain.expanded
-    assert run("check", rules_file(extra), "--no-compiled").exit_code == 0
+    assert run("check", rules_file(extra), "--no-compiled", "--hash-seeds=0").exit_code == 0
 
 
 @pytest.mark.parametrize(
@@ -268,7 +268,7 @@ def test_yaml_rules_have_each_member(rules_file, extra, strategy):
     ],
 )
 def test_check_audits_each_member(rules_file, extra, kind, words):
-    (report,) = run_json("check", rules_file(extra), "--no-compiled")
+    (report,) = run_json("check", rules_file(extra), "--no-compiled", "--hash-seeds=0")
     assert [fault["kind"] for fault in report["faults"]] == [kind]
     assert words in report["faults"][0]["message"]
 
@@ -276,7 +276,7 @@ def test_check_audits_each_member(rules_file, extra, kind, words):
 def test_check_finds_false_dominance_in_a_space_too_large_to_survey(rules_file):
     path = rules_file("  dominance: {less: fuel}\n")
     path.write_text(path.read_text().replace("9", "900"))
-    (report,) = run_json("check", path, "--no-compiled", "--node-limit", 1500)
+    (report,) = run_json("check", path, "--no-compiled", "--hash-seeds=0", "--node-limit", 1500)
     assert not report["complete"]
     assert [fault["kind"] for fault in report["faults"]] == ["dominance"]
 

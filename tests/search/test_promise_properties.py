@@ -7,10 +7,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from resource_graphs import timetables
-from support import solve_on_both
+from support import many, solve_on_both
 
 from statesearch import Move, Problem, solve
-from statesearch.compiled import engine
 from statesearch.search import anytime
 
 MINIMIZING = ("auto", "dfs", "best-score", "bfs", "dijkstra", "astar", "weighted-astar", "greedy", "beam")
@@ -49,7 +48,7 @@ def hold_to(result, least, cutoff, options):
     ("sense", "strategy"),
     [*(("minimize", name) for name in MINIMIZING), *(("maximize", name) for name in MAXIMIZING)],
 )
-@settings(max_examples=50)
+@settings(max_examples=many(50))
 @given(data=st.data(), limits=LIMITS, above=CUTOFFS)
 def test_no_false_verdict_or_bound(sense, strategy, data, limits, above):
     problem, max_depth, least = data.draw(timetables(sense))
@@ -62,13 +61,13 @@ def test_no_false_verdict_or_bound(sense, strategy, data, limits, above):
 
 
 @pytest.mark.parametrize("strategy", ["best-score", "beam"])
-@settings(max_examples=40)
+@settings(max_examples=many(40))
 @given(case=timetables("minimize") | timetables("maximize"))
 def test_workers_keep_dominance_sound(strategy, case):
     problem, max_depth, least = case
     options = {"strategy": strategy, "max_depth": max_depth}
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(engine, "LEAST_WIDTH", 1)
+        patch.setattr("statesearch.compiled.beam_team.LEAST_WIDTH", 1)
         hold_to(solve(problem, engine="compiled", workers=3, **options), least, math.inf, options)
 
 
@@ -98,7 +97,7 @@ class OneWayStreets(Network):
         return [Move(number, a, value) for number, (a, b, value) in enumerate(self.edges) if b == vertex]
 
 
-@settings(max_examples=300)
+@settings(max_examples=many(300))
 @given(st.randoms(use_true_random=True), st.sampled_from(["auto", "bidirectional"]), LIMITS, CUTOFFS)
 def test_searches_from_both_ends_agree_with_networkx(random, strategy, limits, above):
     size, values = random.choice([4, 12, 30]), random.choice([[1], [0, 1, 5], range(20), [0.1, 0.2, 0.7]])

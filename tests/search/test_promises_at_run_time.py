@@ -5,7 +5,7 @@ import random
 
 import networkx as nx
 import pytest
-from support import ENGINES, run, run_json
+from support import ENGINES, many, run, run_json
 
 from statesearch import RuleError, analyze, count, define, solve
 
@@ -55,7 +55,7 @@ def distances_to(graph, goal):
 @pytest.mark.parametrize("mistake", MISTAKES)
 def test_no_wrong_optimum_once_a_move_has_betrayed_the_bound(mistake):
     errors = 0
-    for seed in range(500):
+    for seed in range(many(500)):
         graph, start, goal, bound = field(seed, **MISTAKES[mistake])
         expanded, strategy = [], ("auto", "idastar", "best-score", "beam")[seed % 4]
         if start not in (truth := distances_to(graph, goal)):
@@ -72,12 +72,12 @@ def test_no_wrong_optimum_once_a_move_has_betrayed_the_bound(mistake):
         if result.value != pytest.approx(truth[start]):
             assert result.assumes == ["bound"]
             assert all(bound[a] <= w + bound[b] + 1e-9 for a, b, w in graph.out_edges(expanded, data="w"))
-    assert errors > 10
+    assert errors > many(500) / 50
 
 
 def test_a_valid_bound_that_is_inconsistent_is_never_blamed():
     cleared = 0
-    for seed in range(1000):
+    for seed in range(many(1000)):
         graph, start, goal, _ = field(seed, diagonal=math.sqrt(2) * (seed % 2), terrain=[1, 0.3, 2])
         dice, truth = random.Random(seed), distances_to(graph, goal)
         bound = {at: truth.get(at, 9) * dice.choice([0, 0.5, 1]) for at in graph}
@@ -85,7 +85,7 @@ def test_a_valid_bound_that_is_inconsistent_is_never_blamed():
         assert result.status == ("optimal" if start in truth else "infeasible")
         assert result.value == pytest.approx(truth.get(start))
         cleared += not result.assumes
-    assert cleared > 500
+    assert cleared > many(500)
 
 
 def graph_problem(edges, bounds, **members):

@@ -7,7 +7,7 @@ import networkx as nx
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from support import solve_on_both
+from support import many, solve_on_both
 
 from statesearch import RuleError, count, solutions, solve
 from statesearch.search import strategies
@@ -85,7 +85,7 @@ LIMITS = st.sampled_from([{"first": True}, {"node_limit": 2}, {"node_limit": 5},
     ("sense", "strategy"),
     [*(("minimize", name) for name in MINIMIZING), *(("maximize", name) for name in MAXIMIZING)],
 )
-@settings(max_examples=50)
+@settings(max_examples=many(50))
 @given(data=st.data(), limits=LIMITS)
 def test_verdicts_agree_with_brute_force(sense, strategy, data, limits):
     problem, max_depth, values = data.draw(cases(sense))
@@ -93,7 +93,7 @@ def test_verdicts_agree_with_brute_force(sense, strategy, data, limits):
     check(problem, values, False, strategy=strategy, max_depth=max_depth, **limits)
 
 
-@settings(max_examples=100)
+@settings(max_examples=many(100))
 @given(cases("minimize"))
 def test_the_large_passes_of_idastar_agree_with_brute_force(case):
     problem, max_depth, values = case
@@ -108,7 +108,7 @@ def test_a_move_back_sets_no_limit_for_the_next_pass(monkeypatch):
     assert (result.value, result.expanded) == (11, 1 + 2 + 2)
 
 
-@settings(max_examples=150)
+@settings(max_examples=many(150))
 @given(cases("minimize") | cases("maximize"))
 def test_best_solutions_are_counted_and_listed(case):
     problem, max_depth, values = case
@@ -138,7 +138,7 @@ def test_large_networkx_graph(strategy, seed):
     assert result.value == pytest.approx(nx.dijkstra_path_length(network, 0, 1))
 
 
-@settings(max_examples=60)
+@settings(max_examples=many(60))
 @given(
     st.lists(st.tuples(st.sampled_from(VERTICES), st.sampled_from(VERTICES), st.integers(-3, 2)), max_size=10)
 )
@@ -155,7 +155,7 @@ def test_gaining_cycle_is_found_exactly_when_there_is_one(edges):
             assert solve(Graph(edges, 0, sense="maximize"), engine=engine).value == best
 
 
-@settings(max_examples=30)
+@settings(max_examples=many(30))
 @given(cases("minimize"), st.sampled_from(["dfs", "beam", "astar"]))
 def test_solutions_improve_to_the_best(case, strategy):
     problem, max_depth, values = case

@@ -7,7 +7,7 @@ import os
 from itertools import pairwise
 
 import pytest
-from support import ENGINES, run_process, solve_on_both
+from support import ENGINES, many, run_process, solve_on_both
 
 from statesearch import InputError, Move, Problem, Record, RuleError, solve
 from statesearch.compiled.loops.depth_first import DepthFirst
@@ -149,10 +149,11 @@ class Long(Problem):
 
 @every_strategy
 @both_engines
-@pytest.mark.parametrize(("size", "star", "optimum"), [(100_000, False, 100_000), (50_000, True, 2)])
-def test_long_chain_and_wide_star_take_near_linear_work(size, star, optimum, strategy, engine):
+@pytest.mark.parametrize(("size", "star"), [(100_000, False), (50_000, True)])
+def test_long_chain_and_wide_star_take_near_linear_work(size, star, strategy, engine):
+    size = many(size) // (4 if engine == "python" else 1)
     result = solve(Long(size, star), strategy=strategy, engine=engine, node_limit=20 * size)
-    assert result.value == optimum
+    assert result.value == (2 if star else size)
     assert result.generated <= 20 * size
 
 

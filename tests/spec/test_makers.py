@@ -38,7 +38,7 @@ def test_every_command_takes_a_defined_problem():
     assert run_json("count", file)[0]["states"] == 98
     assert "7. 50" in run("replay", file).stdout
     assert "2. 4" in run("replay", file, "--moves", "2, 4").stdout
-    assert "no fault found in all 98" in run("check", file).stdout
+    assert "no fault found in all 98" in run("check", file, "--hash-seeds=2").stdout
 
 
 def test_an_adapted_problem():

@@ -14,7 +14,7 @@ from click import unstyle
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from rich.cells import cell_len
-from support import ROOT, run
+from support import ROOT, many, run
 from tree_problems import Chain, Edges, Field, Star
 
 from statesearch import load, solve
@@ -52,7 +52,7 @@ def test_arrows(labels, arrows):
     assert arrows_of(labels) == arrows
 
 
-@settings(max_examples=80, deadline=None, derandomize=True)
+@settings(max_examples=many(80), deadline=None, derandomize=True)
 @given(
     st.lists(st.tuples(st.sampled_from("SABCG"), st.sampled_from("SABCG"), st.integers(0, 2)), max_size=12),
     st.lists(st.integers(0, 9), max_size=4),

@@ -7,7 +7,7 @@ import pytest
 from click.testing import CliRunner
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from support import DATA, ROOT, cases, run
+from support import DATA, ROOT, cases, many, run
 from tree_problems import AWKWARD, Awkward, Chain, Edges, Field, Mirror
 
 from statesearch import InputError, Move, solve
@@ -204,7 +204,7 @@ def brute_force(problem, state, moves_left):
     return (max if problem.sense == "maximize" else min)(totals, default=None)
 
 
-@settings(max_examples=80)
+@settings(max_examples=many(80))
 @given(
     edges=st.lists(
         st.tuples(st.integers(0, 4), st.integers(0, 4), st.integers(0, 6)), min_size=6, max_size=12
