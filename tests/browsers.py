@@ -1,11 +1,10 @@
 """Fixtures for pages in real headless browsers: each test runs in Chromium and in Firefox."""
 
 import shutil
+import subprocess
 from contextlib import contextmanager
 
 import pytest
-
-from statesearch.view.pictures import graphviz
 
 playwright = pytest.importorskip("playwright.sync_api", reason="playwright is not installed")
 FLAGS = [
@@ -26,7 +25,7 @@ def launched(kind, **extra):
     names, settings = BROWSERS[kind.name]
     if not (program := next(filter(None, map(shutil.which, names)), None)):
         pytest.skip(f"{kind.name} is not on PATH")
-    if graphviz.lacks_any_font():
+    if shutil.which("fc-list") and not subprocess.check_output(["fc-list"]):
         pytest.skip("a browser may crash on a machine with no font at all")
     with kind.launch(executable_path=program, **settings, **extra) as browser:
         yield browser

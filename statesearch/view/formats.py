@@ -5,7 +5,6 @@ from pathlib import Path
 
 from statesearch.core.errors import InputError, brief
 from statesearch.core.files import check_writable
-from statesearch.view.pictures import graphviz
 
 FORMATS = (".html", ".svg", ".png", ".pdf", ".dot", ".graphml", ".json")
 PDF_INCHES = 199  # readers refuse a page of over 200
@@ -20,13 +19,6 @@ def checked_format(path: Path, subject: str) -> str:
         raise InputError(f"{what}; use one of {', '.join(FORMATS)}", path=path)
     check_writable(path)
     return extension
-
-
-def warn_of_missing_fonts(dot: str) -> None:
-    if graphviz.lacks_any_font():
-        notify("No font is installed, so all text will be drawn as boxes; .svg and .html keep it.")
-    if graphviz.lacks_korean_font(dot):
-        notify("No Korean font is installed, so Hangul will be drawn as boxes; .svg and .html keep it.")
 
 
 def notify(text: str) -> None:

@@ -10,7 +10,7 @@ from statesearch.analysis.answers import Analysis
 from statesearch.core.errors import InputError, brief
 from statesearch.core.files import save
 from statesearch.view.boards import legible
-from statesearch.view.formats import PDF_INCHES, checked_format, notify, warn_of_missing_fonts
+from statesearch.view.formats import PDF_INCHES, checked_format, notify
 from statesearch.view.pictures import graphviz
 
 MOST_DOTS, MOST_LINES, MOST_AS_DATA = 2_000, 30_000, 100_000
@@ -54,7 +54,6 @@ def _contents(analysis: Analysis, extension: str) -> bytes:
     if extension in (".svg", ".html"):
         svg = _render(dot, "svg")
         return svg if extension == ".svg" else _page(analysis.name, svg.decode())
-    warn_of_missing_fonts(dot)
     if extension == ".pdf":
         return _render(dot, "pdf", size=PDF_INCHES)
     return _render(dot, "png", dpi=_PNG_DPI, size=_PNG_INCHES)

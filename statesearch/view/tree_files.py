@@ -9,7 +9,7 @@ from typing import Any
 from statesearch.core.errors import InputError
 from statesearch.core.files import save
 from statesearch.core.result import Tree
-from statesearch.view.formats import PDF_INCHES, checked_format, notify, warn_of_missing_fonts
+from statesearch.view.formats import PDF_INCHES, checked_format, notify
 from statesearch.view.pictures import graphviz
 
 DEFAULT_NODES = {
@@ -60,7 +60,6 @@ def _contents(tree: Tree, extension: str) -> bytes:
         return dot.encode()
     if extension == ".svg":
         return graphviz.render(dot, "svg")
-    warn_of_missing_fonts(dot)
     return graphviz.render(dot, extension[1:], **settings)
 
 

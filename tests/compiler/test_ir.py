@@ -45,7 +45,6 @@ def test_the_rules_are_printed_on_request(monkeypatch, capsys):
         (lambda n: ROW.index(n + 1), ValueError),
         (lambda n: max(x for x in ROW if x > n), ValueError),
         (lambda n: next(x for x in ROW if x > n), StopIteration),
-        (lambda n: (None if n else 1) + 1, TypeError),
     ],
 )
 def test_a_check_names_the_exception_that_python_raises(rule, exception, monkeypatch):

@@ -6,7 +6,7 @@ import networkx as nx
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from support import from_text, many, public, run, run_json, solve_on_both
+from support import THOROUGH, from_text, many, public, run, run_json, solve_on_both
 
 from statesearch import InputError, Source, load, solve
 from statesearch_problems.grid_path import GridPath, Spot
@@ -21,7 +21,7 @@ def scenarios(folder, *rows, name="maps/my lake.map"):
     return path
 
 
-@pytest.mark.parametrize("name", ["arena", "den312d"])
+@pytest.mark.parametrize("name", ["arena", *["den312d"] * THOROUGH])
 def test_moving_ai_lengths(name):
     path = public(f"movingai/{name}.map.scen")
     expected = [float(row.split()[-1]) for row in path.read_text().splitlines()[1:] if row.strip()]

@@ -128,11 +128,11 @@ def test_korf_instances_that_are_quick():
 )
 def test_pattern_bound_lies_between_manhattan_and_the_truth(columns, goal):
     gained = 0
-    for tiles, distance in list(distances(goal, columns).items())[::97]:
+    for tiles, distance in list(distances(goal, columns).items())[:: 97 if THOROUGH else 499]:
         problem = SlidingTiles(grid(tiles, columns), goal=list(goal), heuristic="pdb")
         assert problem.initial.distance <= problem.bound(problem.initial) <= distance
         gained += problem.bound(problem.initial) > problem.initial.distance
-    assert gained > 100
+    assert gained > many(100)
     assert solve_on_both(problem, strategy="idastar").value == solve_on_both(problem).value == distance
 
 

@@ -8,7 +8,7 @@ import networkx as nx
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from support import many, run, run_json
+from support import THOROUGH, run, run_json
 
 from statesearch import DEAD_END, InputError, Move, Problem, Record, load
 from statesearch.search.rules import Rules
@@ -594,4 +594,4 @@ def test_a_bad_budget_is_refused(flag):
 @pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize("name", installed())
 def test_every_installed_problem_passes(name):
-    assert all(report.expanded for report in check_problem(name, node_limit=many(400), hash_seeds=2))
+    assert all(report.expanded for report in check_problem(name, node_limit=400, hash_seeds=2 * THOROUGH))

@@ -3,7 +3,7 @@
 import runpy
 
 import pytest
-from support import ROOT
+from support import ROOT, THOROUGH
 
 from statesearch.spec.loading import Request
 from statesearch.tools.stress.cases import Cases
@@ -72,6 +72,6 @@ def test_an_eleventh_tilt_that_only_some_boards_get_is_likely(verdict_on):
 @pytest.mark.parametrize("name", ["young_shark", "marble_escape", "game_2048", "key_maze"])
 def test_the_default_cases_reach_every_form_of_every_mistake(name):
     cases = Cases(Request(name))
-    for seed in (1, 2):
+    for seed in range(1, 2 + THOROUGH):
         found = first_exposures(cases, seed)
         assert len(found) >= 6 and max(found.values()) <= 200

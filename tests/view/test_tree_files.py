@@ -157,25 +157,6 @@ def test_a_slow_layout_is_stopped_and_keeps_the_old_file(tmp_path, monkeypatch):
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="the stand-in for fc-list is a shell script")
-@pytest.mark.parametrize(("fonts", "warned"), [("", True), ("Nanum", False)])
-def test_hangul_without_a_font_is_announced(tmp_path, monkeypatch, capsys, fonts, warned):
-    (tmp_path / "fc-list").write_text(f"#!/bin/sh\necho {fonts}\n")
-    (tmp_path / "fc-list").chmod(0o755)
-    monkeypatch.setenv("PATH", str(tmp_path))
-    written(through(["상어"]), tmp_path / "tree.pdf")
-    assert ("No Korean font" in capsys.readouterr().err) == warned
-
-
-@pytest.mark.skipif(sys.platform != "linux", reason="elsewhere fontconfig does not decide")
-def test_a_machine_without_fonts_is_told_so(tmp_path, monkeypatch, capsys):
-    (tmp_path / "fonts.conf").write_text("<fontconfig/>")
-    monkeypatch.setenv("FONTCONFIG_FILE", str(tmp_path / "fonts.conf"))
-    written(Chain(2), tmp_path / "tree.svg")
-    assert capsys.readouterr().err == ""
-    written(Chain(2), tmp_path / "tree.png")
-    assert "No font is installed" in capsys.readouterr().err
-
-
 @pytest.mark.parametrize(
     ("name", "message"),
     [

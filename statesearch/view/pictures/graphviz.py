@@ -1,6 +1,5 @@
 """Graphviz in a process of its own, as it cannot be interrupted and reports faults only on standard error."""
 
-import re
 import shutil
 import subprocess
 import sys
@@ -51,19 +50,3 @@ def inches(dot: str) -> tuple[float, float]:
     """The width and height of the layout."""
     _, _, width, height = render(dot, "plain").split(b"\n", 1)[0].split()
     return float(width), float(height)
-
-
-def lacks_any_font() -> bool:
-    """With no font, every letter is drawn as a box of one size, whatever size is asked for."""
-    nodes = "".join(
-        f"n{size} [shape=plain, label=MMMM, fontname=sans, fontsize={size}];" for size in (20, 80)
-    )
-    lines = render(f"graph {{ {nodes} }}", "plain").splitlines()
-    small, large = (float(line.split()[4]) for line in lines if line.startswith(b"node"))
-    return large < 2 * small
-
-
-def lacks_korean_font(dot: str) -> bool:
-    """Would Hangul come out as boxes? Only systems with fontconfig's tools can say."""
-    lister = shutil.which("fc-list") if re.search("[\u3131-\u318e\uac00-\ud7a3]", dot) else None
-    return bool(lister and not subprocess.run([lister, ":lang=ko"], capture_output=True).stdout.strip())
