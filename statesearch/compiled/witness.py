@@ -19,7 +19,7 @@ from statesearch.search.watchdog import until_overdue
 
 SHARE = 0.03
 """The part of a search's time that is spent here."""
-NEW_CODE_SECONDS, KNOWN_CODE_SECONDS = 0.003, 0.0005
+NEW_CODE_SECONDS, KNOWN_CODE_SECONDS = 0.008, 0.0005
 """For the first states, and again for the last. New code has earned more, by its time to compile."""
 MOST_MOVES = 1000
 """How many of one state's moves are compared."""

@@ -2,7 +2,6 @@
 
 import json
 import struct
-import sys
 from xml.etree import ElementTree
 
 import networkx as nx
@@ -156,7 +155,6 @@ def test_a_slow_layout_is_stopped_and_keeps_the_old_file(tmp_path, monkeypatch):
     assert [(path.name, path.read_text()) for path in tmp_path.iterdir()] == [("tree.svg", "old")]
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="the stand-in for fc-list is a shell script")
 @pytest.mark.parametrize(
     ("name", "message"),
     [
