@@ -79,23 +79,23 @@ class Samples:
             _within(_SECONDS_FOR_AN_OUTLIER, lambda: self._needed.extend(_children(rules, state, None)))
         if starts := self._starts:
             most = _HURRIED_EXPANSIONS if is_hurried else _EXPANSIONS
-            repeats = 0 if self._faulty else self.earlier_steps
-            steps = enumerate(islice(self._walks(rules, starts), min(most, repeats or most)), 1)
-            self._starts, end = [], perf_counter() + _SECONDS * (5 if repeats else 1)
+            steps, self._starts = islice(self._walks(rules, starts), most), []
+            is_first = not (self._faulty or is_hurried)
+            _within(6 * _SECONDS, lambda: self._take(steps, is_first))
 
-            def walk() -> None:
-                for step, _ in steps:
-                    self._steps = self._steps if self._faulty or is_hurried else step
-                    if perf_counter() > end:
-                        break
-
-            _within(6 * _SECONDS, walk)
+    def _take(self, steps: Iterator[None], is_first: bool) -> None:
+        started, earlier = perf_counter(), self.earlier_steps * is_first
+        for step, _ in enumerate(steps, 1):
+            self._steps, spent = step if is_first else self._steps, perf_counter() - started
+            # An earlier walk that now takes much less than its time was cut short by a stall.
+            if (step == earlier and spent > _SECONDS / 4) or (step > earlier and spent > _SECONDS):
+                break
 
     def remember(self) -> None:
         """The rules have been compiled."""
-        if not self.earlier_steps:
-            self.earlier_steps = self._steps or _EXPANSIONS
-            disk.write(self._record, b"%d" % self.earlier_steps)
+        if self.earlier_steps < (steps := self._steps or 1):
+            self.earlier_steps = steps
+            disk.write(self._record, b"%d" % steps)
 
     def _walks(self, rules: Rules, starts: list[Any]) -> Iterator[None]:
         while True:

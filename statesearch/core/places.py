@@ -2,6 +2,7 @@
 
 import linecache
 import sysconfig
+import time
 import traceback
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -26,6 +27,7 @@ Locator = Callable[[int, int], Place | None]
 
 _sources: dict[str, tuple[str, Locator | None]] = {}
 PACKAGE = str(Path(__file__).parent.parent / "_")[:-1]
+IMPORTED_AT = time.time()
 _STANDARD_LIBRARY = sysconfig.get_path("stdlib")
 
 

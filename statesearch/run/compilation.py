@@ -59,7 +59,7 @@ class Compilation(Generic[T]):
         interval = sys.getswitchinterval()
         sys.setswitchinterval(_QUICK_SWITCH)
         try:
-            self._outcome.set_result(without_collector(lambda: self._job(self)))
+            self._outcome.set_result(self._job(self))
             self.succeeded_at = perf_counter()
         except BaseException as error:
             self._outcome.set_exception(error)
@@ -126,7 +126,7 @@ class Programs:
         assert self.pending
         with self.clock.paused():
             self.session.report(Progress("compiling"))
-            program, self.pending = self.pending.result(), None
+            program, self.pending = without_collector(self.pending.result), None
             samples_of(self.rules).remember()
         if program.unordered and self.session.shares_paths:
             raise CompileError(

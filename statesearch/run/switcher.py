@@ -15,6 +15,7 @@ from statesearch.run.paths import explain, follow
 from statesearch.run.session import Session
 from statesearch.search.loops import Engine, Plan
 from statesearch.search.rules import Fault, GainingCycle, Rules
+from statesearch.search.watchdog import without_collector
 
 if TYPE_CHECKING:
     from statesearch.compiled.engine import CompiledEngine
@@ -23,7 +24,7 @@ PATIENCE = 0.15
 """Seconds of Python search after which `auto` starts to compile."""
 HEAD_START = 0.3
 """Seconds for which the search then leaves the GIL to the compiler. A batch adds a tenth of its time."""
-WARM_HEAD_START = 2.0
+WARM_HEAD_START = 1.0
 """The same for rules that an earlier run compiled. Their code is likely to be in the cache."""
 
 
@@ -92,7 +93,8 @@ class Switcher:
             is_warm = self._programs.were_compiled_before and self.clock.seconds > PATIENCE
             head_start = WARM_HEAD_START if is_warm else HEAD_START
             with self.clock.paused():
-                pending.leaves_gil.wait(max(0, head_start - self.clock.compile_seconds))
+                seconds = max(0, head_start - self.clock.compile_seconds)
+                without_collector(lambda: pending.leaves_gil.wait(seconds))
             if pending.is_done():
                 self.switch()
 

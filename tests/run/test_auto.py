@@ -86,7 +86,9 @@ def test_a_warm_cache_is_used_though_its_optimized_code_was_never_finished(tmp_p
 
 
 def test_a_later_run_samples_the_same_states_on_a_faster_machine(tmp_path, monkeypatch):
-    def walked():
+    def walked(steps_in_time):
+        clock = itertools.count(0, samples._SECONDS / steps_in_time)
+        monkeypatch.setattr(samples, "perf_counter", partial(next, clock))
         rules = Rules(define(1, successors=successors, goal=0))
         samples.samples_of(rules).gather(rules)
         samples.samples_of(rules).remember()
@@ -96,10 +98,8 @@ def test_a_later_run_samples_the_same_states_on_a_faster_machine(tmp_path, monke
         return n + 1, n * 2
 
     monkeypatch.setenv("STATESEARCH_CACHE", str(tmp_path))
-    monkeypatch.setattr(samples, "perf_counter", partial(next, itertools.count(0, samples._SECONDS / 10)))
-    first = walked()
-    monkeypatch.setattr(samples, "perf_counter", lambda: 0)
-    assert first and walked() == first
+    stalled, first, faster = walked(1), walked(100), walked(200)
+    assert len(stalled) < len(first) and faster == first
 
 
 def test_compiled_code_that_is_slower_is_given_up(compile_at_once, monkeypatch):

@@ -4,6 +4,7 @@ import __future__
 
 import ast
 import linecache
+import os
 import re
 from collections import Counter
 from collections.abc import Iterator
@@ -14,7 +15,7 @@ from typing import Any, NamedTuple
 
 from statesearch.compiler.frontend.notebooks import magic_bodies
 from statesearch.compiler.refusals import Unsupported
-from statesearch.core.places import PACKAGE
+from statesearch.core.places import IMPORTED_AT, PACKAGE
 
 FunctionNode = ast.FunctionDef | ast.Lambda
 _SCOPES = (ast.FunctionDef, ast.Lambda, ast.ClassDef)
@@ -122,6 +123,13 @@ def _functions_at(node: ast.AST, line: int) -> Iterator[FunctionNode]:
             yield from _functions_at(child, line)
 
 
+def _is_as_imported(filename: str) -> bool:
+    """False after an upgrade or an edit under a running process."""
+    with suppress(OSError):
+        return max(os.path.getmtime(filename), os.path.getctime(filename)) < IMPORTED_AT
+    return False
+
+
 def _own_definition(lines: list[str], first: int) -> FunctionNode:
     """A `def` of ours is found by its indentation, which saves parsing its whole file."""
     indent = lines[first - 1].removesuffix(lines[first - 1].lstrip())
@@ -162,7 +170,10 @@ def _holds(node: ast.Lambda, code: CodeType) -> bool:
     body = node.body
     start, end = (body.lineno, body.col_offset), (body.end_lineno or 0, body.end_col_offset or 0)
     spots = [(line or 0, column or 0) for line, _, column, last in code.co_positions() if last]
-    return all(start <= spot <= end for spot in spots)
+    if not spots:  # Python 3.12 gives none for a constant
+        with suppress(ValueError):
+            return repr(ast.literal_eval(body)) == repr(code.co_consts[-1])
+    return bool(spots) and all(start <= spot <= end for spot in spots)
 
 
 def _compiles_to(text: str, code: CodeType) -> bool:
@@ -188,7 +199,7 @@ def _is_at(node: FunctionNode, code: CodeType) -> bool:
 @lru_cache(maxsize=4096)
 def _find(code: CodeType, filename: str) -> FunctionNode:
     lines = linecache.getlines(filename)
-    if lines and filename.startswith(PACKAGE) and code.co_name != "<lambda>":
+    if lines and filename.startswith(PACKAGE) and code.co_name != "<lambda>" and _is_as_imported(filename):
         return _own_definition(lines, code.co_firstlineno)
     for text in ["".join(lines)] if lines else magic_bodies():
         with suppress(SyntaxError):

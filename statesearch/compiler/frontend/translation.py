@@ -102,6 +102,7 @@ def translate(unit: Unit, exports: Sequence[Export], examined: Sequence[Export] 
     """If anything is refused, `examined` are looked through for more."""
     facts, parameters, place = unit.facts, unit.parameters, None
     for _ in range(_MAX_PASSES):
+        definitions: list[Function] = []
         if unit.work > _MUCH_WORK:
             gc.collect(1)  # the IR of the last pass has cycles, and the caller may have paused the collector
         facts.begin_pass()
