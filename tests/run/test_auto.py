@@ -58,6 +58,7 @@ def test_python_goes_on_while_llvm_works_and_may_win(monkeypatch):
 
     solved, real = threading.Event(), native.object_code
     monkeypatch.setattr("statesearch.run.switcher.PATIENCE", -1)
+    monkeypatch.setattr("statesearch.run.switcher.HEAD_START", 600)
     monkeypatch.setattr(native, "object_code", lambda *given: solved.wait(120) and real(*given))
     result = solve(Slow(5000))
     (unfinished,) = compilation.running
