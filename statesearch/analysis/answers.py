@@ -14,6 +14,7 @@ from statesearch.analysis.routes import nodes_to
 from statesearch.core.errors import InputError, RuleError, brief
 from statesearch.core.problem import Problem
 from statesearch.core.result import StopReason, notebook_hooks
+from statesearch.core.snapshot import restored
 from statesearch.core.values import INFINITY
 from statesearch.run.paths import label_of
 from statesearch.search.moves import move_to
@@ -118,7 +119,7 @@ class Analysis:
 
     def _node_of(self, state: Any) -> int:
         try:
-            hash(state)
+            hash(state := self._solved.rules.captured(state))
             return self._solved.graph.node_of(self._solved.rules.representative(state))
         except (TypeError, Fault) as error:
             raise InputError(f"{brief(state)} is not a state of this problem: {error}") from None
@@ -159,11 +160,13 @@ class Analysis:
             if made > self.max_depth:
                 return []
         choices = []
-        for action, after, value in self._moves(self._solved.rules.moves, state):
+        for action, after, value in self._moves(self._solved.rules.moves, self._solved.rules.captured(state)):
             rest = self._cost(after, made)
             verdict = verdict_on(best, self._solved.rules.sign * value, rest)
             label = label_of(self.problem, state, action)
-            choices.append(Choice(label, action, after, value, self._solved.value(rest), verdict))
+            choices.append(
+                Choice(label, restored(action), restored(after), value, self._solved.value(rest), verdict)
+            )
         return choices
 
     def hint(
@@ -223,6 +226,8 @@ class Analysis:
         numbers = {data["state"]: node for node, data in part.nodes.items()}
         for node in [node for node in part if node < graph.expanded]:
             part.add_edges_from(self._edges(node, part.nodes[node]["state"], numbers, steps))
+        for data in part.nodes.values():
+            data["state"] = restored(data["state"])
         return part
 
     def _edges(
@@ -232,7 +237,7 @@ class Analysis:
             (
                 node,
                 numbers[after],
-                {"label": label_of(self.problem, state, action), "action": action, "value": value},
+                {"label": label_of(self.problem, state, action), "action": restored(action), "value": value},
             )
             for action, after, value in self._moves(self._solved.rules.children, state)
             if after in numbers

@@ -8,6 +8,7 @@ from statesearch.core.errors import InputError
 from statesearch.core.options import Options
 from statesearch.core.problem import Problem, game_of, origin_of
 from statesearch.core.result import StopReason
+from statesearch.core.snapshot import restored
 from statesearch.run.driver import Driver
 from statesearch.run.session import Session
 from statesearch.run.single_loop import run_loop
@@ -96,5 +97,5 @@ def count_with(problem: Problem[Any], options: Options, session: Session, paths:
         seconds=seconds,
         compile_seconds=driver.clock.compile_seconds,
         peak_bytes=driver.peak_bytes,
-        farthest=tally.farthest,
+        farthest=restored(tally.farthest),
     )

@@ -167,6 +167,8 @@ class Program:
         on_work: Callable[[], None] = lambda: None,
         history: History | None = None,
     ) -> None:
+        if rules.capturer:
+            raise cannot_compile(None, "the state is mutable; use tuples and frozensets, or a Record")
         self.rules, self.blueprint, self._on_work = rules, blueprint, on_work
         self.history = history or history_of(cast(Hashable, type(rules.problem)))
         self.routines: dict[str, Routine] = {}

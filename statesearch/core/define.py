@@ -9,6 +9,7 @@ from statesearch.core.dominance import Dominance
 from statesearch.core.errors import InputError, RuleError, brief, suggest
 from statesearch.core.plain_text import plain_text
 from statesearch.core.problem import Move, Problem, S, Transition
+from statesearch.core.snapshot import is_hashable
 from statesearch.core.values import Sentinel
 from statesearch.core.wrapper import Wrapper, error_at
 
@@ -108,7 +109,7 @@ def define(
     if transitions is not None:
         members["transitions"] = transitions
     if goal is not _NO_GOAL:
-        _check_goal(goal, is_goal)
+        _check_goal(goal, is_goal, initial)
         problem._goal, members["is_goal"] = goal, problem._is_the_goal
         members.setdefault("goal_states", problem._the_goal)
     if "predecessors" in members and transitions is None:
@@ -170,16 +171,14 @@ def _check_function(name: str, function: Any, arguments: list[str]) -> None:
         raise InputError(f"{wanted}, but it takes ({', '.join(signature.parameters)})") from None
 
 
-def _check_goal(goal: object, is_goal: object) -> None:
+def _check_goal(goal: object, is_goal: object, initial: object) -> None:
     """A goal that equals no state would end in a false `infeasible`."""
     if is_goal is not None:
         raise InputError("define takes either `goal`, a state, or `is_goal`, a test, not both")
     if inspect.isroutine(goal):
         raise InputError("`goal` is a state; give a function as `is_goal`")
-    try:
-        hash(goal)
-    except TypeError:
+    if is_hashable(initial) and not is_hashable(goal):
         raise InputError(
-            f"`goal` must be a state, and {brief(goal)} is unhashable. Use tuples and frozensets in place of "
-            "lists and sets, or `is_goal` for several goals"
-        ) from None
+            f"`goal` must be a state, and {brief(goal)} is unhashable, unlike the start state. "
+            "Use tuples and frozensets in place of lists and sets, or `is_goal` for several goals"
+        )

@@ -6,6 +6,7 @@ from heapq import nsmallest
 from typing import Any
 
 from statesearch.core.record import Record
+from statesearch.core.snapshot import attributes
 
 _DEEPEST = 12
 _LONGEST_INT = 4000  # bits; Python refuses to print much longer ones in decimal
@@ -21,12 +22,14 @@ def is_plain(value: object, *builtins: Any) -> bool:
 
 
 def named_fields(value: Any) -> dict[str, Any] | None:
-    """The fields of a named tuple, dataclass or record that has no way of its own to write itself."""
+    """The fields of a value that has no way of its own to write itself."""
     cls: Any = type(value)
     if isinstance(value, Record) or (isinstance(value, tuple) and hasattr(cls, "_fields")):
         names = cls._fields
     elif is_dataclass(cls):
         names = [field.name for field in fields(cls) if field.repr]
+    elif cls.__repr__ is object.__repr__ and cls.__str__ is object.__str__:  # which would show an address
+        return {name: held for name, held in attributes(value).items() if name[0] != "_"} or None
     else:
         return None
     code = getattr(getattr(cls.__repr__, "__wrapped__", cls.__repr__), "__code__", None)
@@ -49,6 +52,9 @@ def _written(value: Any, room: int, depth: int) -> str:
     if named := named_fields(value):
         items = ((f"{name}=", field) for name, field in named.items())
         return f"{type(value).__name__}({_joined(items, room, depth)})"
+    if is_plain(value, dict):
+        pairs = ((f"{_written(key, room, depth + 1)}: ", item) for key, item in value.items())
+        return f"{{{_joined(pairs, room, depth)}}}"
     if is_plain(value, frozenset, set):
         value, ends = nsmallest(max(room, 0) // 3 + 2, value, key=_order), ("{", "}")
     elif is_plain(value, tuple):

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Final, Generic, Literal, NamedTuple, Protocol, TypeVar, cast
 
@@ -18,8 +18,8 @@ if TYPE_CHECKING:
     from statesearch.core.source import Instance, Source
 
 
-class State(Hashable, Protocol):
-    """Any hashable value. States are compared by equality, never by hash alone."""
+class State(Protocol):
+    """A hashable value, or any nest of lists, dicts, sets and objects. States are compared by equality."""
 
 
 S = TypeVar("S", bound=State)

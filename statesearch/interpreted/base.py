@@ -3,8 +3,8 @@
 import sys
 from typing import Any
 
+from statesearch.core.snapshot import Snapshot, equal_only_to_itself
 from statesearch.core.values import INFINITY, clearly_less, is_real_gain, less
-from statesearch.search.contents import equal_only_to_itself
 from statesearch.search.loops import THOROUGH, Cancelled, Cut, Incumbent, Ledger, Node, Outgrown
 from statesearch.search.rules import Fault, GainingCycle, Rules
 from statesearch.search.sealing import unhashable
@@ -16,9 +16,11 @@ _NODE_OVERHEAD = 300  # a Node, its numbers, a table slot and a queue entry
 
 def size_of(state: Any, depth: int = 4) -> int:
     """Roughly the bytes that a state holds on its own."""
-    if type(state) is int and -6 < state < 257:
+    if (type(state) is int and -6 < state < 257) or isinstance(state, type):
         return 0
     size = sys.getsizeof(state)
+    if type(state) is Snapshot:  # its key is about as large as its copy, and is quicker to measure
+        return size + 2 * size_of(state.key, depth + 1)
     if depth and isinstance(state, tuple | list | frozenset):
         return size + sum(size_of(item, depth - 1) for item in state)
     if depth and not equal_only_to_itself(state):

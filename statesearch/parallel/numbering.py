@@ -8,7 +8,8 @@ from collections.abc import Sequence, Set
 from enum import Enum
 from typing import Any
 
-from statesearch.search.contents import attributes, members
+from statesearch.core.snapshot import attributes
+from statesearch.search.contents import members
 from statesearch.search.rules import Fault, Rules
 
 

@@ -7,6 +7,7 @@ from typing import Any
 import networkx as nx
 
 from statesearch.core.result import notebook_hooks
+from statesearch.core.snapshot import restored
 from statesearch.core.values import INFINITY, show
 from statesearch.run.paths import label_of, real_move
 from statesearch.search.loops import BeamPlan, Cut, DepthFirstPlan, Node
@@ -180,6 +181,7 @@ class Recorder:
             tree.add_node(
                 number,
                 **{key: getattr(seen, key) for key in _ATTRIBUTES},
+                state=restored(seen.state),
                 bound=bound,
                 goal=rules.ending(seen.searched) < INFINITY,
                 reason=self._reason(seen, f_value),
@@ -190,7 +192,9 @@ class Recorder:
             if seen.parent is not None:
                 action, _, value = seen.move
                 label = label_of(rules.problem, nodes[seen.parent].state, action)
-                tree.add_edge(seen.parent, number, action=action, label=label, value=value, best=seen.best)
+                tree.add_edge(
+                    seen.parent, number, action=restored(action), label=label, value=value, best=seen.best
+                )
         return tree
 
     def _is_in_beam(self, seen: _Seen) -> bool:
@@ -222,7 +226,7 @@ class Recorder:
 
 
 _ATTRIBUTES = (
-    *("state", "value", "depth", "status", "best", "omitted", "duplicate_of", "improves"),
+    *("value", "depth", "status", "best", "omitted", "duplicate_of", "improves"),
     *("order", "created", "decided", "improved"),
 )
 _ENDINGS = ("open", "pruned", "depth_limit")  # a solution that nothing can follow was not cut off

@@ -14,6 +14,7 @@ from statesearch.core.options import Options, make_options
 from statesearch.core.places import users_code
 from statesearch.core.problem import Problem, S, origin_of
 from statesearch.core.result import Result, Status, StopReason
+from statesearch.core.snapshot import restored
 from statesearch.core.values import INFINITY, less, show
 from statesearch.run.audit import Audit
 from statesearch.run.driver import Driver, finish
@@ -23,7 +24,12 @@ from statesearch.search.anytime import Portfolio
 from statesearch.search.loops import Incumbent
 from statesearch.search.rules import Fault, Rules
 from statesearch.search.strategies import STRATEGIES, Steps, Strategy, choose
-from statesearch.search.suspicions import missing_return, require_equality, require_goal_like_states
+from statesearch.search.suspicions import (
+    missing_return,
+    require_comparable_goal,
+    require_equality,
+    require_goal_like_states,
+)
 
 if TYPE_CHECKING:
     from statesearch.run.recorder import Recorder, SearchTree
@@ -210,6 +216,7 @@ class Solver(Generic[S]):
             return replace(result, stop_reason="interrupted", note="\n".join([*self.driver.notes, note]))
         if status == "infeasible" and result.expanded and self.options.cutoff is None:
             require_equality(self.rules)
+            require_comparable_goal(self.rules)
             require_goal_like_states(self.rules)
         if status in ("optimal", "infeasible"):
             result = Audit(self.driver, self.path).examine(result, uses_bound)
@@ -255,8 +262,8 @@ class Solver(Generic[S]):
             stored=driver.stored,
             seconds=driver.seconds,
             compile_seconds=driver.clock.compile_seconds,
-            actions=path.actions if path else [],
-            states=path.states if path else [],
+            actions=list(map(restored, path.actions)) if path else [],
+            states=list(map(restored, path.states)) if path else [],
             totals=path.totals if path else [],
             peak_bytes=driver.peak_bytes,
             problem=self.problem,

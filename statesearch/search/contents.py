@@ -1,17 +1,17 @@
 """Looking into a state, whatever its class says about equality."""
 
+from collections import deque
 from collections.abc import Collection, Iterator
 from dataclasses import fields, is_dataclass
 from enum import Enum
-from functools import lru_cache
 from numbers import Number
-from typing import Any, cast
+from typing import Any
 
 from statesearch.core.record import Record
+from statesearch.core.snapshot import ATOMS, Snapshot, attributes
 
-ATOMS: frozenset[type] = frozenset({int, bool, float, complex, str, bytes, type(None)})
 _DEPTH = 6  # beyond which a state is more likely to link to its history, or to the whole problem
-_BUILT_IN = (tuple, frozenset, list, set, dict, int, float, str, bytes, object, Record)
+_BUILT_IN = (tuple, frozenset, list, set, dict, deque, int, float, str, bytes, object, Record)
 
 
 def field_names(cls: type) -> tuple[str, ...]:
@@ -25,48 +25,47 @@ def members(value: Any) -> Collection[Any] | None:
     """The items or fields that equality compares. None for a value of any other class."""
     if isinstance(value, tuple | list | frozenset | set):
         return value
+    if type(value) is Snapshot:
+        return [value.key]
     names = field_names(type(value))
     return [getattr(value, name, None) for name in names] if names else None
 
 
 def likely_members(value: Any) -> Collection[Any]:
     """Like `members`, and for any other object its attributes, less what looks like a cache."""
+    if type(value) is Snapshot:
+        return [value.held]
     if (found := members(value)) is not None:
         return found
     return [held for name, held in attributes(value).items() if name[0] != "_" and "hash" not in name]
 
 
-@lru_cache(maxsize=256)
-def _slots(kind: type) -> list[str]:
-    slots = (vars(cls).get("__slots__", ()) for cls in kind.__mro__)
-    return [
-        name for given in slots for name in ([given] if isinstance(given, str) else given) if name[:2] != "__"
-    ]
-
-
-def attributes(value: Any) -> dict[str, Any]:
-    found: dict[str, Any] = getattr(value, "__dict__", {})
-    slots = _slots(cast(type, type(value)))
-    return found | {name: getattr(value, name) for name in slots if hasattr(value, name)} if slots else found
-
-
 def parts(value: Any, depth: int = _DEPTH) -> Iterator[Any]:
     """A value and all that it compares, or may compare, short of plain numbers and text."""
+    value = value.held if type(value) is Snapshot else value
     if type(value) in ATOMS or isinstance(value, Enum) or not depth:
         return
     yield value
-    if not ATOMS.issuperset(map(type, inside := members(value) or ())):
+    inside = (
+        value.values()
+        if isinstance(value, dict)
+        else value
+        if isinstance(value, deque)
+        else members(value) or ()
+    )
+    if not ATOMS.issuperset(map(type, inside)):
         for item in inside:
             yield from parts(item, depth - 1)
 
 
 def contents(value: Any, depth: int = _DEPTH) -> Any:
     """A copy of what a value holds now, as built-in values."""
+    value = value.held if type(value) is Snapshot else value
     if type(value) in ATOMS or isinstance(value, Enum | frozenset):
         return value
     if not depth or callable(value):
         return None
-    if isinstance(value, tuple | list):
+    if isinstance(value, tuple | list | deque):
         return tuple(value) if ATOMS.issuperset(map(type, value)) else [contents(v, depth - 1) for v in value]
     if isinstance(value, set):
         return frozenset(value)
@@ -88,10 +87,16 @@ def _chooses_what_to_compare(value: Any) -> bool:
     equality: Any = type(value).__eq__
     if any(equality is cls.__eq__ for cls in _BUILT_IN) or isinstance(value, Number):
         return False
-    is_generated = (
-        is_dataclass(value) and getattr(getattr(equality, "__code__", None), "co_filename", "") == "<string>"
+    return not (
+        has_generated_equality(type(value)) and attributes(value).keys() <= set(field_names(type(value)))
     )
-    return not (is_generated and attributes(value).keys() <= set(field_names(type(value))))
+
+
+def has_generated_equality(cls: type) -> bool:
+    """Is it a dataclass that compares its fields?"""
+    return (
+        is_dataclass(cls) and getattr(getattr(cls.__eq__, "__code__", None), "co_filename", "") == "<string>"
+    )
 
 
 def hides_a_field(state: Any) -> bool:
@@ -106,8 +111,3 @@ def hides_a_field(state: Any) -> bool:
             if name not in read and name[0] != "_" and is_value:
                 return True
     return False
-
-
-def equal_only_to_itself(value: Any) -> bool:
-    equality: Any = type(value).__eq__
-    return equality is object.__eq__

@@ -1,19 +1,23 @@
 """A problem as the loops see it: checked, and always minimizing a cost."""
 
 from collections.abc import Callable, Collection, Hashable, Iterator
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import islice
 from numbers import Integral, Real
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 from statesearch.core.errors import FaultKind, InputError, RuleError, brief
 from statesearch.core.places import as_rule_error, users_code
 from statesearch.core.problem import DEAD_END, Move, Problem, overrides
 from statesearch.core.record import Record
+from statesearch.core.snapshot import is_hashable, restored
 from statesearch.core.values import INFINITY, MAX_FLOAT
 from statesearch.search.members import check_members
 from statesearch.search.resources import Amounts, Resources
 from statesearch.search.sealing import large_parts, seal, surely_immutable, watch
+
+if TYPE_CHECKING:
+    from statesearch.search.capturing import Capturer
 
 MAX_MOVES = 2_000_000
 _PLAIN = (Move, tuple)
@@ -66,22 +70,53 @@ class Rules:
         self.unbounded = 0 if self.sign > 0 else -INFINITY
         """What is known of the cost to come without a bound."""
         self.from_initial = start is _INITIAL
-        self._transitions, self._without = problem.transitions, without
+        self._transitions: Callable[[Any], Any] = problem.transitions
+        self._without = without
         self._watched = _CLOSELY_WATCHED
+        self.guide, self.goal_states = problem.guide, problem.goal_states
+        self.reversible = bool(problem.reversible)
+        self.predecessors = None if self.reversible else problem.predecessors
+        self.capturer: Capturer | None = None
         with users_code():
-            self.initial = seal(problem.initial if self.from_initial else start)
+            if not is_hashable(initial := problem.initial):
+                self._use_snapshots(initial)
+            self.initial = seal(self.captured(initial if self.from_initial else start))
             self.root = self.initial if self.canonical is None else seal(self.canonical(self.initial))
             value = _number(problem.initial_value, "initial_value") if self.from_initial else 0
         self.root_cost = self.sign * value
         self._mutable = not surely_immutable(self.initial)
         dominance = None if "dominance" in without else problem.dominance
-        self.resources = Resources(dominance, self.root) if dominance else None
-        self.guide, self.goal_states = problem.guide, problem.goal_states
-        self.reversible = bool(problem.reversible)
-        self.predecessors = None if self.reversible else problem.predecessors
+        self.resources = Resources(dominance, restored(self.root)) if dominance else None
         self.goals: dict[Any, float] = {}
         """For a search from both ends, once it is chosen: each goal, with the cost of stopping there."""
         self.lost: set[Any] = set()
+
+    def _use_snapshots(self, initial: Any) -> None:
+        """From here on a state is a `Snapshot`, and each call of a rule gets a copy of its own."""
+        from statesearch.search.capturing import Capturer
+
+        self.capturer = capturer = Capturer()
+
+        def on_copy(rule: Callable[[Any], Any] | None) -> Callable[[Any], Any] | None:
+            return rule and (lambda state: rule(restored(state)))
+
+        forward = partial(self._checked_moves, "transitions", self._transitions)
+        self._transitions = partial(capturer.moves, forward)
+        if self.predecessors:
+            backward = partial(self._checked_moves, "predecessors", self.predecessors)
+            self.predecessors = partial(capturer.moves, backward)
+        self.bound, self.guide, self.final_value, self.is_goal = map(
+            on_copy, (self.bound, self.guide, self.final_value, self.is_goal)
+        )
+        if canonical := self.canonical:
+            self.canonical = lambda state: capturer.capture(canonical(restored(state)))
+        capturer.try_out(forward, initial)
+        if hasattr(self.problem, "_goal"):
+            self.is_goal = capturer.capture(self.problem._goal).__eq__
+
+    def captured(self, state: Any) -> Any:
+        """A state from the user, or from another search, as this one holds it."""
+        return self.capturer.capture(state) if self.capturer else state
 
     def without(self, *promises: Promise) -> "Rules":
         return self.applied_to(self.problem, *promises)
@@ -112,13 +147,14 @@ class Rules:
     def split(self, state: Any) -> tuple[Hashable, Amounts]:
         assert self.resources
         try:
-            return self.resources.split(state)
+            core, amounts = self.resources.split(restored(state))
+            return self.captured(core), amounts
         except Exception as error:
             raise _fault(error, state) from error
 
     def sealed(self, state: Any) -> Any:
         try:
-            return seal(state)
+            return seal(self.captured(state))
         except Exception as error:
             raise _fault(error, state) from error
 
@@ -148,14 +184,8 @@ class Rules:
         """Each child is frozen before the rules go on, and the parent must come through unchanged."""
         unchanged = self._watch(state)
         predecessors = self.predecessors if backward else None
-        name, moves = (
-            "predecessors" if predecessors else "transitions",
-            (predecessors or self._transitions)(state),
-        )
-        if moves is None:
-            raise RuleError(f"`{name}` returned None; it must yield its moves, or return a list")
-        for given in islice(moves, MAX_MOVES):
-            move = self._checked(given, name)
+        name, rule = ("predecessors", predecessors) if predecessors else ("transitions", self._transitions)
+        for move in self._checked_moves(name, rule, state):
             seal(move[1])
             yield move
         if unchanged and not unchanged():
@@ -164,6 +194,13 @@ class Rules:
                 "Build each child from a copy, or use a Record or a tuple",
                 kind="changed_parent",
             )
+
+    def _checked_moves(
+        self, name: str, rule: Callable[[Any], Any], state: Any
+    ) -> Iterator[tuple[Any, Any, float]]:
+        if (moves := rule(state)) is None:
+            raise RuleError(f"`{name}` returned None; it must yield its moves, or return a list")
+        return (self._checked(given, name) for given in islice(moves, MAX_MOVES))
 
     def each_move(self, state: Any, backward: bool = False) -> Iterator[tuple[Any, Any, float]]:
         """Like `moves`, but each is computed only when it is asked for. `backward`, those that lead here."""
@@ -242,7 +279,7 @@ class Rules:
     def table_index(self, state: Any) -> Any:
         """The state's place in a pattern database."""
         try:
-            return self.problem.index(state)  # type: ignore[attr-defined]
+            return self.problem.index(restored(state))  # type: ignore[attr-defined]
         except Exception as error:
             raise _fault(error, state) from error
 

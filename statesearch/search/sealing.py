@@ -1,4 +1,4 @@
-"""Branches share their states, so a state must be hashable and must never change."""
+"""Branches share a hashable state, so it must never change."""
 
 import copy
 from collections.abc import Callable, Container
@@ -8,7 +8,7 @@ from typing import Any
 
 from statesearch.core.errors import RuleError, brief
 from statesearch.core.record import Record, content_hash, freeze
-from statesearch.search.contents import ATOMS, attributes, equal_only_to_itself
+from statesearch.core.snapshot import ATOMS, Snapshot, attributes, equal_only_to_itself
 
 _LARGE = 200
 
@@ -81,7 +81,7 @@ def faithful_copy(state: Any) -> Any:
 
 
 def surely_immutable(state: Any) -> bool:
-    if type(state) in ATOMS or isinstance(state, Enum):
+    if type(state) in ATOMS or isinstance(state, Enum | Snapshot):
         return True
     if isinstance(state, tuple | frozenset):
         return all(map(surely_immutable, state))
@@ -91,8 +91,8 @@ def surely_immutable(state: Any) -> bool:
 
 def unhashable(state: Any) -> str:
     return (
-        f"the state {brief(state)} is unhashable, so it cannot be recognised when met again. "
-        "Use tuples and frozensets in place of lists, sets and dicts, or a Record with list fields"
+        f"the state {brief(state)} is unhashable, though the start state is not. Make them alike: "
+        "both of tuples and frozensets, or both of lists, sets and dicts"
     )
 
 

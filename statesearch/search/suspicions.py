@@ -7,7 +7,8 @@ from numbers import Number
 from typing import Any
 
 from statesearch.core.errors import RuleError, brief
-from statesearch.search.contents import ATOMS, equal_only_to_itself, likely_members, parts
+from statesearch.core.snapshot import ATOMS, equal_only_to_itself, restored
+from statesearch.search.contents import likely_members, parts
 from statesearch.search.rules import Fault, Rules
 
 _SAMPLE = 20
@@ -41,6 +42,17 @@ def require_equality(rules: Rules) -> None:
                 raise RuleError(no_equality(part), kind="hashing")
 
 
+def require_comparable_goal(rules: Rules) -> None:
+    """Before `infeasible`. The search may compare objects by their attributes, but `is_goal` does not."""
+    if rules.capturer and rules.capturer.made and rules.is_goal and not hasattr(rules.problem, "_goal"):
+        name = min(cls.__name__ for cls in rules.capturer.made)
+        raise RuleError(
+            f"no goal was found, but an object of the class {name} is equal only to itself, "
+            "which may mislead `is_goal`. Make it a dataclass, or give it `__eq__`",
+            kind="hashing",
+        )
+
+
 def no_equality(part: Any) -> str:
     return (
         f"an object of the class {type(part).__name__} is equal only to itself, so a state that is met again "
@@ -54,7 +66,7 @@ def require_goal_like_states(rules: Rules) -> None:
     It is a slip only if it is made of the same things as a state, in other containers."""
     if not hasattr(rules.problem, "_goal"):
         return
-    goal, states = rules.problem._goal, _first_states(rules)
+    goal, states = rules.problem._goal, list(map(restored, _first_states(rules)))
     if any(_is_same_type(goal, state) for state in states):
         return
     wanted = list(_atoms(goal))
@@ -63,7 +75,7 @@ def require_goal_like_states(rules: Rules) -> None:
         are_numbers = all(atom.lstrip("-").isdigit() for atom in wanted + found)
         is_alike = len(found) == len(wanted) and (are_numbers or not set(found).isdisjoint(wanted))
         is_written_out = are_numbers and isinstance(goal, str) and isinstance(state, int)
-        holds_states = isinstance(goal, frozenset) and any(_is_same_type(one, state) for one in goal)
+        holds_states = isinstance(goal, frozenset | list) and any(_is_same_type(one, state) for one in goal)
         if is_alike or is_written_out or holds_states:
             raise RuleError(
                 f"`goal` is {brief(goal)}, which no state can equal: states are of another type, "
@@ -73,7 +85,7 @@ def require_goal_like_states(rules: Rules) -> None:
 
 
 def _is_same_type(a: Any, b: Any) -> bool:
-    if isinstance(a, tuple) and isinstance(b, tuple):
+    if any(isinstance(a, row) and isinstance(b, row) for row in (tuple, list)):
         return all(map(_is_same_type, a, b))
     if isinstance(a, frozenset) and isinstance(b, frozenset):
         return not (a and b) or any(_is_same_type(x, y) for x in list(a)[:_SAMPLE] for y in list(b)[:_SAMPLE])

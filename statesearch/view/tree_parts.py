@@ -6,7 +6,9 @@ from time import monotonic
 from statesearch.core.dominance import Dominance
 from statesearch.core.errors import brief
 from statesearch.core.picture import Cell, Picture
+from statesearch.core.plain_text import plain_text
 from statesearch.core.result import Tree
+from statesearch.core.snapshot import is_hashable
 from statesearch.view.boards import Board, board_of, window
 from statesearch.view.words import noun_of, outcome, plural, short_number
 
@@ -55,8 +57,14 @@ def g_h_f(tree: Tree, node: int) -> str:
 def likeness(tree: Tree, node: int) -> str:
     """Why a node gave way to one in another state."""
     data = tree.nodes[node]
-    if data["duplicate_of"] not in tree or tree.nodes[data["duplicate_of"]]["state"] == data["state"]:
+    if data["duplicate_of"] not in tree:
         return ""
+    ours, theirs = data["state"], tree.nodes[data["duplicate_of"]]["state"]
+    if is_hashable(ours) and ours == theirs:
+        return ""
+    if not is_hashable(ours) and data["status"] != "dominated":  # copies of its objects need not be equal
+        merges = getattr(tree.graph["problem"], "canonical", None)
+        return "canonical" if merges and plain_text(ours, 10_000) != plain_text(theirs, 10_000) else ""
     return "dominance" if data["status"] == "dominated" else "canonical"
 
 
@@ -117,11 +125,12 @@ def boards_of(tree: Tree, nodes: Iterable[int]) -> dict[int, Board]:
     deadline = monotonic() + PICTURE_SECONDS
     for node in dict.fromkeys([0, *end, *ordered]):
         state = tree.nodes[node]["state"]
-        if state not in by_state and (not boards or monotonic() < deadline):
+        key = state if is_hashable(state) else node
+        if key not in by_state and (not boards or monotonic() < deadline):
             board = board_of(tree.graph["problem"], state)
-            by_state[state] = _shared(board, boards.get(parent_of(tree, node) or 0), cells)
-        if state in by_state:
-            boards[node] = by_state[state]
+            by_state[key] = _shared(board, boards.get(parent_of(tree, node) or 0), cells)
+        if key in by_state:
+            boards[node] = by_state[key]
     return boards
 
 

@@ -210,7 +210,6 @@ def change_parent(box):
         (Box(0), change_parent, "changed the state.*copy"),
         (0, lambda s: [("on", [s], 1)], "unhashable.*tuples"),
         (0, lambda s: [("on", s + 1 if s < 300 else [s], 1)], "unhashable.*tuples"),
-        ([0], lambda s: [], "unhashable.*tuples"),
         (0, lambda s: [("on", 1, -1)], "never negative"),
         (0, lambda s: [("on", 1, float("nan"))], "finite"),
         (0, lambda s: [("on", 1)], "must yield Move"),

@@ -7,7 +7,8 @@ from typing import Any, NamedTuple
 
 from statesearch.core.errors import FaultKind, brief
 from statesearch.core.record import Record
-from statesearch.search.contents import ATOMS, likely_members
+from statesearch.core.snapshot import ATOMS
+from statesearch.search.contents import likely_members
 from statesearch.search.rules import Rules
 
 _MAX_NESTING = 12

@@ -11,9 +11,10 @@ from typing import Any, TypeVar
 from statesearch.core.errors import FaultKind, RuleError, brief
 from statesearch.core.places import as_rule_error, describe_exception
 from statesearch.core.record import Record
+from statesearch.core.snapshot import equal_only_to_itself
 from statesearch.core.values import INFINITY, differ
 from statesearch.run.paths import Path, label_of, picture_of
-from statesearch.search.contents import equal_only_to_itself, parts
+from statesearch.search.contents import parts
 from statesearch.search.moves import move_to
 from statesearch.search.rules import Fault, Rules
 from statesearch.search.sealing import faithful_copy
@@ -153,7 +154,7 @@ class Survey:
     def _follow(self, states: list[Any]) -> list[Vertex]:
         """The nodes of a solution. It is followed past the node limit, since only a goal tests a bound."""
         nodes = [self.root]
-        for state in states[1:]:
+        for state in map(self.rules.captured, states[1:]):
             edges = self._edges(nodes[-1]) if monotonic() <= self.deadline else []
             if not (found := move_to(((edge.to, edge.to.state, edge.value) for edge in edges), state)):
                 break

@@ -37,7 +37,7 @@ class GraphAdviser:
     def advice(self, walk: Walk, thorough: bool = False) -> Advice:
         position = walk.step.state, walk.step.depth
         to_go, hint = self.analysis.to_go(*position), self.analysis.hint(*position)
-        return Advice(to_go is None, to_go, True, hint and (hint.state, hint.value))
+        return Advice(to_go is None, to_go, True, hint and (walk.rules.captured(hint.state), hint.value))
 
 
 class SearchAdviser:
@@ -48,7 +48,7 @@ class SearchAdviser:
         self.glance = self.thorough.replace(
             engine="python", time_limit=_GLANCE_SECONDS, node_limit=_GLANCE_NODES
         )
-        self._searches = Searches(rules.problem, session)
+        self._searches = Searches(rules, session)
 
     def advice(self, walk: Walk, thorough: bool = False) -> Advice:
         known = self._searches.get(position := (walk.step.state, walk.moves_left))

@@ -67,9 +67,10 @@ def positions_of(rules: Rules, options: Options, session: Session) -> Iterator[P
     for number, (state, made, parent) in enumerate(found):
         moves = []
         for choice in analysis.moves(state, made):
-            target = numbers.setdefault((choice.state, made + step), len(found))
+            after = rules.captured(choice.state)
+            target = numbers.setdefault((after, made + step), len(found))
             if target == len(found):
-                found.append((choice.state, made + step, number))
+                found.append((after, made + step, number))
             moves.append((choice, target))
         move_count += len(moves)
         if len(found) > MOST_POSITIONS:

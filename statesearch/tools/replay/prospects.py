@@ -31,7 +31,7 @@ class Prospect:
 
 class MoveEvaluator:
     def __init__(self, rules: Rules, options: Options, session: Session) -> None:
-        self.rules, self._searches = rules, Searches(rules.problem, session)
+        self.rules, self._searches = rules, Searches(rules, session)
         named = STRATEGIES.get(options.strategy)
         unlimited = options.time_limit is None and options.node_limit is None
         self.options = options.serial().replace(

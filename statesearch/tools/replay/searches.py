@@ -3,7 +3,6 @@
 from typing import Any, NamedTuple
 
 from statesearch.core.options import Options
-from statesearch.core.problem import Problem
 from statesearch.core.result import Result, Status, StopReason
 from statesearch.run.session import Session
 from statesearch.run.solver import Solver
@@ -30,12 +29,12 @@ class Future(NamedTuple):
 
 
 class Searches(dict[Position, Future]):
-    def __init__(self, problem: Problem[Any], session: Session) -> None:
-        self.problem, self.session = problem, session
+    def __init__(self, rules: Rules, session: Session) -> None:
+        self.rules, self.session = rules, session
 
     def search(self, position: Position, options: Options) -> Future:
         state, left = position
-        result = Solver[Any](Rules(self.problem, left, start=state), options, self.session).solve()
+        result = Solver[Any](Rules(self.rules.problem, left, start=state), options, self.session).solve()
         if result.stop_reason == "interrupted":
             raise KeyboardInterrupt
         self.learn(result, left)
@@ -45,7 +44,7 @@ class Searches(dict[Position, Future]):
 
     def learn(self, result: Result[Any], left: int | None) -> None:
         """Every tail of a best path is a best path. Those of others are kept so that hints cannot circle."""
-        states, totals = result.states, result.totals
+        states, totals = list(map(self.rules.captured, result.states)), result.totals
         for made, state in enumerate(states if result.value is not None else ()):
             rest, is_last = (result.value or 0) - totals[made], made + 1 == len(states)
             move = None if is_last else (states[made + 1], totals[made + 1] - totals[made])

@@ -7,6 +7,7 @@ from typing import Any
 from statesearch.core.errors import RuleError, brief
 from statesearch.core.places import as_rule_error
 from statesearch.core.result import Result
+from statesearch.core.snapshot import restored
 from statesearch.core.values import INFINITY
 from statesearch.run.paths import Path, label_of
 from statesearch.search.rules import Fault, Rules
@@ -65,7 +66,9 @@ class Walk:
         return None if ending == INFINITY else self.step.total + self.rules.sign * ending
 
     def take(self, move: Choice) -> None:
-        inside = self._inside(lambda: self.rules.problem.detail(self.step.state, move.action))
+        inside = self._inside(
+            lambda: self.rules.problem.detail(restored(self.step.state), restored(move.action))
+        )
         self.path.extend((move.action, move.state, move.value))
         self.step = Step(self.step.depth + 1, move.state, self.path.totals[-1], move, inside)
 
@@ -94,6 +97,7 @@ def along(result: Result[Any]) -> Chooser:
         if depth == len(result.actions):
             return None
         state, total, label = result.states[depth + 1], result.totals[depth + 1], result.labels[depth]
+        state = walk.rules.captured(state)
         alike = [c for c in choices if c.state == state and walk.step.total + c.value == total]
         if not alike:
             raise RuleError(

@@ -1,0 +1,342 @@
+"""Lists, dicts, sets and ordinary objects as states."""
+
+import copy
+import random
+from collections import Counter, OrderedDict, defaultdict, deque
+from dataclasses import dataclass, field
+from itertools import pairwise
+
+import networkx as nx
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from support import many, run
+
+from statesearch import CompileError, Dominance, RuleError, analyze, count, define, solve, write_tree
+from statesearch.core.snapshot import restored
+from statesearch.search.capturing import Capturer
+
+
+class Fish:
+    def __init__(self, size):
+        self.size = size
+
+
+class Slotted:
+    __slots__ = ("__cells",)
+
+    def __init__(self, cells):
+        self.__cells = cells
+
+    @property
+    def cells(self):
+        return self.__cells
+
+    def __eq__(self, other):
+        return self.cells == other.cells
+
+
+@dataclass
+class Board:
+    cells: list
+
+
+class Compared:
+    def __init__(self, cells):
+        self.cells, self.made_by = cells, random.random()
+
+    def __eq__(self, other):
+        return isinstance(other, Compared) and self.cells == other.cells
+
+
+class Holder:
+    def __init__(self, cells):
+        self.cells = cells
+
+
+class Row(list):
+    pass
+
+
+FORMS = {
+    "list": (list, lambda state: state),
+    "subclass": (Row, lambda state: state),
+    "deque": (deque, lambda state: state),
+    "bytearray": (bytearray, lambda state: state),
+    "dict": (lambda cells: dict(enumerate(cells)), lambda state: state),
+    "nest": (lambda cells: (1, {"rows": [list(cells)]}, {2}), lambda state: state[1]["rows"][0]),
+    "dataclass": (lambda cells: Board(list(cells)), lambda state: state.cells),
+    "own equality": (lambda cells: Compared(list(cells)), lambda state: state.cells),
+    "slots": (lambda cells: Slotted(list(cells)), lambda state: state.cells),
+    "no equality": (lambda cells: [Holder(list(cells))], lambda state: state[0].cells),
+}
+SWAPS = st.lists(st.tuples(st.integers(0, 3), st.integers(0, 3), st.integers(0, 5)), min_size=1, max_size=4)
+
+
+def swapping(form, swaps, start=(0, 1, 2, 3), goal=(3, 2, 1, 0), in_place=False, **members):
+    make, cells_of = FORMS[form]
+
+    def moves(state):
+        for a, b, cost in swaps:
+            after = state if in_place else copy.deepcopy(state)
+            cells = cells_of(after)
+            cells[a], cells[b] = cells[b], cells[a]
+            yield after, cost
+            cells[a], cells[b] = (cells[b], cells[a]) if in_place else (cells[a], cells[b])
+
+    return define(make(start), moves=moves, goal=make(goal), **members)
+
+
+def distances(swaps):
+    graph, waiting = nx.MultiDiGraph(), [(0, 1, 2, 3)]
+    for cells in waiting:
+        for a, b, cost in swaps:
+            after = tuple(cells[{a: b, b: a}.get(at, at)] for at in range(4))
+            waiting += [after] * (after not in waiting)
+            graph.add_edge(cells, after, weight=cost)
+    return nx.single_source_dijkstra_path_length(graph, (0, 1, 2, 3))
+
+
+@pytest.mark.parametrize("form", FORMS)
+@settings(max_examples=many(30))
+@given(SWAPS, st.booleans(), st.sampled_from(["auto", "astar", "beam", "bidirectional", "best-score"]))
+def test_verdicts_and_counts_are_those_of_networkx(form, swaps, in_place, strategy):
+    problem = swapping(form, swaps, in_place=in_place and form != "no equality", reversible=True)
+    truth, result = distances(swaps), solve(problem, strategy=strategy, engine="python")
+    assert (result.value, count(problem, engine="python").states) == (truth.get((3, 2, 1, 0)), len(truth))
+    assert result.status == ("infeasible" if result.value is None else "optimal")
+    cells_of = FORMS[form][1]
+    assert all(type(state) is type(problem.initial) for state in result.states)
+    for state, cells in (
+        (problem.initial, [0, 1, 2, 3]),
+        *((last, [3, 2, 1, 0]) for last in result.states[-1:]),
+    ):
+        assert [cells_of(state)[at] for at in range(4)] == cells
+
+
+ATOMS = st.sampled_from([0, 1, 1.0, True, "a", None])
+NESTS = st.recursive(
+    ATOMS | st.sets(ATOMS, max_size=2) | st.frozensets(ATOMS, max_size=2),
+    lambda inner: (
+        st.lists(inner, max_size=2)
+        | st.lists(inner, max_size=2).map(tuple)
+        | st.lists(inner, max_size=2).map(deque)
+        | st.lists(inner, max_size=2).map(Board)
+        | st.dictionaries(ATOMS, inner, max_size=2)
+    ),
+    max_leaves=3,
+)
+
+
+@settings(max_examples=many(300))
+@given(st.lists(NESTS, min_size=8, max_size=8))
+def test_snapshots_are_equal_just_when_their_states_are(states):
+    snapshots = list(map(Capturer().capture, states))
+    for state, snapshot in zip(states, snapshots, strict=True):
+        assert restored(snapshot) == state
+        assert [snapshot == other for other in snapshots] == [state == other for other in states]
+
+
+@pytest.mark.parametrize(
+    ("a", "b"),
+    [
+        (Counter(a=1, b=0), Counter(a=1)),
+        (OrderedDict(a=1, b=2), OrderedDict(b=2, a=1)),
+        (defaultdict(list, a=[1]), {"a": [1]}),
+        ({"a": 1, "b": 2}, {"b": 2, "a": 1}),
+    ],
+)
+def test_mappings_compare_as_in_python(a, b):
+    assert len({Capturer().capture(a), Capturer().capture(b)}) == 1 + (a != b)
+
+
+def test_an_equality_that_computes_is_followed():
+    class Unordered(Holder):
+        def __eq__(self, other):
+            return sorted(self.cells) == sorted(other.cells)
+
+    problem = define(
+        Unordered([0, 1]), successors=lambda state: [Unordered(state.cells[::-1])], sense="maximize"
+    )
+    assert count(problem).states == 1
+
+
+def test_a_copy_keeps_sharing_cycles_and_the_order_of_dicts():
+    row = [1]
+    state = {"b": row, "a": [row, row]}
+    state["self"] = state
+    twin = restored(snapshot := Capturer().capture(state))
+    assert twin["b"] is twin["a"][0] is twin["a"][1] is not row and twin["self"] is twin
+    assert list(twin) == ["b", "a", "self"] and Capturer().capture(twin) == snapshot
+
+
+def test_no_rule_can_spoil_a_state():
+    def spoil(state, answer):
+        state.append(9)
+        return answer
+
+    problem = define(
+        [0],
+        successors=lambda state: spoil(state, [[state[-1] + 1], [state[-1] + 2]]),
+        is_goal=lambda state: spoil(state, state == [4]),
+        bound=lambda state: spoil(state, 0),
+        label=lambda state, action: spoil(state, str(action)),
+    )
+    result = solve(problem, tree=True)
+    assert (result.states, result.labels, problem.initial) == ([[0], [2], [4]], ["[2]", "[4]"], [0])
+    assert (result.tree.nodes[0]["state"], result.actions) == ([0], [[2], [4]])
+
+
+def test_objects_that_were_there_before_keep_their_identity():
+    towns = [Fish(0) for _ in range(40)]
+    onward = dict(pairwise(towns))
+    problem = define(
+        [towns[0]],
+        successors=lambda state: [[onward[state[0]]]] if state[0] in onward else [],
+        is_goal=lambda state: state[0] is towns[-1],
+    )
+    assert (solve(problem).value, count(problem).states) == (39, 40)
+
+
+@pytest.mark.parametrize("first_write", [0, 30])
+def test_a_write_to_a_shared_object_is_an_error(first_write):
+    def successors(state):
+        state[1].size += state[0] >= first_write
+        return [[state[0] + 1, state[1]]]
+
+    with pytest.raises(RuleError, match="changed a Fish that other states share"):
+        solve(define([0, Fish(1)], successors=successors, is_goal=lambda state: state[0] == 50))
+
+
+def test_objects_that_turn_out_late_to_be_made_are_an_error():
+    def successors(state):
+        return [[min(state[0] + 1, 50), Fish(1) if state[0] > 40 else state[1]]]
+
+    with pytest.raises(RuleError, match="make a Fish here"):
+        count(define([0, Fish(1)], successors=successors, sense="maximize"))
+
+
+def test_objects_that_first_appear_late_are_compared_by_their_attributes():
+    def successors(state):
+        return [[min(state[0] + 1, 50), Fish(1) if state[0] > 40 else None]]
+
+    assert count(define([0, None], successors=successors, sense="maximize")).states == 51
+
+
+def test_a_goal_test_that_compares_by_identity_gives_no_false_infeasible():
+    def successors(state):
+        return [[Fish(min(3, state[0].size + 1))]]
+
+    with pytest.raises(RuleError, match="Fish is equal only to itself"):
+        solve(define([Fish(0)], successors=successors, is_goal=lambda state: state == [Fish(2)]))
+
+
+@pytest.mark.parametrize("goal", [(1, 0), [[1, 0], [0, 1]]])
+def test_a_goal_of_another_shape_is_an_error(goal):
+    with pytest.raises(RuleError, match="which no state can equal"):
+        solve(define([0, 1], successors=lambda state: [state[::-1]], goal=goal))
+
+
+@pytest.mark.parametrize("thing", [random.Random(1), iter([1])])
+def test_what_cannot_be_compared_is_refused(thing):
+    with pytest.raises(RuleError, match="cannot be compared"):
+        solve(define([thing], successors=lambda state: [], sense="maximize"))
+
+
+def test_a_field_that_equality_skips_is_noticed_inside_a_dict():
+    @dataclass
+    class Walker:
+        at: int
+        has_key: bool = field(default=False, compare=False)
+
+    def successors(state):
+        onward = {0: [Walker(1), Walker(5)], 5: [Walker(1, True)], 1: [Walker(9)] * state["it"].has_key}
+        return [{"it": walker} for walker in onward[state["it"].at]]
+
+    with pytest.raises(RuleError, match="futures differ"):
+        solve(define({"it": Walker(0)}, successors=successors, is_goal=lambda state: state["it"].at == 9))
+
+
+def test_dominance_and_canonical():
+    @dataclass
+    class Trip:
+        seen: list = field(default_factory=list)
+        time: int = 0
+
+    def moves(trip):
+        return [
+            (Trip([*trip.seen, n], trip.time + 1 + (len(trip.seen) * n) % 3), 1)
+            for n in {0, 1, 2, 3} - {*trip.seen}
+        ]
+
+    rules = {
+        "moves": moves,
+        "is_goal": lambda trip: len(trip.seen) == 4,
+        "final_value": lambda trip: trip.time,
+    }
+    plain = solve(define(Trip(), **rules))
+    merging = {
+        "canonical": lambda trip: Trip(sorted(trip.seen), trip.time),
+        "dominance": Dominance(less=["time"]),
+    }
+    merged = solve(define(Trip(), **rules, **merging))
+    assert merged.value == plain.value and merged.expanded < plain.expanded
+
+
+ADJACENT = [(0, 1, 1), (1, 2, 1), (2, 3, 1)]
+
+
+def test_an_analysis_takes_and_gives_the_users_own_states():
+    analysis = analyze(swapping("dataclass", ADJACENT))
+    assert (analysis.states, analysis.hardest_state) == (24, Board([0, 1, 2, 3]))
+    assert analysis.hint(Board([3, 2, 0, 1])).state == Board([3, 2, 1, 0])
+    assert analysis.graph.nodes[0]["state"] == Board([0, 1, 2, 3])
+
+
+def test_a_tree_shows_objects_by_their_attributes(tmp_path):
+    write_tree(solve(swapping("no equality", ADJACENT), tree=True).tree, tmp_path / "tree.dot")
+    assert "Holder(cells=[1," in (text := (tmp_path / "tree.dot").read_text()) and " at 0x" not in text
+
+
+def test_the_compiled_engine_says_why_it_refuses():
+    with pytest.raises(CompileError, match="the state is mutable"):
+        solve(swapping("list", ADJACENT), engine="compiled")
+
+
+PUZZLE = """
+import copy
+from statesearch import define
+
+class Tile:
+    def __init__(self, n):
+        self.n = n
+
+def successors(board):
+    for at in (0, 1):
+        after = copy.deepcopy(board)
+        after[at].n, after[at + 1].n = after[at + 1].n, after[at].n
+        yield after
+
+problem = define([Tile(n) for n in (2, 1, 0)], successors=successors, goal=[Tile(n) for n in range(3)])
+"""
+
+
+@pytest.mark.parametrize(
+    ("command", "typed", "said"),
+    [
+        ("run --all-optimal --tree tree.html", None, "optimal, cost 3"),
+        ("count --paths", None, "6 states"),
+        ("analyze --graph graph.json", None, "6 states, 1 goal, 0 lost"),
+        ("check --hash-seeds 2", None, "no fault found in all 6"),
+        ("compare --node-limit 500", None, "idastar"),
+        ("replay --why", None, "best"),
+        ("play", "h enter h enter h enter", "3 moves"),
+        ("play --node-limit 5", "h enter", "Tile"),
+        ("play --html game.html", None, "Wrote"),
+    ],
+)
+def test_every_command_takes_them(command, typed, said, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "tiles.py").write_text(PUZZLE)
+    done = run(*command.split(), "tiles.py", stdin=typed)
+    assert (done.exit_code, said in done.output, " at 0x" in done.output) == (0, True, False), done.output
