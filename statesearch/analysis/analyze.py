@@ -23,7 +23,7 @@ from statesearch.core.options import Options
 from statesearch.core.places import users_code
 from statesearch.core.problem import Problem, game_of, origin_of
 from statesearch.core.result import StopReason
-from statesearch.core.snapshot import restored
+from statesearch.core.snapshot import unwrapped
 from statesearch.core.values import INFINITY
 from statesearch.interpreted.graph_sweep import GraphSweep
 from statesearch.run.driver import Driver
@@ -164,7 +164,7 @@ class _Analyst:
                 if examined < graph.size:
                     self.driver.note(f"The nearest miss is the nearest of {examined:,} of the states.")
                 path = path_to(self.rules, graph, nearest[1])
-                return Miss(member, nearest[0], path.labels(), restored(path.states[-1]))
+                return Miss(member, nearest[0], path.labels(), unwrapped(path.states[-1]))
         return None
 
     def _solution(self, prospects: Prospects | None) -> dict[str, Any]:
@@ -223,7 +223,7 @@ class _Analyst:
             seconds=perf_counter() - self.started,
             compile_seconds=driver.clock.compile_seconds,
             peak_bytes=driver.peak_bytes,
-            hardest_state=restored(hardest_state),
-            first_lost_state=restored(loss.states[-1]) if loss else None,
+            hardest_state=unwrapped(hardest_state),
+            first_lost_state=unwrapped(loss.states[-1]) if loss else None,
             _solved=solved,
         )

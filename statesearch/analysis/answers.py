@@ -14,7 +14,7 @@ from statesearch.analysis.routes import nodes_to
 from statesearch.core.errors import InputError, RuleError, brief
 from statesearch.core.problem import Problem
 from statesearch.core.result import StopReason, notebook_hooks
-from statesearch.core.snapshot import restored
+from statesearch.core.snapshot import unwrapped
 from statesearch.core.values import INFINITY
 from statesearch.run.paths import label_of
 from statesearch.search.moves import move_to
@@ -164,9 +164,7 @@ class Analysis:
             rest = self._cost(after, made)
             verdict = verdict_on(best, self._solved.rules.sign * value, rest)
             label = label_of(self.problem, state, action)
-            choices.append(
-                Choice(label, restored(action), restored(after), value, self._solved.value(rest), verdict)
-            )
+            choices.append(Choice(label, action, unwrapped(after), value, self._solved.value(rest), verdict))
         return choices
 
     def hint(
@@ -227,7 +225,7 @@ class Analysis:
         for node in [node for node in part if node < graph.expanded]:
             part.add_edges_from(self._edges(node, part.nodes[node]["state"], numbers, steps))
         for data in part.nodes.values():
-            data["state"] = restored(data["state"])
+            data["state"] = unwrapped(data["state"])
         return part
 
     def _edges(
@@ -237,7 +235,7 @@ class Analysis:
             (
                 node,
                 numbers[after],
-                {"label": label_of(self.problem, state, action), "action": restored(action), "value": value},
+                {"label": label_of(self.problem, state, action), "action": action, "value": value},
             )
             for action, after, value in self._moves(self._solved.rules.children, state)
             if after in numbers

@@ -8,7 +8,7 @@ from statesearch.core.errors import InputError
 from statesearch.core.options import Options
 from statesearch.core.problem import Problem, game_of, origin_of
 from statesearch.core.result import StopReason
-from statesearch.core.snapshot import restored
+from statesearch.core.snapshot import unwrapped
 from statesearch.run.driver import Driver
 from statesearch.run.session import Session
 from statesearch.run.single_loop import run_loop
@@ -97,5 +97,5 @@ def count_with(problem: Problem[Any], options: Options, session: Session, paths:
         seconds=seconds,
         compile_seconds=driver.clock.compile_seconds,
         peak_bytes=driver.peak_bytes,
-        farthest=restored(tally.farthest),
+        farthest=unwrapped(tally.farthest),
     )

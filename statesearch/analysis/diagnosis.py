@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from statesearch.core.define import Defined
 from statesearch.core.places import user_place, users_code
-from statesearch.core.snapshot import restored
+from statesearch.core.snapshot import unwrapped
 from statesearch.core.values import INFINITY, show
 from statesearch.search.rules import Rules
 
@@ -51,7 +51,7 @@ class UnusedMoves:
 
     def examine(self, state: Any) -> None:
         with users_code():
-            moves = self._expand(restored(state))
+            moves = self._expand(unwrapped(state))
             for _ in moves if isinstance(moves, GeneratorType) else ():
                 running: Any = moves
                 while isinstance(running, GeneratorType) and running.gi_frame:

@@ -167,7 +167,7 @@ class Program:
         on_work: Callable[[], None] = lambda: None,
         history: History | None = None,
     ) -> None:
-        if rules.capturer:
+        if rules.has_snapshots:
             raise cannot_compile(None, "the state is mutable; use tuples and frozensets, or a Record")
         self.rules, self.blueprint, self._on_work = rules, blueprint, on_work
         self.history = history or history_of(cast(Hashable, type(rules.problem)))

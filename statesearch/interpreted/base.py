@@ -19,7 +19,7 @@ def size_of(state: Any, depth: int = 4) -> int:
     if (type(state) is int and -6 < state < 257) or isinstance(state, type):
         return 0
     size = sys.getsizeof(state)
-    if type(state) is Snapshot:  # its key is about as large as its copy, and is quicker to measure
+    if type(state) is Snapshot:  # the state is about as large as its key, which is easier to measure
         return size + 2 * size_of(state.key, depth + 1)
     if depth and isinstance(state, tuple | list | frozenset):
         return size + sum(size_of(item, depth - 1) for item in state)

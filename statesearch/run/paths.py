@@ -10,7 +10,7 @@ from statesearch.core.errors import RuleError, brief
 from statesearch.core.picture import Picture, as_picture
 from statesearch.core.places import users_code
 from statesearch.core.problem import Problem
-from statesearch.core.snapshot import restored
+from statesearch.core.snapshot import unwrapped
 from statesearch.core.values import INFINITY, differ, exceeds, path_error, show
 from statesearch.search.moves import move_to
 from statesearch.search.rules import Fault, GainingCycle, Rules
@@ -27,12 +27,12 @@ _UNSTEADY = (
 
 def label_of(problem: Problem[Any], state: Any, action: Any) -> str:
     with users_code():
-        return str(problem.label(restored(state), restored(action)))
+        return str(problem.label(unwrapped(state), action))
 
 
 def picture_of(problem: Problem[Any], state: Any) -> Picture | str:
     with users_code():
-        return as_picture(problem.picture(restored(state)))
+        return as_picture(problem.picture(unwrapped(state)))
 
 
 @dataclass

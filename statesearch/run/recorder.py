@@ -7,7 +7,7 @@ from typing import Any
 import networkx as nx
 
 from statesearch.core.result import notebook_hooks
-from statesearch.core.snapshot import restored
+from statesearch.core.snapshot import unwrapped
 from statesearch.core.values import INFINITY, show
 from statesearch.run.paths import label_of, real_move
 from statesearch.search.loops import BeamPlan, Cut, DepthFirstPlan, Node
@@ -120,7 +120,8 @@ class Recorder:
     def _add_children(self, parent: int, moves: list[_Move], which: Sequence[int], step: int | None) -> None:
         """Under `canonical` the search moves between representatives, and the tree shows real states."""
         rules, above = self.rules, self._nodes[parent]
-        is_real = rules.canonical is None or above.state == above.searched
+        # Equal dicts may give their moves in different orders.
+        is_real = rules.canonical is None or (above.state == above.searched and not rules.has_snapshots)
         real = rules.moves(above.state) if rules.canonical is not None and is_real else moves
         for index in which:
             move = real[index] if is_real else real_move(rules, above.state, moves[index])
@@ -181,7 +182,7 @@ class Recorder:
             tree.add_node(
                 number,
                 **{key: getattr(seen, key) for key in _ATTRIBUTES},
-                state=restored(seen.state),
+                state=unwrapped(seen.state),
                 bound=bound,
                 goal=rules.ending(seen.searched) < INFINITY,
                 reason=self._reason(seen, f_value),
@@ -192,9 +193,7 @@ class Recorder:
             if seen.parent is not None:
                 action, _, value = seen.move
                 label = label_of(rules.problem, nodes[seen.parent].state, action)
-                tree.add_edge(
-                    seen.parent, number, action=restored(action), label=label, value=value, best=seen.best
-                )
+                tree.add_edge(seen.parent, number, action=action, label=label, value=value, best=seen.best)
         return tree
 
     def _is_in_beam(self, seen: _Seen) -> bool:

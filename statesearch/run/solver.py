@@ -14,7 +14,7 @@ from statesearch.core.options import Options, make_options
 from statesearch.core.places import users_code
 from statesearch.core.problem import Problem, S, origin_of
 from statesearch.core.result import Result, Status, StopReason
-from statesearch.core.snapshot import restored
+from statesearch.core.snapshot import unwrapped
 from statesearch.core.values import INFINITY, less, show
 from statesearch.run.audit import Audit
 from statesearch.run.driver import Driver, finish
@@ -26,7 +26,6 @@ from statesearch.search.rules import Fault, Rules
 from statesearch.search.strategies import STRATEGIES, Steps, Strategy, choose
 from statesearch.search.suspicions import (
     missing_return,
-    require_comparable_goal,
     require_equality,
     require_goal_like_states,
 )
@@ -216,7 +215,6 @@ class Solver(Generic[S]):
             return replace(result, stop_reason="interrupted", note="\n".join([*self.driver.notes, note]))
         if status == "infeasible" and result.expanded and self.options.cutoff is None:
             require_equality(self.rules)
-            require_comparable_goal(self.rules)
             require_goal_like_states(self.rules)
         if status in ("optimal", "infeasible"):
             result = Audit(self.driver, self.path).examine(result, uses_bound)
@@ -262,8 +260,8 @@ class Solver(Generic[S]):
             stored=driver.stored,
             seconds=driver.seconds,
             compile_seconds=driver.clock.compile_seconds,
-            actions=list(map(restored, path.actions)) if path else [],
-            states=list(map(restored, path.states)) if path else [],
+            actions=path.actions if path else [],
+            states=list(map(unwrapped, path.states)) if path else [],
             totals=path.totals if path else [],
             peak_bytes=driver.peak_bytes,
             problem=self.problem,

@@ -11,7 +11,7 @@ from statesearch.core.record import Record
 from statesearch.core.snapshot import ATOMS, Snapshot, attributes
 
 _DEPTH = 6  # beyond which a state is more likely to link to its history, or to the whole problem
-_BUILT_IN = (tuple, frozenset, list, set, dict, deque, int, float, str, bytes, object, Record)
+_BUILT_IN = (tuple, frozenset, list, set, deque, int, float, str, bytes, object, Record)
 
 
 def field_names(cls: type) -> tuple[str, ...]:
@@ -69,13 +69,15 @@ def contents(value: Any, depth: int = _DEPTH) -> Any:
         return tuple(value) if ATOMS.issuperset(map(type, value)) else [contents(v, depth - 1) for v in value]
     if isinstance(value, set):
         return frozenset(value)
-    held = value if isinstance(value, dict) else attributes(value)
+    if isinstance(value, dict):
+        return [(key, contents(item, depth - 1)) for key, item in value.items()]
     # A link to the parent would tell all states apart.
-    return {name: contents(item, depth - 1) for name, item in held.items() if not _is_link(item, value)}
+    held = attributes(value).items()
+    return type(value), {name: contents(item, depth - 1) for name, item in held if not _is_link(item, value)}
 
 
 def _is_link(item: Any, owner: Any) -> bool:
-    return not isinstance(owner, dict) and (item is None or type(item) is type(owner))
+    return item is None or type(item) is type(owner)
 
 
 def has_own_equality(state: Any) -> bool:
@@ -84,6 +86,7 @@ def has_own_equality(state: Any) -> bool:
 
 
 def _chooses_what_to_compare(value: Any) -> bool:
+    """A dict does, by ignoring its order."""
     equality: Any = type(value).__eq__
     if any(equality is cls.__eq__ for cls in _BUILT_IN) or isinstance(value, Number):
         return False

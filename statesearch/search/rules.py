@@ -4,20 +4,18 @@ from collections.abc import Callable, Collection, Hashable, Iterator
 from functools import cached_property, partial
 from itertools import islice
 from numbers import Integral, Real
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Any, Literal
 
 from statesearch.core.errors import FaultKind, InputError, RuleError, brief
 from statesearch.core.places import as_rule_error, users_code
 from statesearch.core.problem import DEAD_END, Move, Problem, overrides
 from statesearch.core.record import Record
-from statesearch.core.snapshot import is_hashable, restored
+from statesearch.core.snapshot import is_hashable, unwrapped
 from statesearch.core.values import INFINITY, MAX_FLOAT
+from statesearch.search.capturing import capture, expanding, reading, require_repeatable
 from statesearch.search.members import check_members
 from statesearch.search.resources import Amounts, Resources
 from statesearch.search.sealing import large_parts, seal, surely_immutable, watch
-
-if TYPE_CHECKING:
-    from statesearch.search.capturing import Capturer
 
 MAX_MOVES = 2_000_000
 _PLAIN = (Move, tuple)
@@ -76,47 +74,45 @@ class Rules:
         self.guide, self.goal_states = problem.guide, problem.goal_states
         self.reversible = bool(problem.reversible)
         self.predecessors = None if self.reversible else problem.predecessors
-        self.capturer: Capturer | None = None
+        self.recognises = False
+        """The work depends on knowing each state when it is met again."""
+        self.captured: Callable[[Any], Any] = _as_it_is
+        """A state from the user as the search holds it."""
         with users_code():
             if not is_hashable(initial := problem.initial):
-                self._use_snapshots(initial)
+                self._use_snapshots()
             self.initial = seal(self.captured(initial if self.from_initial else start))
             self.root = self.initial if self.canonical is None else seal(self.canonical(self.initial))
             value = _number(problem.initial_value, "initial_value") if self.from_initial else 0
         self.root_cost = self.sign * value
         self._mutable = not surely_immutable(self.initial)
         dominance = None if "dominance" in without else problem.dominance
-        self.resources = Resources(dominance, restored(self.root)) if dominance else None
+        self.resources = Resources(dominance, unwrapped(self.root)) if dominance else None
         self.goals: dict[Any, float] = {}
         """For a search from both ends, once it is chosen: each goal, with the cost of stopping there."""
         self.lost: set[Any] = set()
 
-    def _use_snapshots(self, initial: Any) -> None:
-        """From here on a state is a `Snapshot`, and each call of a rule gets a copy of its own."""
-        from statesearch.search.capturing import Capturer
+    def _use_snapshots(self) -> None:
+        """From here on a state is a `Snapshot`."""
 
-        self.capturer = capturer = Capturer()
+        def on_snapshots(name: str, rule: Callable[[Any], Any]) -> Callable[[Any], Any]:
+            return partial(expanding, partial(self._checked_moves, name, rule), name)
 
-        def on_copy(rule: Callable[[Any], Any] | None) -> Callable[[Any], Any] | None:
-            return rule and (lambda state: rule(restored(state)))
+        def transitions(state: Any) -> Any:
+            moves = forward(state)
+            if self.recognises and any(move[1].is_partial for move in moves):
+                require_repeatable((move[1] for move in moves), (move[1] for move in forward(state)))
+            return moves
 
-        forward = partial(self._checked_moves, "transitions", self._transitions)
-        self._transitions = partial(capturer.moves, forward)
-        if self.predecessors:
-            backward = partial(self._checked_moves, "predecessors", self.predecessors)
-            self.predecessors = partial(capturer.moves, backward)
-        self.bound, self.guide, self.final_value, self.is_goal = map(
-            on_copy, (self.bound, self.guide, self.final_value, self.is_goal)
-        )
+        forward = on_snapshots("transitions", self._transitions)
+        self.captured, self._transitions = capture, transitions
+        self.predecessors = self.predecessors and on_snapshots("predecessors", self.predecessors)
+        for name in ("bound", "canonical", "final_value", "guide", "is_goal"):
+            setattr(self, name, (rule := getattr(self, name)) and reading(rule, name))
         if canonical := self.canonical:
-            self.canonical = lambda state: capturer.capture(canonical(restored(state)))
-        capturer.try_out(forward, initial)
+            self.canonical = lambda state: capture(canonical(state))
         if hasattr(self.problem, "_goal"):
-            self.is_goal = capturer.capture(self.problem._goal).__eq__
-
-    def captured(self, state: Any) -> Any:
-        """A state from the user, or from another search, as this one holds it."""
-        return self.capturer.capture(state) if self.capturer else state
+            self.is_goal = capture(self.problem._goal).__eq__
 
     def without(self, *promises: Promise) -> "Rules":
         return self.applied_to(self.problem, *promises)
@@ -125,6 +121,10 @@ class Rules:
         """Another version of the problem, from the same start and to the same depth."""
         start = _INITIAL if self.from_initial else self.initial
         return Rules(problem, self.max_depth, False, start, [*self._without, *without])
+
+    @property
+    def has_snapshots(self) -> bool:
+        return self.captured is not _as_it_is
 
     @property
     def needs_fronts(self) -> bool:
@@ -147,7 +147,7 @@ class Rules:
     def split(self, state: Any) -> tuple[Hashable, Amounts]:
         assert self.resources
         try:
-            core, amounts = self.resources.split(restored(state))
+            core, amounts = self.resources.split(unwrapped(state))
             return self.captured(core), amounts
         except Exception as error:
             raise _fault(error, state) from error
@@ -185,7 +185,10 @@ class Rules:
         unchanged = self._watch(state)
         predecessors = self.predecessors if backward else None
         name, rule = ("predecessors", predecessors) if predecessors else ("transitions", self._transitions)
-        for move in self._checked_moves(name, rule, state):
+        moves = self._checked_moves(name, rule, state)  # named, so that a `break` does not close it
+        for move in moves:
+            if move[1] is state and unchanged and not unchanged():  # it may undo that later
+                break
             seal(move[1])
             yield move
         if unchanged and not unchanged():
@@ -279,7 +282,7 @@ class Rules:
     def table_index(self, state: Any) -> Any:
         """The state's place in a pattern database."""
         try:
-            return self.problem.index(restored(state))  # type: ignore[attr-defined]
+            return self.problem.index(unwrapped(state))  # type: ignore[attr-defined]
         except Exception as error:
             raise _fault(error, state) from error
 
@@ -304,6 +307,10 @@ class Rules:
     @cached_property
     def _shared(self) -> set[int]:
         return large_parts(self.initial)
+
+
+def _as_it_is(state: Any) -> Any:
+    return state
 
 
 def _fault(error: Exception, state: Any) -> Fault:

@@ -1,5 +1,6 @@
 """Slips in what a problem calls equal, or a goal. Each would give a false `infeasible` or count."""
 
+from collections import deque
 from collections.abc import Iterator
 from contextlib import suppress
 from enum import Enum
@@ -7,8 +8,9 @@ from numbers import Number
 from typing import Any
 
 from statesearch.core.errors import RuleError, brief
-from statesearch.core.snapshot import ATOMS, equal_only_to_itself, restored
-from statesearch.search.contents import likely_members, parts
+from statesearch.core.snapshot import ATOMS, equal_only_to_itself, unwrapped
+from statesearch.search.capturing import require_repeatable
+from statesearch.search.contents import has_generated_equality, likely_members, members, parts
 from statesearch.search.rules import Fault, Rules
 
 _SAMPLE = 20
@@ -32,7 +34,10 @@ def _first_states(rules: Rules) -> list[Any]:
 
 def require_equality(rules: Rules) -> None:
     """For work that must recognise a state: one that is made twice must equal itself."""
-    if not any(map(equal_only_to_itself, parts(rules.initial))) or rules.max_depth == 0:
+    if (
+        not (rules.has_snapshots or any(map(equal_only_to_itself, parts(rules.initial))))
+        or rules.max_depth == 0
+    ):
         return
     with suppress(Fault):
         first, again = ([move[1] for move in rules.children(rules.root)] for _ in range(2))
@@ -40,17 +45,14 @@ def require_equality(rules: Rules) -> None:
         for part in (part for state in again if state not in first for part in parts(state)):
             if equal_only_to_itself(part) and id(part) not in known:
                 raise RuleError(no_equality(part), kind="hashing")
-
-
-def require_comparable_goal(rules: Rules) -> None:
-    """Before `infeasible`. The search may compare objects by their attributes, but `is_goal` does not."""
-    if rules.capturer and rules.capturer.made and rules.is_goal and not hasattr(rules.problem, "_goal"):
-        name = min(cls.__name__ for cls in rules.capturer.made)
-        raise RuleError(
-            f"no goal was found, but an object of the class {name} is equal only to itself, "
-            "which may mislead `is_goal`. Make it a dataclass, or give it `__eq__`",
-            kind="hashing",
-        )
+        if rules.has_snapshots:
+            require_repeatable(first, again)
+            if first and all(state.held is rules.root.held for state in first) and not rules.canonical:
+                raise RuleError(
+                    "every move from the start leads to the very same object. Give each child as a copy",
+                    kind="changed_parent",
+                )
+    rules.recognises = True
 
 
 def no_equality(part: Any) -> str:
@@ -66,7 +68,7 @@ def require_goal_like_states(rules: Rules) -> None:
     It is a slip only if it is made of the same things as a state, in other containers."""
     if not hasattr(rules.problem, "_goal"):
         return
-    goal, states = rules.problem._goal, list(map(restored, _first_states(rules)))
+    goal, states = rules.problem._goal, list(map(unwrapped, _first_states(rules)))
     if any(_is_same_type(goal, state) for state in states):
         return
     wanted = list(_atoms(goal))
@@ -87,6 +89,10 @@ def require_goal_like_states(rules: Rules) -> None:
 def _is_same_type(a: Any, b: Any) -> bool:
     if any(isinstance(a, row) and isinstance(b, row) for row in (tuple, list)):
         return all(map(_is_same_type, a, b))
+    if isinstance(a, dict) and isinstance(b, dict):
+        return all(_is_same_type(a[key], b[key]) for key in a.keys() & b.keys())
+    if type(a) is type(b) and has_generated_equality(type(a)):
+        return all(map(_is_same_type, members(a) or (), members(b) or ()))
     if isinstance(a, frozenset) and isinstance(b, frozenset):
         return not (a and b) or any(_is_same_type(x, y) for x in list(a)[:_SAMPLE] for y in list(b)[:_SAMPLE])
     are_numbers = isinstance(a, Number) and isinstance(b, Number)
@@ -99,5 +105,12 @@ def _atoms(value: Any, depth: int = 6) -> Iterator[str]:
     elif type(value) in ATOMS - {bytes} or isinstance(value, Enum) or not depth:
         yield str(value)
     else:
-        for item in value if isinstance(value, bytes) else likely_members(value):
+        value = (
+            list(value.values())
+            if isinstance(value, dict)
+            else value.tolist()
+            if hasattr(value, "tolist")
+            else value
+        )
+        for item in value if isinstance(value, bytes | bytearray | deque) else likely_members(value):
             yield from _atoms(item, depth - 1)

@@ -33,7 +33,7 @@ def goals_of(rules: Rules) -> dict[Any, float]:
         given = rules.goal_states()
         if not isinstance(given, Iterable) or isinstance(given, str | bytes):
             raise _broken(f"`goal_states` must yield the goals or return a list of them, not {brief(given)}")
-        states = list(islice(given, MAX_GOALS + 1))
+        states = list(map(rules.captured, islice(given, MAX_GOALS + 1)))
     if len(states) > MAX_GOALS:
         raise TooManyGoals(
             f"`goal_states` gives more than {MAX_GOALS:,} states, which is the limit", kind="backward"

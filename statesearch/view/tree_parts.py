@@ -6,9 +6,9 @@ from time import monotonic
 from statesearch.core.dominance import Dominance
 from statesearch.core.errors import brief
 from statesearch.core.picture import Cell, Picture
-from statesearch.core.plain_text import plain_text
 from statesearch.core.result import Tree
 from statesearch.core.snapshot import is_hashable
+from statesearch.search.capturing import capture
 from statesearch.view.boards import Board, board_of, window
 from statesearch.view.words import noun_of, outcome, plural, short_number
 
@@ -60,11 +60,8 @@ def likeness(tree: Tree, node: int) -> str:
     if data["duplicate_of"] not in tree:
         return ""
     ours, theirs = data["state"], tree.nodes[data["duplicate_of"]]["state"]
-    if is_hashable(ours) and ours == theirs:
+    if ours == theirs if is_hashable(ours) else capture(ours) == capture(theirs):
         return ""
-    if not is_hashable(ours) and data["status"] != "dominated":  # copies of its objects need not be equal
-        merges = getattr(tree.graph["problem"], "canonical", None)
-        return "canonical" if merges and plain_text(ours, 10_000) != plain_text(theirs, 10_000) else ""
     return "dominance" if data["status"] == "dominated" else "canonical"
 
 

@@ -5,6 +5,7 @@ import random
 from collections import Counter, OrderedDict, defaultdict, deque
 from dataclasses import dataclass, field
 from itertools import pairwise
+from types import SimpleNamespace
 
 import networkx as nx
 import pytest
@@ -13,8 +14,7 @@ from hypothesis import strategies as st
 from support import many, run
 
 from statesearch import CompileError, Dominance, RuleError, analyze, count, define, solve, write_tree
-from statesearch.core.snapshot import restored
-from statesearch.search.capturing import Capturer
+from statesearch.search.capturing import capture
 
 
 class Fish:
@@ -68,7 +68,7 @@ FORMS = {
     "dataclass": (lambda cells: Board(list(cells)), lambda state: state.cells),
     "own equality": (lambda cells: Compared(list(cells)), lambda state: state.cells),
     "slots": (lambda cells: Slotted(list(cells)), lambda state: state.cells),
-    "no equality": (lambda cells: [Holder(list(cells))], lambda state: state[0].cells),
+    "namespace": (lambda cells: SimpleNamespace(cells=list(cells)), lambda state: state.cells),
 }
 SWAPS = st.lists(st.tuples(st.integers(0, 3), st.integers(0, 3), st.integers(0, 5)), min_size=1, max_size=4)
 
@@ -81,7 +81,7 @@ def swapping(form, swaps, start=(0, 1, 2, 3), goal=(3, 2, 1, 0), in_place=False,
             after = state if in_place else copy.deepcopy(state)
             cells = cells_of(after)
             cells[a], cells[b] = cells[b], cells[a]
-            yield after, cost
+            yield copy.deepcopy(after) if in_place else after, cost
             cells[a], cells[b] = (cells[b], cells[a]) if in_place else (cells[a], cells[b])
 
     return define(make(start), moves=moves, goal=make(goal), **members)
@@ -101,7 +101,7 @@ def distances(swaps):
 @settings(max_examples=many(30))
 @given(SWAPS, st.booleans(), st.sampled_from(["auto", "astar", "beam", "bidirectional", "best-score"]))
 def test_verdicts_and_counts_are_those_of_networkx(form, swaps, in_place, strategy):
-    problem = swapping(form, swaps, in_place=in_place and form != "no equality", reversible=True)
+    problem = swapping(form, swaps, in_place=in_place, reversible=True)
     truth, result = distances(swaps), solve(problem, strategy=strategy, engine="python")
     assert (result.value, count(problem, engine="python").states) == (truth.get((3, 2, 1, 0)), len(truth))
     assert result.status == ("infeasible" if result.value is None else "optimal")
@@ -131,9 +131,8 @@ NESTS = st.recursive(
 @settings(max_examples=many(300))
 @given(st.lists(NESTS, min_size=8, max_size=8))
 def test_snapshots_are_equal_just_when_their_states_are(states):
-    snapshots = list(map(Capturer().capture, states))
+    snapshots = list(map(capture, states))
     for state, snapshot in zip(states, snapshots, strict=True):
-        assert restored(snapshot) == state
         assert [snapshot == other for other in snapshots] == [state == other for other in states]
 
 
@@ -147,7 +146,7 @@ def test_snapshots_are_equal_just_when_their_states_are(states):
     ],
 )
 def test_mappings_compare_as_in_python(a, b):
-    assert len({Capturer().capture(a), Capturer().capture(b)}) == 1 + (a != b)
+    assert len({capture(a), capture(b)}) == 1 + (a != b)
 
 
 def test_an_equality_that_computes_is_followed():
@@ -161,30 +160,67 @@ def test_an_equality_that_computes_is_followed():
     assert count(problem).states == 1
 
 
-def test_a_copy_keeps_sharing_cycles_and_the_order_of_dicts():
-    row = [1]
-    state = {"b": row, "a": [row, row]}
-    state["self"] = state
-    twin = restored(snapshot := Capturer().capture(state))
-    assert twin["b"] is twin["a"][0] is twin["a"][1] is not row and twin["self"] is twin
-    assert list(twin) == ["b", "a", "self"] and Capturer().capture(twin) == snapshot
+def test_a_state_may_hold_itself():
+    def made():
+        state = {"row": [1]}
+        state["self"] = state
+        return state
+
+    assert capture(made()) == capture(made())
 
 
-def test_no_rule_can_spoil_a_state():
-    def spoil(state, answer):
-        state.append(9)
-        return answer
+def test_the_rules_get_their_own_objects():
+    box, ways = Board([1]), {0: 2, 2: 4}
 
-    problem = define(
-        [0],
-        successors=lambda state: spoil(state, [[state[-1] + 1], [state[-1] + 2]]),
-        is_goal=lambda state: spoil(state, state == [4]),
-        bound=lambda state: spoil(state, 0),
-        label=lambda state, action: spoil(state, str(action)),
-    )
-    result = solve(problem, tree=True)
-    assert (result.states, result.labels, problem.initial) == ([[0], [2], [4]], ["[2]", "[4]"], [0])
-    assert (result.tree.nodes[0]["state"], result.actions) == ([0], [[2], [4]])
+    def successors(state):
+        return [[ways[state[0]], state[1]]] if state[1] is box else []
+
+    result = solve(define([0, box], successors=successors, is_goal=lambda state: state[0] == 4), tree=True)
+    assert (result.states, result.tree.nodes[0]["state"]) == ([[0, box], [2, box], [4, box]], [0, box])
+
+
+def shallow_copy(board):
+    after = board[:]
+    after[0][0] += 1
+    yield after
+
+
+def undone_after_yielding(board):
+    board[0][0] += 1
+    yield board
+    board[0][0] -= 1
+
+
+def undone_in_an_object(board):
+    board[1].size += 1
+    yield [[1], board[1]]
+    board[1].size -= 1
+
+
+def deep_in_an_object(board):
+    board[2].cells.size += 1
+    yield [[1], *board[1:]]
+
+
+@pytest.mark.parametrize(
+    "successors", [shallow_copy, undone_after_yielding, undone_in_an_object, deep_in_an_object]
+)
+def test_a_write_that_another_branch_would_see_is_an_error(successors):
+    with pytest.raises(RuleError, match=r"`transitions` changed .*deepcopy"):
+        solve(
+            define(
+                [[0], Fish(1), Holder(Fish(1))], successors=successors, is_goal=lambda board: board[0][0] == 3
+            )
+        )
+
+
+@pytest.mark.parametrize("rule", ["is_goal", "bound", "canonical"])
+def test_other_rules_may_not_write_either(rule):
+    rules = {"is_goal": lambda state: False} | {
+        rule: lambda state: state.sort() or (state if rule == "canonical" else 0)
+    }
+    with pytest.raises(RuleError, match=f"`{rule}` changed the state"):
+        solve(define([2, 1], successors=lambda state: [], **rules))
 
 
 def test_objects_that_were_there_before_keep_their_identity():
@@ -198,49 +234,58 @@ def test_objects_that_were_there_before_keep_their_identity():
     assert (solve(problem).value, count(problem).states) == (39, 40)
 
 
-@pytest.mark.parametrize("first_write", [0, 30])
-def test_a_write_to_a_shared_object_is_an_error(first_write):
+@pytest.mark.parametrize("start", [[], [Fish(0)]])
+def test_objects_without_equality_give_no_false_count_or_infeasible(start):
     def successors(state):
-        state[1].size += state[0] >= first_write
-        return [[state[0] + 1, state[1]]]
+        return [[*state, Fish(0)]] if len(state) < 2 else []
 
-    with pytest.raises(RuleError, match="changed a Fish that other states share"):
-        solve(define([0, Fish(1)], successors=successors, is_goal=lambda state: state[0] == 50))
+    assert (
+        solve(define(start, successors=successors, is_goal=lambda state: len(state) == 2)).status == "optimal"
+    )
+    for work in (solve, count):
+        with pytest.raises(RuleError, match="Fish is equal only to itself"):
+            work(define(start, successors=successors, goal=[Fish(0), Fish(0)]))
 
 
-def test_objects_that_turn_out_late_to_be_made_are_an_error():
+def test_such_objects_are_noticed_late_in_a_count_too():
     def successors(state):
-        return [[min(state[0] + 1, 50), Fish(1) if state[0] > 40 else state[1]]]
+        return [[state[0] + 1, Fish(0) if state[0] > 300 else None]] * (state[0] < 310)
 
-    with pytest.raises(RuleError, match="make a Fish here"):
-        count(define([0, Fish(1)], successors=successors, sense="maximize"))
+    with pytest.raises(RuleError, match="made twice gives unequal states"):
+        count(define([0, None], successors=successors, sense="maximize"), engine="python")
 
 
-def test_objects_that_first_appear_late_are_compared_by_their_attributes():
+def test_a_board_that_is_handed_on_without_a_copy_gives_no_false_infeasible():
+    def in_an_object(fish):
+        fish.size += 1
+        yield fish
+        fish.size -= 1
+
+    with pytest.raises(RuleError, match="changed the state it was given"):
+        solve(define(Fish(0), successors=in_an_object, is_goal=lambda fish: fish.size == 2))
+    with pytest.raises(RuleError, match="the very same object"):
+        solve(define([[0]], successors=lambda board: list(undone_after_yielding(board)), goal=[[2]]))
+
+
+def test_rules_that_depend_on_the_order_of_a_dict_are_noticed():
     def successors(state):
-        return [[min(state[0] + 1, 50), Fish(1) if state[0] > 40 else None]]
+        if not state:
+            return [{"a": 0, "b": 0}, {"b": 0, "a": 0}]
+        return [{"won": 0}] if next(iter(state)) == "b" else []
 
-    assert count(define([0, None], successors=successors, sense="maximize")).states == 51
-
-
-def test_a_goal_test_that_compares_by_identity_gives_no_false_infeasible():
-    def successors(state):
-        return [[Fish(min(3, state[0].size + 1))]]
-
-    with pytest.raises(RuleError, match="Fish is equal only to itself"):
-        solve(define([Fish(0)], successors=successors, is_goal=lambda state: state == [Fish(2)]))
+    with pytest.raises(RuleError, match="futures differ"):
+        solve(define({}, successors=successors, is_goal=lambda state: "won" in state))
 
 
-@pytest.mark.parametrize("goal", [(1, 0), [[1, 0], [0, 1]]])
+@pytest.mark.parametrize("goal", [(1, 0), deque([1, 0]), [[1, 0], [0, 1]]])
 def test_a_goal_of_another_shape_is_an_error(goal):
     with pytest.raises(RuleError, match="which no state can equal"):
         solve(define([0, 1], successors=lambda state: [state[::-1]], goal=goal))
 
 
-@pytest.mark.parametrize("thing", [random.Random(1), iter([1])])
-def test_what_cannot_be_compared_is_refused(thing):
-    with pytest.raises(RuleError, match="cannot be compared"):
-        solve(define([thing], successors=lambda state: [], sense="maximize"))
+def test_an_iterator_in_a_state_is_refused():
+    with pytest.raises(RuleError, match="changes as it is read"):
+        solve(define([iter([1])], successors=lambda state: [], sense="maximize"))
 
 
 def test_a_field_that_equality_skips_is_noticed_inside_a_dict():
@@ -294,8 +339,8 @@ def test_an_analysis_takes_and_gives_the_users_own_states():
 
 
 def test_a_tree_shows_objects_by_their_attributes(tmp_path):
-    write_tree(solve(swapping("no equality", ADJACENT), tree=True).tree, tmp_path / "tree.dot")
-    assert "Holder(cells=[1," in (text := (tmp_path / "tree.dot").read_text()) and " at 0x" not in text
+    write_tree(solve(swapping("own equality", ADJACENT), tree=True).tree, tmp_path / "tree.dot")
+    assert "cells=[1," in (text := (tmp_path / "tree.dot").read_text()) and " at 0x" not in text
 
 
 def test_the_compiled_engine_says_why_it_refuses():
@@ -305,11 +350,12 @@ def test_the_compiled_engine_says_why_it_refuses():
 
 PUZZLE = """
 import copy
+from dataclasses import dataclass
 from statesearch import define
 
+@dataclass
 class Tile:
-    def __init__(self, n):
-        self.n = n
+    n: int
 
 def successors(board):
     for at in (0, 1):

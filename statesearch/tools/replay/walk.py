@@ -7,7 +7,7 @@ from typing import Any
 from statesearch.core.errors import RuleError, brief
 from statesearch.core.places import as_rule_error
 from statesearch.core.result import Result
-from statesearch.core.snapshot import restored
+from statesearch.core.snapshot import unwrapped
 from statesearch.core.values import INFINITY
 from statesearch.run.paths import Path, label_of
 from statesearch.search.rules import Fault, Rules
@@ -66,9 +66,7 @@ class Walk:
         return None if ending == INFINITY else self.step.total + self.rules.sign * ending
 
     def take(self, move: Choice) -> None:
-        inside = self._inside(
-            lambda: self.rules.problem.detail(restored(self.step.state), restored(move.action))
-        )
+        inside = self._inside(lambda: self.rules.problem.detail(unwrapped(self.step.state), move.action))
         self.path.extend((move.action, move.state, move.value))
         self.step = Step(self.step.depth + 1, move.state, self.path.totals[-1], move, inside)
 
