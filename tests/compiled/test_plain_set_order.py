@@ -7,7 +7,7 @@ from itertools import pairwise, permutations
 import pytest
 from support import run, run_process
 
-from statesearch import CompileError, count, define, load, solve
+from statesearch import CompileError, RuleError, analyze, count, define, load, solve
 
 TOWNS = ("Ash", "Birch", "Cedar", "Elm", "Fir", "Oak", "Yew")
 MILES = {(a, b): (7 * i + 3) * (j + 2) ** 2 % 23 for i, a in enumerate(TOWNS) for j, b in enumerate(TOWNS)}
@@ -61,6 +61,15 @@ def test_strategies_and_workers(tour, strategy, workers):
 def test_counts(tour):
     """After k drives there is a state for each set of k towns and each last town in it."""
     assert list(count(load(tour), engine="compiled").per_depth) == [1, 6, 30, 60, 60, 30, 6]
+
+
+@pytest.mark.parametrize("work", [count, analyze, solve])
+def test_a_goal_test_that_fails_is_reported_with_its_path(work):
+    def successors(n):
+        return [n + step for step in {n % 2 + 1, 3} if n < 9]
+
+    with pytest.raises(RuleError, match=r"(?s)ZeroDivisionError.*in the state 6\nafter these moves"):
+        work(define(0, successors=successors, is_goal=lambda n: 1 // (n - 6) > 5), engine="compiled")
 
 
 def test_check_finds_no_fault(tour):

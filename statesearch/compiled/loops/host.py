@@ -252,8 +252,9 @@ class CompiledLoop(Generic[K]):
         """A path as Python numbers its moves, which it may order otherwise if the rules loop over a set."""
         self.most_moves, line = NEVER, [Sample(self.program.root, self.rules.root_cost)]
         for index in indices:
-            _, children = self.expand_aside(line[-1]) or (None, [])
-            line.append(Sample(*children[index][:2]))
+            if not (found := self.expand_aside(line[-1])):
+                break  # a child faults, which a sweep learns one step later
+            line.append(Sample(*found[1][index][:2]))
         steps = ((self.program.layout.unpack(to.state), to.cost - at.cost) for at, to in pairwise(line))
         try:
             return indices_through(self.rules, steps, max(abs(sample.cost) for sample in line))
