@@ -1,14 +1,17 @@
 """The compiled engine."""
 
+import ast
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, closing
 from functools import partial
+from operator import itemgetter
 from pkgutil import resolve_name
 from typing import Any, Protocol
 
 from statesearch.compiled.program import Blueprint, Program
 from statesearch.compiled.threads import Threads
 from statesearch.compiled.witness import Witness
+from statesearch.compiled.writes import Writes
 from statesearch.interpreted.engine import PythonEngine
 from statesearch.search.loops import (
     BeamPlan,
@@ -38,6 +41,7 @@ _HOSTS: dict[type, str] = {
 }
 """Each is imported when it is first needed, as the user waits for that."""
 _REHEARSAL_BYTES = 1 << 28
+_NOTICEABLE = 0.1  # seconds
 
 
 def _host_of(plan: Plan) -> Any:
@@ -72,6 +76,8 @@ class CompiledEngine:
         self.threads = Threads(workers)
         self.witness = Witness(source.rules, source.is_past_deadline, races, witnessed)
         self._programs: dict[Blueprint, Program] = {}
+        self._opened: set[Program] = set()
+        self._writes: Writes | None = None
         self.unordered = False
         """The rules loop over a set, so Python may make the same moves in another order."""
 
@@ -94,11 +100,23 @@ class CompiledEngine:
             self._programs[blueprint_for(self._plan, self.source.rules)], self._plan, indices
         )
 
+    def _program(self, plan: Plan) -> Program:
+        if (blueprint := blueprint_for(plan, self.source.rules)) not in self._programs:
+            program = self._programs[blueprint] = self.source.compile(plan)
+            if program.runs_python:
+                self.workers = 1
+            if program.translation.python_calls and not (
+                self._writes or program.translation.facts.scratch_space
+            ):
+                with self.source.off_clock():
+                    self._writes = Writes(self.source.rules)
+        return self._programs[blueprint]
+
     def _loop(self, plan: Plan, ledger: Ledger) -> Any:
         """The first loop of each kind has the witness examine the first states."""
-        blueprint = blueprint_for(plan, self.source.rules)
-        is_first = blueprint not in self._programs
-        program = self._programs[blueprint] = self._programs.get(blueprint) or self.source.compile(plan)
+        program = self._program(plan)
+        is_first = program not in self._opened
+        self._opened.add(program)
         loop, self._plan = self._host(program, plan, ledger), plan
         self.unordered = self.witness.unordered = self.unordered or program.unordered
         if is_first:
@@ -113,6 +131,7 @@ class CompiledEngine:
                 self.witness.follow(loop, loop.program.root, indices)
 
     def depth_first(self, plan: DepthFirstPlan, ledger: Ledger) -> DepthFirstLoop:
+        self._program(plan)
         if self.workers == 1:
             return self._loop(plan, ledger)  # type: ignore[no-any-return]
         from statesearch.compiled.team import Team
@@ -120,6 +139,7 @@ class CompiledEngine:
         return Team(partial(self._loop, plan), plan, ledger, self.workers)
 
     def loop(self, plan: Plan, ledger: Ledger) -> Loop:
+        self._program(plan)
         if self.workers > 1 and isinstance(plan, BeamPlan):
             from statesearch.compiled.beam_team import LEAST_WIDTH, MOST_THREADS, BeamTeam
 
@@ -133,9 +153,29 @@ class CompiledEngine:
     def graph_sweep(self, plan: GraphSweepPlan, ledger: Ledger) -> GraphSweepLoop:
         return self._loop(plan, ledger)  # type: ignore[no-any-return]
 
-    def confirm(self) -> None:
+    def confirm(self, seconds: float) -> str:
         with self.source.off_clock():
             self.witness.conclude()
+            if self._writes:
+                self._writes.require_none()
+        is_slow = self.python_seconds > max(seconds / 2, _NOTICEABLE)
+        return f"Most of the time went to Python, {self.slowest_call()}" if is_slow else ""
+
+    @property
+    def python_seconds(self) -> float:
+        """The time that compiled code has spent in calls into Python."""
+        return sum(sum(program.python_seconds) for program in self._programs.values())
+
+    def slowest_call(self) -> str:
+        timed = (
+            (seconds, call.why, program.history)
+            for program in self._programs.values()
+            for seconds, call in zip(program.python_seconds, program.translation.python_calls, strict=True)
+        )
+        _, why, history = max(timed, key=itemgetter(0))
+        is_state = (site for node, site in history.left_to_python.items() if not isinstance(node, ast.expr))
+        place, reason, *_ = why if why.reason else next(is_state, why)
+        return f"{f'at {place}: ' if place else ''}{reason.partition('; ')[0]}."
 
     def in_python(self) -> PythonEngine:
         self.close()

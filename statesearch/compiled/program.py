@@ -1,14 +1,18 @@
 """One loop and one problem's rules as machine code. An instance of a known shape needs no new translation."""
 
+import os
 import sys
 import threading
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
 from functools import cache, lru_cache, partial
 from glob import glob
+from types import FunctionType
 from typing import Any, Literal, NamedTuple, cast
 
 from statesearch.compiled.costs import from_key, to_key
+from statesearch.compiled.equality import constants_of, require_equal_bytes, shared_classes
+from statesearch.compiled.interpreter import Interpreter
 from statesearch.compiled.loops.kernel import Kernel
 from statesearch.compiled.rule_calls import FLOATS, INTRINSICS, Examiner, Subject, flags_for
 from statesearch.compiled.samples import samples_of
@@ -16,6 +20,7 @@ from statesearch.compiled.states.amounts import amount_places
 from statesearch.compiled.states.codec import Codec
 from statesearch.compiled.states.store_kernel import Store
 from statesearch.compiled.tiers import tiers_of
+from statesearch.compiled.writes import reach_of
 from statesearch.compiler.data.constants import Look, Reader
 from statesearch.compiler.data.layout import Layout
 from statesearch.compiler.data.parameters import Parameters
@@ -32,17 +37,28 @@ from statesearch.compiler.llvm import native
 from statesearch.compiler.llvm.text import module_text
 from statesearch.compiler.lowering.context import Site, Unit
 from statesearch.compiler.machine import FIRST_SITE, Field, Routine
+from statesearch.compiler.operations.storing import sharing_matters
 from statesearch.compiler.passes.probes import count_blocks, with_probes
 from statesearch.compiler.refusals import Unsupported
-from statesearch.compiler.types.facts import UNORDERED, Facts, Reshape
+from statesearch.compiler.stdlib.python_calls import PythonCall
+from statesearch.compiler.types.facts import (
+    COMPILES_ALL,
+    INTERPRETS,
+    NEW_RESULT,
+    UNORDERED,
+    UNSAFE,
+    Facts,
+    Reshape,
+)
 from statesearch.core.cache import key_of
 from statesearch.core.errors import CompileError
-from statesearch.core.places import PACKAGE
+from statesearch.core.places import PACKAGE, is_users
 from statesearch.core.problem import Move
 from statesearch.core.record import Record
+from statesearch.core.snapshot import held_by
 from statesearch.search.rules import Rules
 
-_MAX_SHAPES = 24
+_MAX_SHAPES, _MOST_NEW_RESULTS = 24, 40
 _STORE_ROUTINES = ("rehash", "repack", "read_state")
 _translating = threading.Lock()
 
@@ -87,6 +103,8 @@ class _Translation:
 
     functions: list[Function]
     sites: list[Site]
+    python_calls: list[PythonCall]
+    facts: Facts
     floats: bool
     unordered: bool
     remembers: bool
@@ -109,11 +127,18 @@ class History:
     bits: dict[Hashable, int] = field(default_factory=dict)
     flags: set[Hashable] = field(default_factory=set)
     translations: dict[tuple[Hashable, frozenset[Hashable]], list[_Translation]] = field(default_factory=dict)
+    results: dict[Hashable, Any] = field(default_factory=dict)
+    left_to_python: dict[Any, Site] = field(default_factory=dict)
     varies: bool = False
     """Its instances differ in their numbers, so those are read as data rather than built into the code."""
 
     def learn(self, fix: Hashable, overflow: int) -> bool:
         """Take the fix for a fault, if it has one."""
+        if fix == NEW_RESULT:  # a flag of its own, so that the rules are translated again
+            rounds = sum(isinstance(flag, tuple) and flag[0] == NEW_RESULT for flag in self.flags)
+            fix = (NEW_RESULT, rounds) if rounds < _MOST_NEW_RESULTS else None
+        if fix == UNSAFE:
+            return False
         if fix in self.bits:
             Parameters(self.bits).width(fix, overflow, overflow)
         elif fix:
@@ -167,25 +192,33 @@ class Program:
         on_work: Callable[[], None] = lambda: None,
         history: History | None = None,
     ) -> None:
-        if rules.has_snapshots:
-            raise cannot_compile(None, "the state is mutable; use tuples and frozensets, or a Record")
         self.rules, self.blueprint, self._on_work = rules, blueprint, on_work
         self.history = history or history_of(cast(Hashable, type(rules.problem)))
         self.routines: dict[str, Routine] = {}
         self._fixed: dict[Field, Any] = {
             getattr(blueprint.kernel, name): on for name, on in blueprint.constants
         }
-        members = rules.canonical, rules.is_goal, rules.final_value, rules.bound
-        guide = rules.guide if dict(blueprint.constants).get("guided") else None
-        rare = _index_method(rules, blueprint), guide, rules.predecessors
-        self._subject = Subject(rules.sign, rules.problem.transitions, *members, *rare)
+        members = rules.written._replace(
+            guide=rules.written.guide if dict(blueprint.constants).get("guided") else None
+        )
+        self._goals = (
+            [rules.captured(rules.problem._goal)]
+            if rules.has_snapshots and hasattr(rules.problem, "_goal")
+            else []
+        )
+        interpreter = Interpreter(rules)
+        self._subject = Subject(
+            rules.sign, *members, _index_method(rules, blueprint), bool(self._goals), interpreter
+        )
         self.samples = samples_of(rules).so_far()
-        self.flags = flags = frozenset(self.history.flags | flags_for(rules.root_cost))
+        self.flags = flags = frozenset(self.history.flags | flags_for(rules.root_cost) | _limits_on(rules))
         try:
             with _translating:
                 known = self.history.translations.setdefault((blueprint.for_entries, flags), [])
                 self.translation = next(filter(self._fits, known), None) or self._translate(flags)
                 self.is_new = not any(self.translation is other for other in known)
+                if self.layout.mutables:
+                    self._require_same_equality()
                 known[:] = [self.translation, *(t for t in known if t is not self.translation)][:_MAX_SHAPES]
         except CompileError:
             raise
@@ -193,7 +226,10 @@ class Program:
             raise refusal(error) from error
         self.floats, self.block = self.translation.floats, self.parameters.block()
         self.unordered = self.translation.unordered
-        self.root = self.layout.pack(rules.root)
+        self.layout.captured, interpreter.layout = rules.captured, self.layout
+        self.root, self.goal = self.layout.pack(rules.root), b"".join(map(self.layout.pack, self._goals))
+        self.python_seconds = [0.0] * len(self.translation.python_calls)
+        """For each call into Python."""
         if self.layout.unpack(self.root) != rules.root:
             raise cannot_compile(
                 None, "the initial state holds NaN, or an int too large to be mixed with floats"
@@ -201,26 +237,47 @@ class Program:
         self.exact_key(rules.root_cost)
         self.amounts = amount_places(self.layout, rules) if blueprint.dominates else None
 
+    @property
+    def runs_python(self) -> bool:
+        """For more than lookups."""
+        return any(not call.is_remembered for call in self.translation.python_calls)
+
     def _layout(self, parameters: Parameters, like: Layout | None = None) -> Layout:
         """A walk may lead to a state that cannot be laid out, and that the search never comes to."""
-        settings = parameters, self.blueprint.fused, len(self.samples.faulty), like
+        settings = parameters, self.blueprint.fused, len(self.samples.faulty), like, constants_of(self.rules)
+        needed, walked = (
+            list(map(held_by, part)) for part in (self.samples.needed + self._goals, self.samples.walked)
+        )
         try:
-            return Layout([*self.samples.needed, *self.samples.walked], *settings)
+            return Layout(needed + walked, *settings)
         except Unsupported:
-            return Layout(self.samples.needed, *settings)
+            return Layout(needed, *settings)
+
+    def _require_same_equality(self) -> None:
+        is_sweep = "Sweep" in self.blueprint.kernel.__name__
+        require_equal_bytes(self.layout, self.samples.needed + self.samples.met, must_be_exact=is_sweep)
+        for state in self.samples.needed + self._goals:
+            for cls in shared_classes(self.layout, state):
+                if sharing_matters(self.translation.facts, cls):
+                    raise Unsupported(f"a state holds one {cls.__name__} in two places; give each a copy")
 
     def _translate(self, flags: frozenset[Hashable]) -> _Translation:
         unit = _unit(self._subject, self._layout(Parameters(self.history.bits)), self._fixed, self._on_work)
         unit.facts.flags |= flags
+        unit.results, unit.left_to_python = self.history.results, self.history.left_to_python
+        unit.own_methods = _OwnMethods(self.rules)
         definitions = translate(
             unit,
             [Export(self.blueprint.kernel, entry.method) for entry in self.blueprint.entries],
             [Export(Examiner, name) for name in ("goal", "bound")[: 2 if self.rules.bound else 1]],
         )
         self.layout, self.parameters = unit.layout, unit.parameters
+        self.history.flags |= unit.facts.flags & {INTERPRETS}
         return _Translation(
             definitions,
             list(unit.sites),
+            unit.python_calls,
+            unit.facts,
             FLOATS in unit.facts.flags,
             UNORDERED in unit.facts.flags,
             bool(unit.memos),
@@ -319,6 +376,15 @@ class Program:
             return True
         return site.fix.otherwise not in self.flags and self.history.learn(site.fix.otherwise, overflow)
 
+    def leave_states_to_python(self, site: Site) -> bool:
+        """After a fault that Python gets past. False if that is not safe, or has been tried."""
+        is_possible = site.fix is None and not (
+            {INTERPRETS, COMPILES_ALL} & self.translation.facts.flags or self.translation.facts.scratch_space
+        )
+        self.history.flags |= {INTERPRETS} if is_possible else set()
+        self.history.left_to_python |= {site: site} if is_possible else {}
+        return is_possible
+
     def site(self, fault: int) -> Site:
         return self.translation.sites[FIRST_SITE - fault]
 
@@ -326,3 +392,21 @@ class Program:
 def _index_method(rules: Rules, blueprint: Blueprint) -> Any:
     is_used = any(entry.field == "index" for entry in blueprint.entries)
     return getattr(rules.problem, "index", None) if is_used else None
+
+
+def _limits_on(rules: Rules) -> set[str]:
+    """Generated rules leave their limits to the checks in compiled code, so no part may skip those."""
+    is_generated = any(hasattr(rule, "compiles_as") for rule in rules.written)
+    return {COMPILES_ALL} if is_generated or os.environ.get("STATESEARCH_PYTHON_CALLS") == "0" else set()
+
+
+class _OwnMethods:
+    def __init__(self, rules: Rules) -> None:
+        self.rules = rules
+
+    def __contains__(self, name: object) -> bool:
+        things = reach_of(self.rules).found.values()
+        return any(
+            isinstance(it, FunctionType) and it.__name__ == name and is_users(it.__code__.co_filename)
+            for it in things
+        )

@@ -3,10 +3,12 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
+from typing import Any, TypeVar
 
 from statesearch.compiled.costs import NEVER
+from statesearch.compiled.interpreter import EXAMPLES, Interpreter
 from statesearch.compiler.data.storage import Number
+from statesearch.compiler.frontend import scratch_space
 from statesearch.compiler.frontend.frames import Lowerer
 from statesearch.compiler.ir.operands import DOUBLE, FALSE, I64, TRUE, Operand, constant
 from statesearch.compiler.lowering import fields
@@ -15,15 +17,18 @@ from statesearch.compiler.lowering.conversion import TOO_BIG, Join, coerce, narr
 from statesearch.compiler.lowering.pointers import pointer
 from statesearch.compiler.machine import Bytes, Workspace
 from statesearch.compiler.operations import keys, numbers, operators, records, sequences
+from statesearch.compiler.operations.copying import deep_copy
+from statesearch.compiler.operations.thawing import thawed
 from statesearch.compiler.refusals import Unsupported
-from statesearch.compiler.stdlib import attributes
+from statesearch.compiler.stdlib import attributes, python_calls
 from statesearch.compiler.types.classes import field_names
-from statesearch.compiler.types.kinds import BOOL, FLOAT, INT, MIXED, Either, Group, Maybe, Packed
+from statesearch.compiler.types.kinds import BOOL, FLOAT, INT, MIXED, Either, Group, Maybe, Packed, View
 from statesearch.compiler.types.values import Body, Value, group, integer, known
 from statesearch.core.places import user_place
 from statesearch.core.problem import DEAD_END, Move
 from statesearch.core.values import MAX_FLOAT
 
+T = TypeVar("T")
 FLOATS, HUGE = "float costs", "int costs that need overflow checks"
 
 
@@ -41,9 +46,12 @@ class Subject:
     is_goal: Any
     final_value: Any
     bound: Any
-    table_index: Any
     guide: Any
     predecessors: Any
+    table_index: Any
+    has_goal_bytes: bool
+    """The goal test compares a state's bytes with the workspace's."""
+    interpreter: Interpreter
 
 
 def children(state: Bytes, cost: int) -> Iterator[tuple[Bytes, int, int]]:
@@ -106,16 +114,30 @@ def _has(cx: Lowerer, member: str) -> bool:
     return cx.reader.read(getattr, cx.reader.subject, member).thing is not None
 
 
-def _rule(cx: Lowerer, member: str, state: Value) -> Value:
-    """From here on, what goes wrong with its result is placed at its first line."""
+def _rule(cx: Lowerer, member: str, state: Value, use: Callable[[Value], T]) -> T:
+    """What `use` makes of a rule's result. What goes wrong there is placed at the rule's first line."""
     rule = cx.reader.read(getattr, cx.reader.subject, member)
     if code := getattr(rule.thing, "__code__", None):
         cx.place = user_place(code.co_filename, code.co_firstlineno)
-    cx.set_order.matters = member not in ("bound", "guide")
-    try:
-        return cx.invoke(rule, [state], {})
-    finally:
-        cx.set_order.matters = True
+    if cx.interprets:
+        cx.drains_next_call = False
+        arguments = [cx.reader.handle(getattr, cx.reader.subject, "interpreter"), known(member), state]
+        return use(
+            python_calls.call(
+                cx, Interpreter.run, arguments, member, "", examples=lambda: EXAMPLES.get(member, [0])
+            )
+        )
+    outer, cx.set_order.matters = cx.set_order.matters, member not in ("bound", "guide")
+    with scratch_space.one_call(cx, member):
+        try:
+            result = cx.invoke(rule, [state], {})
+        finally:
+            cx.set_order.matters = outer
+        return use(result)
+
+
+def _result_of(cx: Lowerer, member: str, address: Value) -> Value:
+    return _rule(cx, member, _state(cx, address), lambda result: result)
 
 
 def _record(state: Value) -> Value:
@@ -123,19 +145,35 @@ def _record(state: Value) -> Value:
 
 
 def _state(cx: Lowerer, address: Value) -> Value:
-    """A packed state as the rules see it."""
-    return fields.get_field(cx, _record(address), 0) if cx.layout.is_plain else _record(address)
+    """A packed state as the rules see it. Each gets a copy of its own of what can be changed."""
+    layout = cx.layout
+    if cx.interprets:
+        return Value(View(Number(INT, 8, signed=False), bytes), (address.word, layout.padded.operand))
+    return thawed(cx, layout.struct.members[0], address.word) if layout.is_plain else _record(address)
 
 
 def _packed(cx: Lowerer, state: Value) -> Value:
     """The representative of a state that the rules made."""
+    if cx.interprets:
+        return records.from_bytes(cx, state)
     if not cx.layout.is_plain:
         state = records.hand_over(cx, state)
-        return records.hand_over(cx, _rule(cx, "canonical", state)) if _has(cx, "canonical") else state
-    if _has(cx, "canonical"):
+        return (
+            _rule(cx, "canonical", state, partial(records.hand_over, cx)) if _has(cx, "canonical") else state
+        )
+
+    def pack(state: Value) -> Value:
+        if cx.layout.mutables:
+            cx.counted("latest_mark", 1)
+        return records.pack(cx, [state])
+
+    if not _has(cx, "canonical"):
+        return pack(state)
+    if cx.layout.mutables:
+        state = deep_copy(cx, state, "not constants")
+    else:
         keys.require_hashable(cx, state)
-        state = _rule(cx, "canonical", state)
-    return records.pack(cx, [state])
+    return _rule(cx, "canonical", state, pack)
 
 
 def _cost(cx: Lowerer, key: Operand) -> Value:
@@ -223,8 +261,8 @@ def _children(member: str, cx: Lowerer, state: Value, cost_key: Value) -> Value:
             step, total = _sum(cx, cost, _step(cx, value))
             body(group([pointer(Bytes, child.word), total, step]))
 
-        cx.drains_next_call = True
-        sequences.each(cx, _rule(cx, member, _state(cx, state)), on_move)
+        given, cx.drains_next_call = _state(cx, state), True
+        _rule(cx, member, given, lambda moves: sequences.each(cx, moves, on_move))
         return cost
 
     return sequences.iterator(cx, partial(_checked, lambda _, body: feed(body), cx))
@@ -238,13 +276,16 @@ def _kept(cx: Lowerer, state: Value, room: Value) -> Value:
 
 
 def _total_of(cx: Lowerer, state: Value, cost_key: Value) -> Value:
-    join, state = Join(cx), _state(cx, state)
+    join = Join(cx)
 
     def stop() -> None:
-        final = _step(cx, _rule(cx, "final_value", state) if _has(cx, "final_value") else integer(0))
+        final = _step(cx, _result_of(cx, "final_value", state) if _has(cx, "final_value") else integer(0))
         join.add(_sum(cx, _cost(cx, cost_key.word), final)[1])
 
-    is_goal = operators.truth(cx, _rule(cx, "is_goal", state)) if _has(cx, "is_goal") else TRUE
+    if cx.reader.ask(getattr, cx.reader.subject, "has_goal_bytes"):
+        is_goal = cx.holds(_is_same_state(cx, state, pointer(Bytes, cx.workspace("goal_state"))))
+    else:
+        is_goal = operators.truth(cx, _result_of(cx, "is_goal", state)) if _has(cx, "is_goal") else TRUE
     cx.code.when(is_goal, stop, lambda: join.add(integer(NEVER)))
     return join.finish()
 
@@ -253,7 +294,7 @@ def _f_value_of(cx: Lowerer, state: Value, cost_key: Value, informed: Value) -> 
     code = cx.code
     if not informed.literal:
         return group([integer(0), cost_key] if _sign(cx) > 0 else [integer(-NEVER)] * 2)
-    promise, join = _rule(cx, "bound", _state(cx, state)), Join(cx)
+    promise, join = _result_of(cx, "bound", state), Join(cx)
 
     def bounded() -> None:
         to_come = _as_cost(cx, promise)
@@ -276,7 +317,7 @@ def _is_dead_end(cx: Lowerer, estimate: Value) -> Operand:
 def _guess_of(cx: Lowerer, state: Value, guided: Value) -> Value:
     if not guided.literal:
         return integer(0)
-    guess, join = _rule(cx, "guide", _state(cx, state)), Join(cx)
+    guess, join = _result_of(cx, "guide", state), Join(cx)
 
     def as_key() -> None:
         number = cx.invoke(known(float), [numbers.as_number(cx, guess)], {}).word
@@ -288,7 +329,7 @@ def _guess_of(cx: Lowerer, state: Value, guided: Value) -> Value:
 
 
 def _index_of(cx: Lowerer, state: Value, size: Value) -> Value:
-    index = numbers.as_int(cx, _rule(cx, "table_index", _state(cx, state)))
+    index = numbers.as_int(cx, _result_of(cx, "table_index", state))
     cx.check(cx.code.compare("ult", index, size.word), "`index` is outside the table")
     return integer(index)
 

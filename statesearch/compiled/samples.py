@@ -1,6 +1,7 @@
 """The states from which a layout is read: the root, those of some random walks, and any that did not fit."""
 
 import random
+import threading
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice
@@ -17,7 +18,7 @@ from statesearch.search.watchdog import until_overdue
 
 _EXPANSIONS, _HURRIED_EXPANSIONS = 300, 30
 _SECONDS, _SECONDS_FOR_AN_OUTLIER = 0.02, 2.0
-_LONGEST_WALK, _MOST_MOVES, _KEPT_MOVES = 60, 2000, 4
+_LONGEST_WALK, _MOST_MOVES, _KEPT_MOVES, _MOST_MET = 60, 2000, 4, 12
 
 
 class Sampled(NamedTuple):
@@ -25,6 +26,8 @@ class Sampled(NamedTuple):
     """The root, any goals to search from, and the faulty states with their children."""
     walked: list[Any]
     faulty: list[Any]
+    met: list[Any]
+    """The children in the walks, equal ones too."""
 
 
 def _size(value: Any) -> int:
@@ -55,17 +58,17 @@ class Samples:
     def __init__(self, rules: Rules) -> None:
         root, goals, cls = rules.root, list(rules.goals), type(rules.problem)
         name = disk.key_of(cls.__module__, cls.__qualname__, str(getattr(cls, "_family", "")))
-        self._record = f"rules-{name}.walk"
+        self.root, self._record = root, f"rules-{name}.walk"
         self._steps = self.earlier_steps = int(disk.read(self._record) or 0)
         """How far the first walks went when these rules were last compiled, or 0. Going just as far again
         gives the same layout, whose code the cache has."""
         self._needed, self._walked, self._faulty = [root, *goals], dict[Any, None](), list[Any]()
-        self._unseen: list[Any] = []
+        self._unseen, self._met = list[Any](), list[Any]()
         self._starts = [] if _keeps_its_shape(root) else [root, *goals[:2]]
         self._random = random.Random(0)
 
     def so_far(self) -> Sampled:
-        return Sampled(list(self._needed), list(self._walked), list(self._faulty))
+        return Sampled(list(self._needed), list(self._walked), list(self._faulty), list(self._met))
 
     def add_faulty(self, state: Any) -> None:
         """A state with a child that did not fit."""
@@ -84,11 +87,13 @@ class Samples:
             _within(6 * _SECONDS, lambda: self._take(steps, is_first))
 
     def _take(self, steps: Iterator[None], is_first: bool) -> None:
-        started, earlier = perf_counter(), self.earlier_steps * is_first
+        started, earlier = perf_counter(), self.earlier_steps if is_first else 0
         for step, _ in enumerate(steps, 1):
-            self._steps, spent = step if is_first else self._steps, perf_counter() - started
+            if is_first:
+                self._steps = step
             # An earlier walk that now takes much less than its time was cut short by a stall.
-            if (step == earlier and spent > _SECONDS / 4) or (step > earlier and spent > _SECONDS):
+            seconds = _SECONDS / 4 if step == earlier else _SECONDS
+            if step >= earlier and perf_counter() - started > seconds:
                 break
 
     def remember(self) -> None:
@@ -103,6 +108,7 @@ class Samples:
             largest = 4 * _size(start) + 128  # a walk can go where a state grows without end
             for _ in range(min(_LONGEST_WALK, max(1, rules.max_depth or _LONGEST_WALK))):
                 children = list(_children(rules, state, _MOST_MOVES))
+                self._met += children[:_MOST_MET]
                 yield
                 chosen = self._random.sample(children, min(len(children), _KEPT_MOVES))
                 state = next(
@@ -120,7 +126,11 @@ def _within(seconds: float, work: Any) -> None:
 
 
 _samples: WeakKeyDictionary[Rules, Samples] = WeakKeyDictionary()
+_lock = threading.Lock()
 
 
 def samples_of(rules: Rules) -> Samples:
-    return _samples.get(rules) or _samples.setdefault(rules, Samples(rules))
+    with _lock:  # the watchdog's thread may ask too
+        if rules not in _samples or _samples[rules].root is not rules.root:
+            _samples[rules] = Samples(rules)
+        return _samples[rules]

@@ -1,5 +1,7 @@
 """What compiled loops raise to the driver. This module is light, so the driver can always import it."""
 
+from collections.abc import Callable
+
 from statesearch.core.errors import CompileError, RuleError
 
 
@@ -10,11 +12,14 @@ class Widened(Exception):
 class CompiledFault(Exception):
     """Compiled code stopped at the end of `indices`. `error` applies if Python gets past that state."""
 
-    def __init__(self, indices: list[int], assessing_root: bool, error: CompileError) -> None:
+    def __init__(
+        self, indices: list[int], assessing_root: bool, error: CompileError, retry: Callable[[], bool] = bool
+    ) -> None:
+        """`retry` prepares for new code that leaves such a state to Python, if there can be any."""
         super().__init__(indices, assessing_root, error)
         self.indices = indices
         self.assessing_root = assessing_root
-        self.error = error
+        self.error, self.retry = error, retry
 
 
 class Disagreement(CompileError):

@@ -163,6 +163,13 @@ class Workspace(Struct):
     log_top: Bytes
     """Where the next state goes that reaches a block first, after the number of its entry point."""
     log_end: Bytes
+    latest_mark: int
+    """Goes up for each copy of a nest of objects."""
+    calls: int
+    """Goes up for each call of an entry point that calls Python."""
+    python: Routine
+    goal_state: Bytes
+    """The goal state, if the test is to compare bytes with it."""
 
 
 # What a compiled function gives when it cannot finish. Any lower number is FIRST_SITE minus a fault site.

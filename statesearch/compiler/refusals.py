@@ -8,7 +8,11 @@ T = TypeVar("T")
 
 
 class Unsupported(Exception):
-    """The rules use something that is not compiled. The message says what."""
+    """The rules use something that is not compiled, and so is left to Python. The message says what."""
+
+
+class Unsafe(Unsupported):
+    """Python cannot do just this part: it would get copies, or write to what compiled code has read."""
 
 
 class FollowsRefusal(Unsupported):

@@ -4,7 +4,10 @@ import inspect
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import Any
+from functools import lru_cache
+from typing import Any, TypeVar, cast
+
+F = TypeVar("F", bound=Callable[..., Any])
 
 
 def annotations_of(owner: Any) -> dict[str, Any]:
@@ -42,3 +45,8 @@ def read_signature(function: Callable[..., Any], follow_wrapped: bool = True) ->
 
             return inspect.signature(function, follow_wrapped=follow_wrapped, annotation_format=Format.STRING)
         raise
+
+
+def per_class(function: F) -> F:
+    """`lru_cache`, with the function's own type. The type checker takes a class for unhashable."""
+    return cast(F, lru_cache(maxsize=1024)(function))

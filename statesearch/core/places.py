@@ -1,6 +1,7 @@
 """Where in the user's own files a piece of running code was written."""
 
 import linecache
+import sys
 import sysconfig
 import time
 import traceback
@@ -9,6 +10,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
+from statesearch.core.annotations import per_class
 from statesearch.core.errors import RuleError
 
 
@@ -50,6 +52,21 @@ def user_place(filename: str, line: int, offset: int = 0) -> Place | None:
     if standard or filename.startswith((PACKAGE, "<frozen")):
         return None
     return Place(filename, line, None, linecache.getline(filename, line).strip())
+
+
+def is_users(filename: str) -> bool:
+    """Is it neither ours, nor Python's, nor an installed library's?"""
+    return not filename.startswith((PACKAGE, _STANDARD_LIBRARY, "<frozen")) and (
+        "site-packages" not in filename or "statesearch" in filename.rpartition("site-packages")[2]
+    )
+
+
+@per_class
+def is_users_class(cls: type) -> bool:
+    """Judged by its module, which in a notebook has no file."""
+    if file := getattr(sys.modules.get(cls.__module__), "__file__", None):
+        return is_users(file)
+    return cls.__module__.partition(".")[0] not in sys.stdlib_module_names
 
 
 def place_of(error: BaseException) -> Place | None:

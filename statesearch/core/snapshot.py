@@ -1,6 +1,6 @@
-"""An unhashable state as the search holds it, and ways to look at any object."""
+"""A mutable state as the search holds it, and ways to look at any object."""
 
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from functools import lru_cache
 from typing import Any, cast
 
@@ -10,13 +10,12 @@ ATOMS: frozenset[type] = frozenset({int, bool, float, complex, str, bytes, type(
 
 
 class Snapshot:
-    """The user's own state, with a key that was made from it. Equal states have equal keys."""
+    """A private copy of a state, with a key that was made from it. Equal states have equal keys."""
 
-    __slots__ = ("_hash", "held", "is_partial", "key")
+    __slots__ = ("_hash", "copier", "held", "key")
 
-    def __init__(self, held: Any, key: Hashable, is_partial: bool) -> None:
-        """A key `is_partial` if it holds some object itself, in place of its contents."""
-        self.held, self.key, self.is_partial, self._hash = held, key, is_partial, hash(key)
+    def __init__(self, held: Any, key: Hashable, copier: Callable[[Any], Any]) -> None:
+        self.held, self.key, self.copier, self._hash = held, key, copier, hash(key)
 
     def __hash__(self) -> int:
         return self._hash
@@ -32,6 +31,12 @@ class Snapshot:
 
 
 def unwrapped(state: Any) -> Any:
+    """A state for the user's code, which may write to it."""
+    return state.copier(state.held) if type(state) is Snapshot else state
+
+
+def held_by(state: Any) -> Any:
+    """A state for our own code, which only reads it."""
     return state.held if type(state) is Snapshot else state
 
 

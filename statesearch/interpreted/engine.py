@@ -59,5 +59,6 @@ class PythonEngine:
     def in_python_order(self, indices: list[int]) -> list[int]:
         return indices
 
-    def confirm(self) -> None:
+    def confirm(self, seconds: float) -> str:
         """Python is the reference, so there is nothing to check."""
+        return ""

@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any, TypeVar
 
 from statesearch.compiled.signals import CompiledFault, Disagreement, Widened
-from statesearch.core.errors import CompileError
+from statesearch.core.errors import CompileError, RuleError
 from statesearch.core.options import Options
 from statesearch.core.values import INFINITY, less
 from statesearch.run.clock import SLICE, Clock
@@ -30,6 +30,10 @@ from statesearch.search.strategies import Run, Steps
 from statesearch.search.watchdog import without_collector
 
 T = TypeVar("T")
+
+
+class _OutOfDate(Exception):
+    """States have to be held in another way, so the search begins again."""
 
 
 def finish(steps: Generator[Any, None, T]) -> T:
@@ -99,6 +103,8 @@ class Driver:
                     if self.engine.name == "compiled":
                         self._trusted = self.best
                         self.clock.start_again()
+                except _OutOfDate:
+                    self._start_again()
                 except Widened:
                     self.finder_restarts += self._was_finding
                     self.switcher.recompile()
@@ -111,6 +117,15 @@ class Driver:
         finally:
             self.clock.tick()
             self.switcher.end()
+
+    def _start_again(self) -> None:
+        self.switcher.end()
+        self.rules.start_again()
+        self.ledger = Ledger(0)
+        self._kept = self._trusted = self.ledger.best
+        self.spot_checks = SpotChecks(self.rules, self.session)
+        self.set_rules(self.rules, self.options)
+        self.switcher.begin()
 
     def fall_back(self, error: CompileError) -> None:
         """To Python, without what compiled code found if the witness has objected."""
@@ -139,9 +154,15 @@ class Driver:
             reason = "memory_limit"
         except (Fault, CompiledFault) as fault:
             error = self.switcher.error_for(fault)
+            if (
+                isinstance(error, RuleError)
+                and self.rules.needs_snapshots_for(error)
+                and not self.options.cluster
+            ):
+                raise _OutOfDate from None
             raise error from error.__cause__
         try:
-            self.engine.confirm()
+            self.note(self.engine.confirm(self.seconds))
         except CompileError as error:
             if reason != "interrupted":
                 raise
@@ -190,6 +211,8 @@ class Driver:
                 size = self._slices.setdefault(type(loop), 1) if time_limit else 0
                 over = self._advance(loop, int(min(end, max(before, self.turn_end), before + size)))
                 done += ledger.expanded - before
+                if self.rules.is_out_of_date(over) and not options.cluster:
+                    raise _OutOfDate
                 if over:
                     lower_bound = proved()
                     return Run(True, done)

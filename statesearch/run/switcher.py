@@ -5,7 +5,7 @@ from contextlib import closing
 from time import perf_counter
 from typing import TYPE_CHECKING
 
-from statesearch.compiled.signals import CompiledFault, Disagreement
+from statesearch.compiled.signals import CompiledFault, Disagreement, Widened
 from statesearch.core.errors import CompileError, RuleError
 from statesearch.core.options import Options
 from statesearch.interpreted.engine import PythonEngine
@@ -136,16 +136,17 @@ class Switcher:
             fault.indices = self.engine.in_python_order(fault.indices or [])
         self.cross_examine(indices := fault.indices or [])
         if isinstance(fault, CompiledFault):
-            return self._second_opinion(fault, indices)
+            error = self._second_opinion(fault, indices)
+            return Widened() if error is fault.error and fault.retry() else error
         is_compiled_cycle = isinstance(fault, GainingCycle) and self.engine.name == "compiled"
         if is_compiled_cycle and self.rules.is_lost(follow(self.rules, indices)[1]):
             # Only the Python loops know how to go round a cycle from which no goal can be reached.
             self._warn("Searching in Python: a cycle gains score, but leads to no goal.")
             self.use(self.engine.in_python())
             return Restart()
-        error = explain(self.rules, fault)
-        error.__cause__ = fault.__cause__ or fault
-        return error
+        explained = explain(self.rules, fault)
+        explained.__cause__ = fault.__cause__ or fault
+        return explained
 
     def is_beyond_compiled_code(self, fault: CompiledFault) -> bool:
         return isinstance(

@@ -1,174 +1,186 @@
-"""Snapshots of unhashable states: their keys, and the test that no rule has changed one.
+"""Mutable states. Each is copied when it is yielded, and each rule gets a copy of its own."""
 
-The rules get the very objects that they yielded. A copy would not do, since rules use `is`, and objects share
-parts with each other and with the problem.
-"""
+import copy
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+from operator import is_
+from types import MethodType
+from typing import Any, Literal
 
-import dis
-from collections import Counter, OrderedDict, deque
-from collections.abc import Callable, Hashable, Iterable, Iterator
-from enum import Enum
-from functools import cached_property, lru_cache
-from types import ModuleType, SimpleNamespace
-from typing import Any, cast
-
+from statesearch.core.annotations import per_class
 from statesearch.core.errors import RuleError, brief
-from statesearch.core.places import users_code
-from statesearch.core.record import Record, freeze
+from statesearch.core.places import is_users_class
 from statesearch.core.snapshot import ATOMS, Snapshot, attributes
+from statesearch.search.constants import NEVER_COPIED, Constants, Image
 from statesearch.search.contents import field_names, has_generated_equality
+from statesearch.search.reachable import COLLECTIONS, items_of
+from statesearch.search.state_keys import key_of
 
 Move = tuple[Any, Any, float]
-_CONTAINERS: dict[Any, type] = {
-    cls.__eq__: cls for cls in (list, tuple, deque, dict, OrderedDict, Counter, set)
-} | {frozenset.__eq__: set}
-_LINKS = 3  # from object to object, within which a change is noticed
 
 
-def capture(state: Any) -> Snapshot:
-    return state if type(state) is Snapshot else Snapshot(state, (keys := _Keys()).of(state), keys.is_partial)
+@per_class
+def _sort_of(kind: Any) -> Literal["kept", "attributes", "frozen", "other"]:
+    """How its objects are copied."""
+    if issubclass(kind, NEVER_COPIED) or kind is object:
+        return "kept"
+    if issubclass(kind, (*COLLECTIONS, MethodType, Iterator)):
+        return "other"
+    is_value = kind.__hash__ is not None and not (kind.__eq__ is object.__eq__ or is_users_class(kind))
+    try:
+        object.__new__(kind)
+    except TypeError:  # it is written in C
+        return "other" if kind.__hash__ is None else "kept"
+    is_frozen = getattr(getattr(kind, "__dataclass_params__", None), "frozen", False)
+    return "kept" if is_value else "frozen" if is_frozen else "attributes"
 
 
-def reading(rule: Callable[[Any], Any], name: str) -> Callable[[Snapshot], Any]:
-    """A rule that takes snapshots."""
-
-    def call(state: Snapshot) -> Any:
-        result = rule(state.held)
-        if _Keys().of(state.held) != state.key:
-            raise _changed(f"`{name}` changed the state it was given, which other branches share")
-        return result
-
-    return call
+@per_class
+def _is_history(kind: Any, name: str) -> bool:
+    """For a link to another object of the same class, which is likely the parent if equality ignores it."""
+    if has_generated_equality(kind):
+        return name not in field_names(kind)
+    read = getattr(getattr(kind.__eq__, "__code__", None), "co_names", ["vars"])
+    return {name, "vars", "__dict__"}.isdisjoint(read)
 
 
-def expanding(moves_of: Callable[[Any], Iterator[Move]], name: str, state: Snapshot) -> list[Move]:
-    """The moves from a snapshot, to snapshots."""
-    before, moves, yielded = _in_full(state), [], []
-    for action, child, value in moves_of(state.held):
-        moves.append((action, capture(child), value))
-        yielded.append(_in_full(moves[-1][1]))
-    if _Keys(_LINKS).of(state.held) != before or (state.is_partial and _Keys().of(state.held) != state.key):
-        raise _changed(f"`{name}` changed the state it was given, which other branches share")
-    if any(_Keys(_LINKS).of(move[1].held) != key for move, key in zip(moves, yielded, strict=True)):
-        raise _changed(f"`{name}` changed a state after it had yielded it")
-    return moves
+class _Copy:
+    """Like `deepcopy`, but it leaves out constants, and runs none of the user's code."""
 
+    def __init__(self, constants: Constants) -> None:
+        self.constants, self.twins, self.kept = constants, dict[int, Any](), list[Any]()
+        self.has_unsteady_order = False
+        """It has met a set of objects, whose order differs from copy to copy."""
 
-def _in_full(state: Snapshot) -> Hashable:
-    return _Keys(_LINKS).of(state.held) if state.is_partial else state.key
-
-
-def require_repeatable(children: Iterable[Snapshot], again: Iterable[Snapshot]) -> None:
-    if set(children) != set(again):
-        raise RuleError(
-            "a move that is made twice gives unequal states, so a state that is met again is not recognised. "
-            "Each object in it needs `__eq__`, as a dataclass has",
-            kind="hashing",
-        )
-
-
-def _changed(what: str) -> RuleError:
-    return RuleError(f"{what}. Build each child from a `deepcopy`", kind="changed_parent")
-
-
-class _Keys:
-    def __init__(self, links: int = 0) -> None:
-        """With `links`, a key also shows the attributes of objects that equality does not look into."""
-        self.links, self._above = links, list[int]()
-        self.is_partial = False
-        """There is such an object."""
-
-    def of(self, value: Any) -> Hashable:
-        kind, above = type(value), self._above
+    def of(self, value: Any) -> Any:
+        kind: Any = type(value)
         if kind in ATOMS:
-            return cast(Hashable, value)
-        if id(value) in above:
-            return Snapshot, len(above) - above.index(id(value))  # a cycle
-        above.append(id(value))
-        key = (kind, *self._each(value)) if kind is list or kind is tuple else self._other(value, kind)
-        above.pop()
-        return key
-
-    def _each(self, items: Any) -> Iterable[Hashable]:
-        return items if ATOMS.issuperset(map(type, items)) else list(map(self.of, items))
-
-    def _other(self, value: Any, kind: Any) -> Hashable:
-        equality = kind.__eq__
-        if equality is object.__eq__:
-            if isinstance(value, Iterator):
-                raise RuleError(f"a state holds {brief(value)}, which changes as it is read", kind="hashing")
-            is_constant = isinstance(value, Enum | type | ModuleType)
-            return value if is_constant else self._opaque(value, value)
-        if equality in _CONTAINERS:
-            # A subclass's attributes count too. To merge states that differ in them could lose the optimum.
-            key, more = self._container(value, _CONTAINERS[equality]), attributes(value)
-            return (key, self.of(more)) if more else key
-        if isinstance(value, Record):
-            freeze(value)
             return value
-        if has_generated_equality(kind):
-            return kind, *self._each([getattr(value, name) for name in field_names(kind)])
-        if kind is SimpleNamespace:
-            return kind, self.of(vars(value))
-        if kind.__hash__ is not None:
-            return self._opaque(value, value)
-        if isinstance(value, bytearray) or hasattr(value, "tolist"):
-            return kind, self.of(list(value) if isinstance(value, bytearray) else value.tolist())
-        return self._opaque(value, _OwnEquality(value, frozenset(self._each(_surely_compared(value)))))
+        if kind is tuple or kind is frozenset:
+            if ATOMS.issuperset(map(type, value)):
+                return value
+            items = list(map(self.of, value))
+            if all(map(is_, items, value)):
+                return value
+            self.has_unsteady_order |= kind is frozenset
+            return kind(items)
+        if id(value) in self.twins:
+            return self.twins[id(value)]
+        if kind is list and id(value) not in self.constants.named:
+            twin = self.twins[id(value)] = value[:]
+            if not ATOMS.issuperset(map(type, value)):
+                twin[:] = map(self.of, value)
+            return twin
+        if (sort := _sort_of(kind)) == "kept":
+            return value
+        if kind is MethodType:
+            return MethodType(value.__func__, self.of(value.__self__))
+        if sort == "other" and isinstance(value, Iterator):
+            raise RuleError(f"a state holds {brief(value)}, which changes as it is read", kind="hashing")
+        if self.constants.includes(value):
+            self.kept.append(value)
+            return value
+        twin = self.twins[id(value)] = self._collection(value) if sort == "other" else object.__new__(kind)
+        is_same = sort == "frozen"
+        for name, item in attributes(value).items():
+            is_kept = type(item) in ATOMS or (type(item) is kind and _is_history(kind, name))
+            object.__setattr__(twin, name, made := item if is_kept else self.of(item))
+            is_same = is_same and made is item
+        self.twins[id(value)] = twin = value if is_same else twin
+        return twin
 
-    def _container(self, value: Any, builtin: type) -> Hashable:
-        if isinstance(value, dict):
-            pairs = zip(self._each(value.keys()), self._each(value.values()), strict=True)
-            kept = (pair for pair in pairs if builtin is not Counter or pair[1] != 0)
-            return dict, (tuple if builtin is OrderedDict else frozenset)(kept)
-        return (set, frozenset(self._each(value))) if builtin is set else (builtin, *self._each(value))
-
-    def _opaque(self, value: Any, key: Hashable) -> Hashable:
-        self.is_partial = True
-        if not self.links:
-            return key
-        self.links -= 1
-        caches = _cached_properties(cast(type, type(value)))
-        held = [item for name, item in attributes(value).items() if name[0] != "_" and name not in caches]
-        key = id(value), *self._each(held)
-        self.links += 1
-        return key
-
-
-@lru_cache(maxsize=256)
-def _cached_properties(kind: type) -> frozenset[str]:
-    members = (item for cls in kind.__mro__ for item in vars(cls).items())
-    return frozenset(name for name, member in members if isinstance(member, cached_property))
-
-
-class _OwnEquality:
-    """The key of an unhashable object that has its own `__eq__`."""
-
-    def __init__(self, value: Any, compared: Hashable) -> None:
-        self.value, self.compared = value, compared
-
-    def __hash__(self) -> int:
-        return hash(self.compared)
-
-    def __eq__(self, other: object) -> bool:
-        if not isinstance(other, _OwnEquality) or self.compared != other.compared:
-            return False
-        with users_code():
-            return self.value is other.value or bool(self.value == other.value)
-
-
-@lru_cache(maxsize=256)
-def _names_compared(kind: type) -> set[str] | None:
-    """What its `__eq__` reads besides the class. None if it computes with that, and so may ignore some."""
-    code = getattr(kind.__eq__, "__code__", None)
-    if not code or any(step.opname.startswith(("BINARY", "MAKE")) for step in dis.get_instructions(code)):
-        return None
-    return set(code.co_names) - {"isinstance", "type", "__class__", "NotImplemented", kind.__name__}
+    def _collection(self, value: Any) -> Any:
+        if isinstance(value, tuple | frozenset):
+            builtin: Any = tuple if isinstance(value, tuple) else frozenset
+            return builtin.__new__(type(value), map(self.of, value))
+        twin = self.twins[id(value)] = copy.copy(value)
+        if items := items_of(value):
+            twin.clear()
+            if isinstance(value, dict):
+                for key, item in value.items():
+                    twin[self.of(key)] = self.of(item)
+            elif isinstance(value, set):
+                twin.update(map(self.of, value))
+                self.has_unsteady_order |= any(id(item) in self.twins for item in items)
+            else:
+                twin.extend(list(map(self.of, value)))
+        return twin
 
 
-def _surely_compared(value: Any) -> list[Any]:
-    """Attributes in which equal objects agree, to hash them by."""
-    names, held = _names_compared(cast(type, type(value))), attributes(value)
-    if names and names <= {"vars", "__dict__"}:
-        return list(held.values())
-    return [held[name] for name in names] if names and names <= held.keys() else []
+class Capturer:
+    def __init__(self, rules: Iterable[Any]) -> None:
+        self.constants = Constants(rules)
+        self.lessons = 0
+        """How often an object has turned out to be no constant. The keys from before that are out of date."""
+
+    def __call__(self, value: Any) -> Any:
+        """A copy."""
+        return _Copy(self.constants).of(value)
+
+    def capture(self, state: Any) -> Snapshot:
+        if type(state) is Snapshot:
+            return state
+        return Snapshot(held := self(state), key_of(held, self.has_identity), self)
+
+    def has_identity(self, thing: Any) -> bool:
+        kind: Any = type(thing)
+        return _sort_of(kind) == "kept" or self.constants.has_identity(thing)
+
+    def reading(self, rule: Callable[[Any], Any]) -> Callable[[Snapshot], Any]:
+        return partial(self._settled, lambda given, _: rule(given))
+
+    def mapping(self, rule: Callable[[Any], Any]) -> Callable[[Snapshot], Snapshot]:
+        """For a rule that gives a state."""
+        return partial(self._settled, lambda given, capture: capture(rule(given)))
+
+    def expanding(self, moves_of: Callable[[Any], Iterable[Move]]) -> Callable[[Snapshot], list[Move]]:
+        def moves(given: Any, capture: Callable[[Any], Snapshot]) -> list[Move]:
+            return [(action, capture(child), value) for action, child, value in moves_of(given)]
+
+        return partial(self._settled, moves, gives_moves=True)
+
+    def _settled(
+        self,
+        work: Callable[[Any, Callable[[Any], Snapshot]], Any],
+        state: Snapshot,
+        gives_moves: bool = False,
+    ) -> Any:
+        """What a rule gives, once it is known which of the objects that it meets are constants.
+
+        A new object is one that the rules make if a second run gives yet another.
+        """
+        constants, watched, is_second_run = self.constants, len(self.constants.images), False
+        changed: list[Image] = []
+
+        def capture(child: Any) -> Snapshot:
+            held = (copier := _Copy(constants)).of(child)
+            changed.extend(constants.changed(copier.kept) if copier.kept else ())  # it may be undone later
+            return Snapshot(held, key_of(held, self.has_identity), self)
+
+        while True:
+            given = (parent := _Copy(constants)).of(state.held)
+            constants.unknown = []
+            try:
+                result = work(given, capture)
+            finally:
+                changed += constants.changed(parent.kept) if parent.kept else ()
+                if changed:
+                    constants.undo(changed)
+                if constants.unknown and is_second_run:
+                    constants.made.update(map(type, constants.unknown))
+                    while len(constants.images) > watched:
+                        constants.images.popitem()
+            if changed or (constants.unknown and is_second_run):
+                self.lessons, is_second_run = self.lessons + 1, False
+                changed.clear()
+            elif constants.unknown:
+                is_second_run = True
+            else:
+                is_unsteady = parent.has_unsteady_order and gives_moves
+                return sorted(result, key=lambda move: (hash(move[1]), move[2])) if is_unsteady else result
+
+    def look_for_writes(self) -> None:
+        """In all the constants, and not only near the states."""
+        if changed := self.constants.changed():
+            self.constants.undo(changed)
+            self.lessons += 1

@@ -8,7 +8,7 @@ from numbers import Number
 from typing import Any
 
 from statesearch.core.record import Record
-from statesearch.core.snapshot import ATOMS, Snapshot, attributes
+from statesearch.core.snapshot import ATOMS, Snapshot, attributes, held_by
 
 _DEPTH = 6  # beyond which a state is more likely to link to its history, or to the whole problem
 _BUILT_IN = (tuple, frozenset, list, set, deque, int, float, str, bytes, object, Record)
@@ -23,8 +23,10 @@ def field_names(cls: type) -> tuple[str, ...]:
 
 def members(value: Any) -> Collection[Any] | None:
     """The items or fields that equality compares. None for a value of any other class."""
-    if isinstance(value, tuple | list | frozenset | set):
+    if isinstance(value, tuple | list | frozenset | set | deque):
         return value
+    if isinstance(value, dict):
+        return value.values()
     if type(value) is Snapshot:
         return [value.key]
     names = field_names(type(value))
@@ -42,17 +44,11 @@ def likely_members(value: Any) -> Collection[Any]:
 
 def parts(value: Any, depth: int = _DEPTH) -> Iterator[Any]:
     """A value and all that it compares, or may compare, short of plain numbers and text."""
-    value = value.held if type(value) is Snapshot else value
+    value = held_by(value)
     if type(value) in ATOMS or isinstance(value, Enum) or not depth:
         return
     yield value
-    inside = (
-        value.values()
-        if isinstance(value, dict)
-        else value
-        if isinstance(value, deque)
-        else members(value) or ()
-    )
+    inside = members(value) or ()
     if not ATOMS.issuperset(map(type, inside)):
         for item in inside:
             yield from parts(item, depth - 1)
@@ -60,7 +56,7 @@ def parts(value: Any, depth: int = _DEPTH) -> Iterator[Any]:
 
 def contents(value: Any, depth: int = _DEPTH) -> Any:
     """A copy of what a value holds now, as built-in values."""
-    value = value.held if type(value) is Snapshot else value
+    value = held_by(value)
     if type(value) in ATOMS or isinstance(value, Enum | frozenset):
         return value
     if not depth or callable(value):

@@ -319,5 +319,5 @@ class Engine(Protocol):
     def in_python_order(self, indices: list[int]) -> list[int]:
         """A path of its latest loop's, as Python numbers the same moves."""
 
-    def confirm(self) -> None:
-        """Make the last checks that must come before a result is reported."""
+    def confirm(self, seconds: float) -> str:
+        """Make the last checks before a result is reported. It may give a note on the speed."""

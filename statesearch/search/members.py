@@ -1,12 +1,10 @@
 """Checking a problem's members: their types, and names that were plainly meant as ours."""
 
-import dis
 import inspect
 from collections.abc import Iterable
 from contextlib import suppress
 from difflib import get_close_matches
 from functools import lru_cache
-from types import CodeType
 from typing import Any
 
 from statesearch.core.annotations import read_signature
@@ -14,12 +12,12 @@ from statesearch.core.define import Defined
 from statesearch.core.dominance import Dominance
 from statesearch.core.errors import RuleError, brief
 from statesearch.core.problem import Problem, overrides
+from statesearch.search.reachable import names_in
 
 _METHODS = dict.fromkeys(("bound", "canonical", "final_value", "guide", "is_goal", "predecessors"), 1)
 _METHODS |= {"goal_states": 0, "unpruned": 0}
 """The methods of a problem, each with the number of its arguments."""
 _VALUES = ("acyclic", "dominance", "initial_value", "max_depth", "reversible", "sense")
-_READS = ("LOAD_ATTR", "LOAD_METHOD", "LOAD_SUPER_ATTR", "LOAD_GLOBAL", "LOAD_CONST")
 _SPELLINGS = {name.replace("_", ""): name for name in (*_METHODS, *_VALUES)} | {
     **dict.fromkeys(("goal", "goalstate", "goaltest", "isgoalstate", "issolved", "issolution"), "is_goal"),
     **dict.fromkeys(("maximize", "maximise", "maximizing", "minimize", "minimise"), "sense"),
@@ -127,7 +125,7 @@ def _names_read(roots: Iterable[object]) -> set[str]:
         seen[id(thing)] = thing
         if inspect.isfunction(thing):
             if thing.__code__.co_filename != "<string>":  # as a dataclass's `__repr__`, which reads all
-                names.update(found := _names_in(thing.__code__))
+                names.update(found := names_in(thing.__code__))
                 waiting += [thing.__globals__.get(name) for name in found]
                 with suppress(ValueError):  # a cell may still be empty
                     waiting += [cell.cell_contents for cell in thing.__closure__ or ()]
@@ -140,12 +138,3 @@ def _names_read(roots: Iterable[object]) -> set[str]:
             with suppress(Exception):  # `__getattr__` can raise anything
                 waiting += [type(thing), *(getattr(thing, name, None) for name in wrapped)]
     return names
-
-
-@lru_cache(maxsize=4096)
-def _names_in(code: CodeType) -> frozenset[str]:
-    inner = (_names_in(item) for item in code.co_consts if isinstance(item, CodeType))
-    own = (
-        it.argval for it in dis.get_instructions(code) if it.opname in _READS and isinstance(it.argval, str)
-    )
-    return frozenset(own).union(*inner)

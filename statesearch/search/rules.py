@@ -4,18 +4,20 @@ from collections.abc import Callable, Collection, Hashable, Iterator
 from functools import cached_property, partial
 from itertools import islice
 from numbers import Integral, Real
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, cast
 
 from statesearch.core.errors import FaultKind, InputError, RuleError, brief
 from statesearch.core.places import as_rule_error, users_code
 from statesearch.core.problem import DEAD_END, Move, Problem, overrides
 from statesearch.core.record import Record
-from statesearch.core.snapshot import is_hashable, unwrapped
+from statesearch.core.snapshot import Snapshot, unwrapped
 from statesearch.core.values import INFINITY, MAX_FLOAT
-from statesearch.search.capturing import capture, expanding, reading, require_repeatable
 from statesearch.search.members import check_members
 from statesearch.search.resources import Amounts, Resources
 from statesearch.search.sealing import large_parts, seal, surely_immutable, watch
+
+if TYPE_CHECKING:
+    from statesearch.search.capturing import Capturer
 
 MAX_MOVES = 2_000_000
 _PLAIN = (Move, tuple)
@@ -40,6 +42,18 @@ class GainingCycle(Fault):
         super().__init__("a cycle gains score", indices=indices)
 
 
+class Written(NamedTuple):
+    """The rules as the user wrote them. One that the search does without is None."""
+
+    transitions: Any
+    canonical: Any
+    is_goal: Any
+    final_value: Any
+    bound: Any
+    guide: Any
+    predecessors: Any
+
+
 class Rules:
     """A score is a negative cost here, so every loop minimizes. `sign` converts either way."""
 
@@ -50,6 +64,7 @@ class Rules:
         needs_goal: bool = True,
         start: Any = _INITIAL,
         without: Collection[Promise] = (),
+        like: "Rules | None" = None,
     ) -> None:
         """From another `start`, costs count from 0. The problem keeps its `initial`, which rules may read."""
         if not isinstance(problem, Problem):
@@ -61,58 +76,86 @@ class Rules:
         self.sign = 1 if problem.sense == "minimize" else -1
         self.max_depth = problem.max_depth if max_depth is None else max_depth
         self.acyclic = bool(problem.acyclic) and "acyclic" not in without
-        self.bound: Callable[[Any], Any] | None = None if "bound" in without else problem.bound
-        self.canonical: Callable[[Any], Any] | None = None if "canonical" in without else problem.canonical
-        self.final_value = problem.final_value if overrides(problem, "final_value") else None
-        self.is_goal = problem.is_goal if overrides(problem, "is_goal") else None
         self.unbounded = 0 if self.sign > 0 else -INFINITY
         """What is known of the cost to come without a bound."""
         self.from_initial = start is _INITIAL
-        self._transitions: Callable[[Any], Any] = problem.transitions
-        self._without = without
+        self._without, self._start = without, start
         self._watched = _CLOSELY_WATCHED
-        self.guide, self.goal_states = problem.guide, problem.goal_states
-        self.reversible = bool(problem.reversible)
-        self.predecessors = None if self.reversible else problem.predecessors
-        self.recognises = False
-        """The work depends on knowing each state when it is met again."""
-        self.captured: Callable[[Any], Any] = _as_it_is
-        """A state from the user as the search holds it."""
-        with users_code():
-            if not is_hashable(initial := problem.initial):
-                self._use_snapshots()
-            self.initial = seal(self.captured(initial if self.from_initial else start))
-            self.root = self.initial if self.canonical is None else seal(self.canonical(self.initial))
-            value = _number(problem.initial_value, "initial_value") if self.from_initial else 0
-        self.root_cost = self.sign * value
-        self._mutable = not surely_immutable(self.initial)
-        dominance = None if "dominance" in without else problem.dominance
-        self.resources = Resources(dominance, unwrapped(self.root)) if dominance else None
+        self.goal_states, self.reversible = problem.goal_states, bool(problem.reversible)
         self.goals: dict[Any, float] = {}
         """For a search from both ends, once it is chosen: each goal, with the cost of stopping there."""
+        self.capturer: Capturer | None = None
+        """If there is one, each state is a `Snapshot`."""
+        self._restore_start: Callable[[], None] = lambda: None
+        with users_code():
+            if type(start) is Snapshot:
+                self.capturer = cast("Capturer", start.copier)
+            elif like:
+                self.capturer = like.capturer
+            elif not surely_immutable(first := problem.initial if self.from_initial else start) and (
+                not isinstance(first, Record)
+            ):
+                self._study(first)
+            self._take_members()
+            value = _number(problem.initial_value, "initial_value") if self.from_initial else 0
+        self.root_cost = self.sign * value
+        dominance = None if "dominance" in without else problem.dominance
+        self.resources = Resources(dominance, unwrapped(self.root)) if dominance else None
+
+    def _study(self, first: Any, needs_snapshots: bool = False) -> None:
+        from statesearch.search.first_moves import FirstMoves
+
+        moves = partial(self._checked_moves, "transitions", self.problem.transitions)
+        study = FirstMoves(self.problem, first, moves, self.max_depth)
+        self._restore_start = study.restore_start
+        self.capturer = study.capturer if needs_snapshots or study.needs_snapshots else None
+
+    def _take_members(self) -> None:
+        problem, without, capturer = self.problem, self._without, self.capturer
+        self.bound: Callable[[Any], Any] | None = None if "bound" in without else problem.bound
+        self.canonical: Callable[[Any], Any] | None = None if "canonical" in without else problem.canonical
+        self.final_value: Any = problem.final_value if overrides(problem, "final_value") else None
+        self.is_goal: Any = problem.is_goal if overrides(problem, "is_goal") else None
+        self.guide, self.predecessors = problem.guide, None if self.reversible else problem.predecessors
+        self._transitions: Callable[[Any], Any] = problem.transitions
+        self.written = Written(problem.transitions, *(getattr(self, name) for name in Written._fields[1:]))
+        self.captured: Callable[[Any], Any] = capturer.capture if capturer else _as_it_is
+        """A state from the user as the search holds it."""
+        self.lessons = capturer.lessons if capturer else 0
+        if capturer:
+            self._transitions = capturer.expanding(
+                partial(self._checked_moves, "transitions", self._transitions)
+            )
+            if backward := self.predecessors:
+                self.predecessors = capturer.expanding(partial(self._checked_moves, "predecessors", backward))
+            for name in ("bound", "final_value", "guide", "is_goal"):
+                setattr(self, name, (rule := getattr(self, name)) and capturer.reading(rule))
+            self.canonical = self.canonical and capturer.mapping(self.canonical)
+            if hasattr(problem, "_goal"):
+                self.is_goal = capturer.capture(problem._goal).__eq__
+        self.initial = seal(self.captured(problem.initial if self.from_initial else unwrapped(self._start)))
+        self.root = self.initial if self.canonical is None else seal(self.canonical(self.initial))
+        self._mutable = not surely_immutable(self.initial)
         self.lost: set[Any] = set()
 
-    def _use_snapshots(self) -> None:
-        """From here on a state is a `Snapshot`."""
+    def is_out_of_date(self, is_over: bool) -> bool:
+        """Have the rules made or changed an object that the states so far hold as a constant?"""
+        if self.capturer and is_over:
+            self.capturer.look_for_writes()
+        return self.capturer is not None and self.capturer.lessons != self.lessons
 
-        def on_snapshots(name: str, rule: Callable[[Any], Any]) -> Callable[[Any], Any]:
-            return partial(expanding, partial(self._checked_moves, name, rule), name)
+    def needs_snapshots_for(self, fault: RuleError) -> bool:
+        is_plain = not (self.capturer or isinstance(self.initial, Record))
+        return is_plain and fault.kind in ("changed_parent", "hashing")
 
-        def transitions(state: Any) -> Any:
-            moves = forward(state)
-            if self.recognises and any(move[1].is_partial for move in moves):
-                require_repeatable((move[1] for move in moves), (move[1] for move in forward(state)))
-            return moves
-
-        forward = on_snapshots("transitions", self._transitions)
-        self.captured, self._transitions = capture, transitions
-        self.predecessors = self.predecessors and on_snapshots("predecessors", self.predecessors)
-        for name in ("bound", "canonical", "final_value", "guide", "is_goal"):
-            setattr(self, name, (rule := getattr(self, name)) and reading(rule, name))
-        if canonical := self.canonical:
-            self.canonical = lambda state: capture(canonical(state))
-        if hasattr(self.problem, "_goal"):
-            self.is_goal = capture(self.problem._goal).__eq__
+    def start_again(self) -> None:
+        """After either of those two."""
+        with users_code():
+            if not self.capturer:
+                self._restore_start()
+                self._study(self.initial, needs_snapshots=True)
+            self._take_members()
+            self.goals = {self.captured(unwrapped(goal)): cost for goal, cost in self.goals.items()}
 
     def without(self, *promises: Promise) -> "Rules":
         return self.applied_to(self.problem, *promises)
@@ -120,11 +163,12 @@ class Rules:
     def applied_to(self, problem: Problem[Any], *without: Promise) -> "Rules":
         """Another version of the problem, from the same start and to the same depth."""
         start = _INITIAL if self.from_initial else self.initial
-        return Rules(problem, self.max_depth, False, start, [*self._without, *without])
+        like = self if problem is self.problem else None
+        return Rules(problem, self.max_depth, False, start, [*self._without, *without], like)
 
     @property
     def has_snapshots(self) -> bool:
-        return self.captured is not _as_it_is
+        return self.capturer is not None
 
     @property
     def needs_fronts(self) -> bool:
@@ -167,6 +211,8 @@ class Rules:
     def moves(self, state: Any) -> list[tuple[Any, Any, float]]:
         """The real moves from a state as `(action, state, value)`."""
         try:
+            if self.capturer:
+                return self._complete(self._transitions(state))
             if self._watched or self._mutable:
                 return self._complete(list(self._guarded_moves(state)))
             found: list[Any] = list(islice(self._transitions(state), MAX_MOVES))

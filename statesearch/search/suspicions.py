@@ -1,6 +1,5 @@
 """Slips in what a problem calls equal, or a goal. Each would give a false `infeasible` or count."""
 
-from collections import deque
 from collections.abc import Iterator
 from contextlib import suppress
 from enum import Enum
@@ -8,9 +7,8 @@ from numbers import Number
 from typing import Any
 
 from statesearch.core.errors import RuleError, brief
-from statesearch.core.snapshot import ATOMS, equal_only_to_itself, unwrapped
-from statesearch.search.capturing import require_repeatable
-from statesearch.search.contents import has_generated_equality, likely_members, members, parts
+from statesearch.core.snapshot import ATOMS, unwrapped
+from statesearch.search.contents import has_generated_equality, likely_members, members
 from statesearch.search.rules import Fault, Rules
 
 _SAMPLE = 20
@@ -34,25 +32,16 @@ def _first_states(rules: Rules) -> list[Any]:
 
 def require_equality(rules: Rules) -> None:
     """For work that must recognise a state: one that is made twice must equal itself."""
-    if (
-        not (rules.has_snapshots or any(map(equal_only_to_itself, parts(rules.initial))))
-        or rules.max_depth == 0
-    ):
+    if not rules.has_snapshots or rules.max_depth == 0:
         return
     with suppress(Fault):
-        first, again = ([move[1] for move in rules.children(rules.root)] for _ in range(2))
-        known = {id(part) for state in first for part in parts(state)}
-        for part in (part for state in again if state not in first for part in parts(state)):
-            if equal_only_to_itself(part) and id(part) not in known:
-                raise RuleError(no_equality(part), kind="hashing")
-        if rules.has_snapshots:
-            require_repeatable(first, again)
-            if first and all(state.held is rules.root.held for state in first) and not rules.canonical:
-                raise RuleError(
-                    "every move from the start leads to the very same object. Give each child as a copy",
-                    kind="changed_parent",
-                )
-    rules.recognises = True
+        first, again = ({move[1] for move in rules.children(rules.root)} for _ in range(2))
+        if first != again:
+            raise RuleError(
+                "a move that is made twice gives unequal states, so a state that is met again is not "
+                "recognised. An `__eq__` must not compare objects that have none",
+                kind="hashing",
+            )
 
 
 def no_equality(part: Any) -> str:
@@ -105,12 +94,6 @@ def _atoms(value: Any, depth: int = 6) -> Iterator[str]:
     elif type(value) in ATOMS - {bytes} or isinstance(value, Enum) or not depth:
         yield str(value)
     else:
-        value = (
-            list(value.values())
-            if isinstance(value, dict)
-            else value.tolist()
-            if hasattr(value, "tolist")
-            else value
-        )
-        for item in value if isinstance(value, bytes | bytearray | deque) else likely_members(value):
+        value = value.tolist() if hasattr(value, "tolist") else value
+        for item in value if isinstance(value, bytes | bytearray) else likely_members(value):
             yield from _atoms(item, depth - 1)

@@ -7,8 +7,8 @@ from statesearch.core.dominance import Dominance
 from statesearch.core.errors import brief
 from statesearch.core.picture import Cell, Picture
 from statesearch.core.result import Tree
-from statesearch.core.snapshot import is_hashable
-from statesearch.search.capturing import capture
+from statesearch.core.snapshot import attributes, is_hashable
+from statesearch.search.state_keys import key_of
 from statesearch.view.boards import Board, board_of, window
 from statesearch.view.words import noun_of, outcome, plural, short_number
 
@@ -60,7 +60,10 @@ def likeness(tree: Tree, node: int) -> str:
     if data["duplicate_of"] not in tree:
         return ""
     ours, theirs = data["state"], tree.nodes[data["duplicate_of"]]["state"]
-    if ours == theirs if is_hashable(ours) else capture(ours) == capture(theirs):
+    if (
+        ours is theirs
+        or len({key_of(state, lambda part: not attributes(part)) for state in (ours, theirs)}) == 1
+    ):
         return ""
     return "dominance" if data["status"] == "dominated" else "canonical"
 

@@ -8,6 +8,7 @@ from itertools import pairwise
 from time import perf_counter
 from typing import Generic, TypeVar
 
+from statesearch.compiled.bridge import Bridge
 from statesearch.compiled.costs import NEVER, from_key, key_to_beat, to_key
 from statesearch.compiled.loops.kernel import DONE, NEEDS_BITS, NEEDS_NODES, PAUSED, Kernel, Move
 from statesearch.compiled.memory import Memory
@@ -16,6 +17,7 @@ from statesearch.compiled.signals import CompiledFault, Widened
 from statesearch.compiled.states.store import StoreHost
 from statesearch.compiled.threads import Threads
 from statesearch.compiled.witness import MOST_MOVES, Child, Observation, Sample, Witness
+from statesearch.compiled.writes import reach_of
 from statesearch.compiler.frontend.translation import cannot_compile
 from statesearch.compiler.machine import (
     CALLER_FULL,
@@ -71,6 +73,15 @@ class CompiledLoop(Generic[K]):
         kernel.least_to_come, kernel.cutoff = NEVER, key_to_beat(ledger.cutoff, program.floats)
         self._suspect = kernel.suspect = Bytes.new(kernel.state_bytes)
         kernel.suspect_distance = NEVER
+        self._goal = kernel.goal_state = Bytes.new(len(program.goal))
+        self._goal.write(program.goal)
+        self.bridge = None
+        if calls := program.translation.python_calls:
+            constants = reach_of(rules).found
+            self.bridge = Bridge(
+                calls, program.parameters, program.history.results, constants, program.python_seconds
+            )
+            kernel.python = self.bridge.routine
         self.moves = self.memory.region(1024)
         self.records = self.memory.region(3 * len(program.root) + 1024)
         self.scratch, self.indices = self.memory.region(1024), self.memory.region(1024)
@@ -156,12 +167,17 @@ class CompiledLoop(Generic[K]):
     def advance(self, until: int) -> bool:
         started = perf_counter()
         work = partial(self.advance_here, until)
-        over = self.threads.watch(work, self.cancel, self.ledger.deadline, self.witness.compare)
+        if self.program.runs_python:  # the rules must not run on two threads at once
+            self.witness.compare()
+        meanwhile = (lambda: None) if self.program.runs_python else self.witness.compare
+        over = self.threads.watch(work, self.cancel, self.ledger.deadline, meanwhile)
         self.after_slice(perf_counter() - started)
         return over
 
     def cancel(self) -> None:
         self.kernel.cancelled = True
+        if self.bridge:
+            self.bridge.cancel()
 
     def advance_here(self, until: int) -> bool:
         """`advance` on this thread, which cannot then hear Ctrl-C."""
@@ -175,7 +191,8 @@ class CompiledLoop(Generic[K]):
             while (status := self.call("run")) not in (DONE, PAUSED):
                 if status < 0:
                     error, indices = self.failure(status), self.fault_path()
-                    raise CompiledFault(indices or [], indices is None, error)
+                    retry = partial(self.program.leave_states_to_python, self.program.site(status))
+                    raise CompiledFault(indices or [], indices is None, error, retry)
                 self._is_sound = True
                 self.handle(status)
                 self._is_sound = False
@@ -266,7 +283,8 @@ class CompiledLoop(Generic[K]):
             raise self.witness.differ(fault.state, "its moves", str(fault), "no error") from fault
 
     def _cancel_after(self, end: float) -> None:
-        self.kernel.cancelled = perf_counter() > end
+        if perf_counter() > end:
+            self.cancel()
 
     def timed_call(self, routine: str, *arguments: int | Pointer) -> int:
         started = perf_counter()

@@ -6,7 +6,17 @@ from typing import NamedTuple
 from statesearch.compiled.loops.novelty_kernel import BITS, GUARD, VALUE, Novelty, Part
 from statesearch.compiled.memory import Memory
 from statesearch.compiler.data.layout import Layout
-from statesearch.compiler.data.storage import Array, Mask, Optional, Storage, Struct, Variant, Varying
+from statesearch.compiler.data.storage import (
+    UNORDERED_CLASSES,
+    Array,
+    Mask,
+    Mutable,
+    Optional,
+    Storage,
+    Struct,
+    Variant,
+    Varying,
+)
 from statesearch.compiler.machine import Words
 from statesearch.search.novelty import FIRST_CAPACITY, MOST_PAIRS
 
@@ -36,6 +46,8 @@ def _parts(storage: Storage, offset: int, places: random.Random) -> list[_Part]:
         case Variant():
             inside = enumerate(_parts(*option, places) for option in storage.options.parts(offset + 1))
             return [part for tag, parts in inside for part in _guarded(offset, 1, tag, tag, parts)]
+        case Mutable():
+            return _parts(storage.inner, offset, places)
         case Struct() | Array():
             return [part for inner in storage.parts(offset) for part in _parts(*inner, places)]
         case Varying():
@@ -43,7 +55,7 @@ def _parts(storage: Storage, offset: int, places: random.Random) -> list[_Part]:
             parts = []
             for at in range(room):
                 start = offset + storage.count.size.value + at * size
-                is_set = storage.cls is frozenset
+                is_set = storage.cls in UNORDERED_CLASSES
                 item = [_Part(VALUE, start, size, place)] if is_set else _parts(storage.item, start, places)
                 parts += _guarded(offset, storage.count.size.value, at + 1, room, item)
             return parts

@@ -5,11 +5,13 @@ from typing import NamedTuple
 
 from statesearch.compiled.states.codec import Amount, Codec
 from statesearch.compiler.data.layout import Layout
-from statesearch.compiler.data.storage import Array, Number, Storage, Struct, Varying
+from statesearch.compiler.data.storage import Array, Mutable, Number, Storage, Struct, Varying
 from statesearch.compiler.frontend.translation import cannot_compile
 from statesearch.compiler.ir.operands import DOUBLE
 from statesearch.compiler.machine import Bytes, Words
 from statesearch.compiler.types.kinds import BOOL, FLOAT, INT, MIXED
+from statesearch.core.snapshot import held_by
+from statesearch.search.contents import field_names
 from statesearch.search.rules import Rules
 
 
@@ -23,12 +25,14 @@ class AmountPlace(NamedTuple):
 def amount_places(layout: Layout, rules: Rules) -> list[AmountPlace]:
     assert rules.resources
     state = layout.struct.members[0] if layout.is_plain else layout.struct
+    root, names = held_by(rules.root), state.names if isinstance(state, Mutable) else ()
+    state = state.inner if isinstance(state, Mutable) and names == field_names(type(root)) else state
     if not isinstance(state, Struct | Array):
         raise cannot_compile(None, "under `dominance`, all states must have the same fields")
     parts = list(state.parts())
     return [
         AmountPlace(offset, number.size.value, number.type.word is DOUBLE, sign)
-        for position, sign in rules.resources.signs(rules.root).items()
+        for position, sign in rules.resources.signs(root).items()
         for number, offset in _numbers(*parts[position])
     ]
 
@@ -53,6 +57,8 @@ def _numbers(storage: Storage, offset: int) -> Iterator[tuple[Number, int]]:
     """The length of a tuple stays in the core, and its unused room is zero."""
     if isinstance(storage, Number) and storage.type in (INT, BOOL, FLOAT, MIXED):
         yield storage, offset
+    elif isinstance(storage, Mutable) and storage.cls is list:
+        yield from _numbers(storage.inner, offset)
     elif isinstance(storage, Varying):
         yield from _numbers(storage.room, offset + storage.count.size.value)
     elif isinstance(storage, Struct | Array) and issubclass(storage.cls, tuple | list):

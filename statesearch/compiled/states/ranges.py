@@ -6,7 +6,17 @@ from functools import lru_cache
 
 from statesearch.compiled.states.codec import Codec, Segment
 from statesearch.compiler.data.layout import Layout
-from statesearch.compiler.data.storage import Array, Mask, Number, Optional, Storage, Struct, Variant, Varying
+from statesearch.compiler.data.storage import (
+    Array,
+    Mask,
+    Mutable,
+    Number,
+    Optional,
+    Storage,
+    Struct,
+    Variant,
+    Varying,
+)
 from statesearch.compiler.ir.operands import DOUBLE
 from statesearch.compiler.machine import Routine
 
@@ -58,6 +68,8 @@ def _places(storage: Storage, path: Hashable, offset: int) -> Iterator[tuple[Has
             yield from _places(
                 storage.inner if isinstance(storage, Optional) else storage.options, path, offset + 1
             )
+        case Mutable():
+            yield from _places(storage.inner, path, offset)
         case Struct() | Array():
             for position, (part, at) in enumerate(storage.parts(offset)):
                 yield from _places(part, (path, position if isinstance(storage, Struct) else "item"), at)

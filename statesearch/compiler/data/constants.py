@@ -30,11 +30,13 @@ from statesearch.compiler.types.kinds import (
     BOOL,
     FLOAT,
     INT,
+    Handle,
     Known,
     Member,
     Opaque,
     Scalar,
     View,
+    handle_type,
     member_type,
 )
 from statesearch.compiler.types.values import Value, group, integer, known, real, scalar
@@ -95,6 +97,10 @@ class Reader:
         """A read-only view of a container's items, in the order that Python iterates them."""
         return cast(Value, self._value("table", fetch, things))
 
+    def handle(self, fetch: Fetch, *things: Any) -> Value:
+        """The object itself, to be handed back to Python."""
+        return cast(Value, self._value("handle", fetch, things))
+
     def ask(self, fetch: Callable[..., Hashable], *things: Any) -> Any:
         """An answer that decides which code is written."""
         return self._value("answer", fetch, things)
@@ -115,6 +121,8 @@ class Reader:
                 thing = Unreadable
             if look.purpose == "table" and thing is not Unreadable:
                 thing = self._table(thing, look)
+            elif look.purpose == "handle" and thing is not Unreadable:
+                thing = self._handle(thing, look, object)
             elif look.purpose != "answer" and thing is not Unreadable:
                 thing = self._constant(thing, look, look.purpose == "literal")
             self._results[look], self._shapes[look] = thing, self.shape(thing)
@@ -140,7 +148,7 @@ class Reader:
             return self._numbers.get(id(found)) or _Given(found), kind
         if isinstance(thing, type):
             return self._outlines.get(thing) or self._outlines.setdefault(thing, (thing, outline(thing)))
-        if isinstance(thing, Member):
+        if isinstance(thing, Member | Handle):
             return thing, self.shape(thing.cls)
         if isinstance(thing, Size):
             return thing.operand
@@ -149,6 +157,11 @@ class Reader:
         if is_dataclass(thing) and not isinstance(thing, Scalar):
             return type(thing), *(self.shape(getattr(thing, f.name)) for f in fields(thing) if f.compare)
         return thing
+
+    def _handle(self, thing: Any, key: Hashable, cls: type) -> Value:
+        return Value(
+            handle_type(cls), (self.parameters.add(key, I64, self.parameters.handles.number_of(thing)),)
+        )
 
     def _constant(self, thing: Any, key: Hashable, literal: bool) -> Value:
         kind, add = type(thing), self.parameters.add
@@ -167,6 +180,8 @@ class Reader:
         if kind is complex:
             parts = enumerate((thing.real, thing.imag))
             return group([self._constant(part, (key, "part", i), literal) for i, part in parts], complex)
+        if self.parameters.is_numbered(kind):
+            return self._handle(thing, key, kind)
         if is_numpy(thing):
             return numpy_constant(thing, key, self.parameters)
         named = isinstance(thing, tuple) and is_row_class(kind) and not hides_class_attribute(thing)

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import contextmanager
 from enum import Enum
+from functools import partial
 from typing import Any
 
 from statesearch.compiler.data.parameters import Parameters
@@ -27,10 +28,14 @@ from statesearch.compiler.data.storage import (
 from statesearch.compiler.data.table_hashes import slots_for
 from statesearch.compiler.types.classes import (
     INT_SUBCLASSES,
+    NAMED_AS_PLAIN,
+    SHARED_ROWS,
     container_class,
     field_names,
+    has_identity,
     is_int_class,
     is_number_class,
+    is_ordinary,
     overrides,
 )
 from statesearch.compiler.types.kinds import (
@@ -43,6 +48,7 @@ from statesearch.compiler.types.kinds import (
     MIXED,
     SETS,
     Known,
+    handle_type,
     is_absence,
     member_type,
 )
@@ -50,9 +56,16 @@ from statesearch.compiler.types.kinds import (
 SHORT_TUPLE = 4
 """A tuple up to this long is held in registers; a longer one of like items is indexed in memory."""
 MAX_OPTIONS = 64
-_FEW_ROWS = 1024
+_FEW_ROWS, _FEW_OBJECTS = 1024, 8
 _SLACK = bytes(8)  # strings are read a word at a time
 Describe = Callable[[Sequence[Any], Hashable], Storage]
+
+
+def _are_numbered(values: Sequence[Any], parameters: Parameters) -> bool:
+    cls = type(values[0])
+    if has_identity(cls) and is_ordinary(cls) and len(set(map(id, values))) > _FEW_OBJECTS:
+        parameters.number(cls)
+    return parameters.is_numbered(cls)
 
 
 def describe_number(
@@ -63,6 +76,8 @@ def describe_number(
         return Number(BOOL, 8)
     if not all(parameters.admit(kind) for kind in kinds):
         return Nothing("a number with operators of its own")
+    if len(kinds) == 1 and _are_numbered(values, parameters):
+        return Number(handle_type(type(values[0])), 32, handles=parameters.handles)
     if len(kinds) == 1 and (member := member_type(type(values[0]))):
         codes = list(map(member.code, {*values, *member.choices}))
         return Number(member, parameters.width(key, min(codes), max(codes)))
@@ -97,6 +112,18 @@ def family_of(value: Any) -> Hashable:
     return family_of_class(type(value)) or id(value)
 
 
+def family_in(parameters: Parameters, value: Any) -> Hashable:
+    """Like `family_of`, where the objects of a class may be numbered."""
+    cls: Any = type(value)
+    return (
+        cls
+        if parameters.is_numbered(cls)
+        else id(value)
+        if has_identity(cls) and is_ordinary(cls)
+        else family_of(value)
+    )
+
+
 def common_family(kinds: set[type]) -> type | None:
     families = set(map(family_of_class, kinds))
     return families.pop() if len(families) == 1 else None
@@ -119,6 +146,12 @@ def describe_variant(
     family: Callable[[Any], Hashable] = family_of,
 ) -> Storage:
     """The storage for values of several families."""
+    for cls in set(map(type, values)):
+        if has_identity(cls):
+            _are_numbered(
+                [value for value in values if type(value) is cls and type(family(value)) is int] or [None],
+                parameters,
+            )
     sorts: dict[Hashable, list[Any]] = {}
     for value in values:
         sorts.setdefault(family(value), []).append(value)
@@ -155,8 +188,10 @@ def describe(values: Sequence[Any], key: Hashable, parameters: Parameters, depth
         is_plain = not isinstance(rest, Optional | Nothing)
         return Optional(rest, absent) if is_plain else Nothing("a table item that may be None")
     kind, cls = next(iter(kinds)), common_family(kinds)
-    if cls is None:
-        return describe_variant(values, key, parameters, inner)
+    if cls in (list, set, dict) and len(set(map(id, values))) < len(values):
+        parameters.quirks.add(SHARED_ROWS)
+    if cls is None or (has_identity(kind) and len(kinds) == 1):
+        return describe_variant(values, key, parameters, inner, partial(family_in, parameters))
     if cls is complex:
         parts = Number(FLOAT if kinds == {complex} else MIXED, 64)
         return make_struct([parts, parts], complex, key, parameters)
@@ -171,6 +206,7 @@ def describe(values: Sequence[Any], key: Hashable, parameters: Parameters, depth
         return describe_variant(values, key, parameters, inner, _family_of_row)
     if not all(container_class(kind) or kind is bytes for kind in kinds):
         return Nothing("a table of named tuples of several classes")
+    parameters.quirks |= {NAMED_AS_PLAIN} if cls is tuple and kinds != {tuple} else set()
     if cls in (list, tuple) and len(lengths) == 1:
         return make_array(inner(flatten(values), (key, "item")), lengths.pop(), cls, key, parameters)
     if cls is str and any(issubclass(kind, Enum) for kind in kinds):

@@ -1,6 +1,7 @@
 """States as flat bytes. The shape comes from a sample of states, and its widths grow with need."""
 
-from collections.abc import Hashable, Sequence
+from collections import Counter, defaultdict, deque
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import replace
 from enum import Enum
 from functools import partial
@@ -12,41 +13,52 @@ from statesearch.compiler.data.describing import (
     describe_items,
     describe_number,
     describe_variant,
-    family_of,
+    family_in,
     fixed_sizes,
     hides_class_attribute,
     is_row_class,
 )
 from statesearch.compiler.data.parameters import Parameters
 from statesearch.compiler.data.storage import (
+    MUTABLE_COLLECTIONS,
+    UNORDERED_CLASSES,
+    Bag,
     Mask,
+    Mutable,
     Nothing,
     Number,
     Optional,
     Storage,
     Varying,
     columns,
+    contents,
     flatten,
     make_array,
     make_struct,
 )
-from statesearch.compiler.data.universes import classes_in, kind_of, universe_for
+from statesearch.compiler.data.universes import classes_in, common_order, kind_of, universe_for
 from statesearch.compiler.ir.operands import DOUBLE, int_word
 from statesearch.compiler.machine import Room
 from statesearch.compiler.refusals import Unsupported
 from statesearch.compiler.types.classes import (
+    NAMED_AS_PLAIN,
+    RECORD_METHODS,
     container_class,
+    fixed_dict,
+    has_identity,
     is_dataclass,
+    is_ordinary,
     is_value_class,
     overrides,
     owner_of,
 )
-from statesearch.compiler.types.kinds import BOOL, CHAR, INT, WIDE, Bits, Maybe, Scalar, Type
+from statesearch.compiler.types.kinds import BOOL, CHAR, INT, WIDE, Bits, Handle, Known, Maybe, Scalar, Type
 from statesearch.core.record import Record, freeze
+from statesearch.core.snapshot import ATOMS, attributes, held_by
 
 SMALL_RECORD = Room.capacity
-_MAX_NESTING, _MAX_BYTES, _MOST_FIELDS = 12, 1 << 22, 16
-_ADVICE = "use numbers, strings, enums, tuples, frozensets, named tuples and frozen dataclasses"
+_MAX_NESTING, _MAX_BYTES, _MOST_FIELDS, _SOME = 12, 1 << 22, 16, 200
+_ADVICE = "use numbers, strings, enums, the built-in collections and your own classes"
 
 
 class Plain(Record):
@@ -56,7 +68,7 @@ class Plain(Record):
 
 
 def _require_usual(cls: type[Record]) -> None:
-    for name in ("__eq__", "__hash__", "__init__", "__setattr__", "__getattribute__", "__new__", "copy"):
+    for name in RECORD_METHODS:
         if owner_of(cls, name) is not owner_of(Record, name):
             raise Unsupported(f"{cls.__name__} has its own `{name}`; leave that to Record")
     for name in cls._fields:
@@ -64,6 +76,21 @@ def _require_usual(cls: type[Record]) -> None:
             raise Unsupported(f"{cls.__name__} has a property in place of its field `{name}`; rename one")
     if overrides(type(cls), "__call__"):
         raise Unsupported(f"the metaclass of {cls.__name__} has its own `__call__`; use the usual one")
+
+
+def _holds_records(value: Any, is_inside: bool = False) -> bool:
+    """Is there a record inside this one?"""
+    if isinstance(value, list | tuple) or (isinstance(value, Record) and not is_inside):
+        items = vars(value).values() if isinstance(value, Record) else value
+        return not ATOMS.issuperset(map(type, items)) and any(_holds_records(item, True) for item in items)
+    return isinstance(value, Record)
+
+
+def _outline(value: Any) -> Any:
+    """The class of a value and of its first item; None for an empty one."""
+    if isinstance(value, list | tuple | set | frozenset | deque | dict):
+        return (type(value), type(next(iter(value)))) if value else None
+    return type(value)
 
 
 def _sort_of_column(column: Sequence[Any]) -> type | None:
@@ -82,13 +109,19 @@ class Layout:
         exact: bool,
         outliers: int = 0,
         like: "Layout | None" = None,
+        is_constant: Callable[[Any], bool] = lambda thing: has_identity(type(thing)),
     ) -> None:
         """If `exact`, code for a small state is made for its very size, so that it can stay in registers.
 
         `outliers` says how often the search has met a state that was unlike the sample.
         """
         self.exact, self.parameters, self._outliers = exact, parameters, outliers
-        self.is_plain = not isinstance(states[0], Record)
+        self.is_constant = is_constant
+        self.captured: Callable[[Any], Any] = lambda state: state
+        """What `unpack` makes of a state."""
+        self.is_plain = not isinstance(states[0], Record) or any(map(_holds_records, states[:_SOME]))
+        self.mutables: dict[type, Mutable] = {}
+        """One storage for each class of mutable thing in the states."""
         self.cls: type[Record] = Plain if self.is_plain else type(states[0])
         self._states = states if self.is_plain else [state for state in states if type(state) is self.cls]
         self.widened: dict[Hashable, Type] = like.widened if like else {}
@@ -110,7 +143,7 @@ class Layout:
         self.rebuild()
 
     def _settings(self) -> object:
-        return dict(self.widened), set(self.unnamed), self.parameters.text_bits
+        return dict(self.widened), set(self.unnamed), self.parameters.notation
 
     def rebuild(self) -> None:
         while self._built_for != (settings := self._settings()):
@@ -145,6 +178,8 @@ class Layout:
         kinds = set(map(type, values))
         present = [value for value in values if value is not None] if type(None) in kinds else values
         optional, kinds = len(present) < len(values), kinds - {type(None)}
+        if self.is_plain and not ATOMS.issuperset(kinds) and any(map(self._mutable_class, present)):
+            return self._with_mutables(values, present, key, depth, alone)
         if leaf := self._leaf(present, kinds, key, alone):
             return Optional(leaf, None) if optional or isinstance(self.widened.get(key), Maybe) else leaf
         family = common_family(kinds)
@@ -153,7 +188,10 @@ class Layout:
         if optional:
             with fixed_sizes(self.parameters):
                 return Optional(self._describe(present, key, depth + 1, alone), None)
-        if family is None:
+        self.parameters.quirks |= (
+            {NAMED_AS_PLAIN} if (family is tuple and len(kinds) > 1) or key in self.unnamed else set()
+        )
+        if family is None or is_ordinary(family):
             return self._variant(values, key, depth, alone)
         if family is frozenset:
             return self._set(values, key, depth)
@@ -165,14 +203,108 @@ class Layout:
         members = [self._describe(c, (key, i), depth + 1, alone) for i, c in enumerate(columns(values))]
         return make_struct(members, cls, key, self.parameters)
 
+    def _mutable_class(self, value: Any) -> type | None:
+        cls = list if type(value).__module__ == Record.__module__ and isinstance(value, list) else type(value)
+        if cls in ATOMS or cls is tuple:
+            return None
+        return (
+            cls if cls in MUTABLE_COLLECTIONS or (is_ordinary(cls) and not self.is_constant(value)) else None
+        )
+
+    def _family(self, value: Any) -> Hashable:
+        if cls := self._mutable_class(value):
+            return cls
+        is_single = is_ordinary(type(value)) and not self.parameters.is_numbered(type(value))
+        return id(value) if is_single else family_in(self.parameters, value)
+
+    def _with_mutables(
+        self, values: Sequence[Any], present: Sequence[Any], key: Hashable, depth: int, alone: bool
+    ) -> Storage:
+        if len(present) < len(values):
+            with fixed_sizes(self.parameters):
+                return Optional(self._describe(present, key, depth + 1, alone), None)
+        classes = set(map(self._mutable_class, values))
+        if len(classes) > 1:
+            alike = [cls for cls in set(map(type, values)) if issubclass(cls, set | frozenset | dict)]
+            if len({issubclass(cls, dict) for cls in alike}) < len(alike):
+                raise self._refusal(
+                    f"both a {alike[0].__name__} and a {alike[1].__name__} in one place", "use one"
+                )
+            return self._variant(values, key, depth, alone)
+        storage = self._mutable(values, classes.pop() or object, key, depth + 1, alone)
+        self.mutables[storage.cls] = storage
+        return storage
+
+    def _mutable(self, values: Sequence[Any], cls: type, key: Hashable, depth: int, alone: bool) -> Mutable:
+        if issubclass(cls, dict) and not self._is_fixed_dict(values, cls):
+            return self._mapping(values, cls, key, depth)
+        if cls is set:
+            return Mutable(self._set(values, key, depth), cls, key=key)
+        if cls is deque and any(value.maxlen is not None for value in values):
+            raise self._refusal("a deque with a `maxlen`")
+        if cls in (list, deque, bytearray):
+            return Mutable(self._sequence(values, list, key, depth), cls, key=key)
+        names = tuple(
+            values[0] if cls is dict else cls._fields if issubclass(cls, Record) else attributes(values[0])
+        )
+        if cls is not dict and any(attributes(value).keys() != set(names) for value in values):
+            raise self._refusal(
+                f"a {cls.__name__} whose attributes come and go", "set them all in `__init__`"
+            )
+        cls = fixed_dict(names) if cls is dict else cls
+        rows = [contents(value, cls, names) for value in values]
+        members = [self._describe(column, (key, at), depth, alone) for at, column in enumerate(columns(rows))]
+        return Mutable(make_struct(members, tuple, key, self.parameters), cls, names, key=key)
+
+    def _is_fixed_dict(self, values: Sequence[Any], cls: type) -> bool:
+        """Does it serve as an object does, with a name for each of some unlike things?"""
+        first = values[0]
+        is_named = cls is dict and set(map(type, first)) == {str} and len(first) <= 2 * _MOST_FIELDS
+        if not is_named or any(list(value) != list(first) for value in values):
+            return False
+        sorts = ({_outline(value[name]) for value in values} - {None} for name in first)
+        return len(set(map(type, first.values()))) > 1 or len(set(map(frozenset, sorts)) - {frozenset()}) > 1
+
+    def _mapping(self, values: Sequence[Any], cls: type, key: Hashable, depth: int) -> Mutable:
+        """Equal dicts need equal bytes. So their keys always come in one order, or else they are sorted."""
+        factories = {getattr(value, "default_factory", None) for value in values}
+        if len(factories) > 1:
+            raise self._refusal("defaultdicts with several factories", "use one")
+        factory = Known(factories.pop()) if cls is defaultdict else None
+        is_steady = all(list(value) == list(values[0]) for value in values)
+        rows = [
+            [pair for pair in value.items() if is_steady or cls is not Counter or pair[1]] for value in values
+        ]
+        order = (
+            common_order([[pair[0] for pair in row] for row in rows])
+            if self._outliers < 3 or is_steady
+            else None
+        )
+        if order is not None and any(map(self._mutable_class, order)):
+            order = None
+        self.parameters.universes[ranks := f"the keys of {key}"] = {
+            name: at for at, name in enumerate(order or ())
+        }
+        pairs = flatten(rows)
+        item = [self._describe([pair[at] for pair in pairs], (key, "item", at), depth + 1) for at in (0, 1)]
+        held = make_struct(item, tuple, (key, "item"), self.parameters)
+        inner = self._rows(rows, held, Bag if order is None else list, key, may_vary=not is_steady)
+        return Mutable(inner, cls, factory=factory, ranks="" if order is None else ranks, key=key)
+
     def _variant(self, values: Sequence[Any], key: Hashable, depth: int, alone: bool) -> Storage:
-        for value in values:
-            if type(family_of(value)) is int and overrides(type(value), "__eq__", "__hash__"):
-                raise self._refusal(f"a {type(value).__name__}, which has its own equality")
-            if type(family_of(value)) is int and owner_of(type(value), "__eq__") is not object:
+        for value in {id(value): value for value in values}.values():
+            if type(self._family(value)) is int and not (
+                has_identity(type(value)) or self.is_constant(value)
+            ):
                 raise self._refusal(f"a {type(value).__name__}")
+            if type(self._family(value)) is int and has_identity(type(value)) and not self.is_constant(value):
+                raise self._refusal(f"a {type(value).__name__} that the rules make")
         found = describe_variant(
-            values, key, self.parameters, lambda sort, key: self._describe(sort, key, depth + 1, alone)
+            values,
+            key,
+            self.parameters,
+            lambda sort, key: self._describe(sort, key, depth + 1, alone),
+            self._family,
         )
         if isinstance(found, Nothing):
             raise self._refusal(found.what)
@@ -225,9 +357,14 @@ class Layout:
             raise self._refusal("both strings and enum members", "use one or the other")
         item = describe_items(items, cls, (key, "item"), parameters, partial(self._describe, depth=depth + 1))
         item = replace(item, leaf=(key, "item")) if isinstance(item, Number) else item
-        lengths = list(map(len, rows))
+        return self._rows(rows, item, cls, key)
+
+    def _rows(
+        self, rows: Sequence[Any], item: Storage, cls: type, key: Hashable, may_vary: bool = False
+    ) -> Storage:
+        parameters, lengths = self.parameters, list(map(len, rows))
         room = longest = max(lengths)
-        if (varies := self._varies(rows, key) or cls is frozenset) and (
+        if (varies := self._varies(rows, key) or cls in UNORDERED_CLASSES or may_vary) and (
             self._outliers > 2 or lengths.count(longest) < len(rows) / 10 or len(rows) < 50
         ):
             room = 2 * longest + 1  # the longest is so rare that longer ones are likely
@@ -243,6 +380,8 @@ class Layout:
 
     def _set(self, rows: Sequence[Any], key: Hashable, depth: int) -> Storage:
         distinct = {id(member): member for row in rows for member in row}.values()
+        if any(map(self._has_mutables, distinct)):
+            return self._sequence(rows, frozenset, key, depth)
         classified = {(classes_in(member), member): member for member in distinct}
         members = list(classified.values())
         self._describe(members, (key, "member"), depth + 1)  # which refuses what no state may hold
@@ -251,6 +390,9 @@ class Layout:
         if (universe := self._universes.get(kind, ())) is None:
             return self._sequence(rows, frozenset, key, depth)
         return Mask(Bits(kind, int_word(max(1, -(-len(universe) // 64)) * 64)), universe, key)
+
+    def _has_mutables(self, value: Any) -> bool:
+        return any(map(self._has_mutables, value)) if isinstance(value, tuple) else is_ordinary(type(value))
 
     def _leaf(self, values: Sequence[Any], kinds: set[type], key: Hashable, alone: bool) -> Number | None:
         if not values:
@@ -265,7 +407,9 @@ class Layout:
         wanted = self.widened.get(key, number.type)
         scalar = wanted.inner if isinstance(wanted, Maybe) else wanted
         assert isinstance(scalar, Scalar)
-        if scalar.word is DOUBLE or scalar in (BOOL, *WIDE):
+        if isinstance(scalar, Handle):
+            bits = number.bits
+        elif scalar.word is DOUBLE or scalar in (BOOL, *WIDE):
             bits = 8 if scalar == BOOL else scalar.word.bits
         else:  # there are few single numbers, so they start wide and are seldom widened
             highest = ord(max(values)) if number.type == CHAR else 0
@@ -273,12 +417,13 @@ class Layout:
         return replace(number, type=scalar, bits=bits, leaf=key)
 
     def pack(self, state: Any) -> bytes:
+        state = held_by(state)
         packed = self.struct.members[0].pack([state]) if self.is_plain else self.struct.pack([state])
         return packed.ljust(self.padded.value, b"\0")
 
     def unpack(self, data: bytes) -> Any:
         if self.is_plain:
-            return self.struct.members[0].unpack(data)
+            return self.captured(self.struct.members[0].unpack(data))
         state: Record = self.struct.unpack(data)
         freeze(state)
         return state

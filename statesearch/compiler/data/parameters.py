@@ -2,6 +2,7 @@
 
 import ctypes
 import struct
+import threading
 from array import array
 from collections.abc import Hashable, Iterable
 from functools import lru_cache
@@ -14,6 +15,9 @@ from statesearch.compiler.types.kinds import WIDE, Scalar, int_type
 TEXT_WIDTH = ("the bits of a character",)
 
 
+NUMBERED = "is held as a number"
+
+
 class Size(NamedTuple):
     """A count that Python knows, and the operand that compiled code knows it by."""
 
@@ -24,6 +28,20 @@ class Size(NamedTuple):
 @lru_cache(maxsize=1024)
 def fixed(size: int) -> Size:
     return Size(size, constant(size))
+
+
+class Handles:
+    """The objects that compiled code knows by their numbers."""
+
+    def __init__(self) -> None:
+        self.objects: list[Any] = []
+        self._numbers, self._lock = dict[int, int](), threading.Lock()
+
+    def number_of(self, thing: Any) -> int:
+        with self._lock:
+            if self._numbers.setdefault(id(thing), len(self.objects)) == len(self.objects):
+                self.objects.append(thing)
+        return self._numbers[id(thing)]
 
 
 class Parameters:
@@ -40,8 +58,9 @@ class Parameters:
         """Make the code for these very sizes."""
         self.quirks: set[str] = set()
         """The kinds of number met so far that differ from plain ones in a few operations."""
-        self.universes: dict[str, dict[Any, bool]] = {}
+        self.universes: dict[str, dict[Any, int]] = {}
         """What the sets in a state can hold, by the kind of their members."""
+        self.handles = Handles()
         self._values: dict[int, tuple[Word, float]] = {}
         self._buffers: list[Any] = []
 
@@ -60,6 +79,18 @@ class Parameters:
     def admit_text(self, characters: Iterable[str]) -> None:
         """All strings have one width, so a wider character makes the translation start again."""
         self.width(TEXT_WIDTH, 0, ord(max(characters, default="a")))
+
+    def is_numbered(self, cls: type) -> bool:
+        """Are its constants too many to write code for each?"""
+        return (NUMBERED, cls) in self.bits
+
+    def number(self, cls: Any) -> None:
+        self.bits[NUMBERED, cls] = True
+
+    @property
+    def notation(self) -> Hashable:
+        """When this changes, constants have to be read again."""
+        return self.text_bits, sum(isinstance(key, tuple) and key[0] == NUMBERED for key in list(self.bits))
 
     @property
     def text_bits(self) -> int:

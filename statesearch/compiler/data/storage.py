@@ -4,18 +4,28 @@ from __future__ import annotations
 
 import struct
 from array import array
+from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import field
 from itertools import chain
+from types import SimpleNamespace
 from typing import Any
 
-from statesearch.compiler.data.parameters import Parameters, Size, fixed
+from statesearch.compiler.data.parameters import Handles, Parameters, Size, fixed
 from statesearch.compiler.ir.operands import DOUBLE, Operand
-from statesearch.compiler.types.classes import field_names
+from statesearch.compiler.types.classes import FixedDict, field_names
 from statesearch.compiler.types.kinds import BOOL, CHAR, INT, Bits, Known, Member, Scalar, immutable
-from statesearch.core.record import Record
+from statesearch.core.record import Record, freeze
+from statesearch.core.snapshot import attributes
 
 SHORT_ROW = 16
+
+
+class Bag(list[Any]):
+    """Items whose order does not count, and that need not be hashable."""
+
+
+UNORDERED_CLASSES = (frozenset, Bag)
 
 
 class Storage:
@@ -48,6 +58,7 @@ class Number(Storage):
     signed: bool = True
     leaf: Hashable = None
     """In a state, the name by which it can be widened."""
+    handles: Handles | None = field(default=None, compare=False)
 
     @property
     def size(self) -> Size:
@@ -68,6 +79,8 @@ class Number(Storage):
             values = list(map(ord, values))
         elif isinstance(self.type, Member):
             values = list(map(self.type.code, values))
+        elif self.handles:
+            values = list(map(self.handles.number_of, values))
         elif self.leaf and self._is_float:
             values = [value + 0.0 for value in values]  # -0.0 equals 0.0, so it needs the same bytes
         return array(self._code if self.signed else self._code.upper(), values).tobytes()
@@ -76,6 +89,8 @@ class Number(Storage):
         if self._is_float:
             return struct.unpack_from("d", data)[0]
         value = int.from_bytes(data[: self.bits // 8], "little", signed=self.signed)
+        if self.handles:
+            return self.handles.objects[value]
         if isinstance(self.type, Member):
             return self.type.member(value)
         return chr(value) if self.type == CHAR else bool(value) if self.type == BOOL else value
@@ -227,7 +242,9 @@ class Varying(Storage):
         rows = []
         for row in values:
             items = [self.item.pack([item]) for item in row]
-            data = self.count.pack([len(row)]) + b"".join(sorted(items) if self.cls is frozenset else items)
+            data = self.count.pack([len(row)]) + b"".join(
+                sorted(items) if self.cls in UNORDERED_CLASSES else items
+            )
             rows.append(data.ljust(self.size.value, b"\0"))
         return b"".join(rows)
 
@@ -254,6 +271,60 @@ class Mask(Storage):
     def unpack(self, data: bytes) -> Any:
         mask = int.from_bytes(data[: self.size.value], "little")
         return frozenset(member for at, member in enumerate(self.members) if mask >> at & 1)
+
+
+@immutable()
+class Mutable(Storage):
+    """A list, set, dict or object in a state, held as its `contents`."""
+
+    inner: Storage
+    cls: type
+    names: tuple[str, ...] = ()
+    """An object's attributes, or the keys of a `FixedDict`."""
+    factory: Known | None = None
+    ranks: str = ""
+    """For a dict whose keys always come in one order: the universe that has it."""
+    key: Hashable = field(default=None, compare=False)
+
+    @property
+    def size(self) -> Size:
+        return self.inner.size
+
+    @property
+    def drops_zeros(self) -> bool:
+        """A count of zero makes no difference to a counter."""
+        return self.cls is Counter and isinstance(self.inner, Varying)
+
+    def pack(self, values: Sequence[Any]) -> bytes:
+        rows = [contents(value, self.cls, self.names) for value in values]
+        return self.inner.pack(
+            [[pair for pair in row if pair[1]] for row in rows] if self.drops_zeros else rows
+        )
+
+    def unpack(self, data: bytes) -> Any:
+        held, cls = self.inner.unpack(data), self.cls
+        if issubclass(cls, FixedDict):
+            return dict(zip(self.names, held, strict=True))
+        if issubclass(cls, dict):
+            return defaultdict(self.factory.thing, held) if self.factory else cls(dict(held))
+        if cls in MUTABLE_COLLECTIONS:
+            return cls(held)
+        if issubclass(cls, Record):
+            freeze(record := cls(*held))
+            return record
+        thing = SimpleNamespace() if cls is SimpleNamespace else object.__new__(cls)
+        for name, value in zip(self.names, held, strict=True):
+            object.__setattr__(thing, name, value)
+        return thing
+
+
+MUTABLE_COLLECTIONS = (list, deque, bytearray, set, dict, Counter, defaultdict)
+
+
+def contents(value: Any, cls: type, names: tuple[str, ...]) -> Any:
+    if cls in MUTABLE_COLLECTIONS:
+        return list(value.items()) if isinstance(value, dict) else value
+    return tuple(map((value if isinstance(value, dict) else attributes(value)).__getitem__, names))
 
 
 @immutable()

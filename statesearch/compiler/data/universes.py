@@ -1,6 +1,7 @@
 """The universe of a state's sets: all that they are expected to hold, so that each can be a bit mask."""
 
 from collections.abc import Collection, Hashable
+from graphlib import CycleError, TopologicalSorter
 from itertools import product
 from math import prod
 from string import ascii_lowercase, ascii_uppercase, digits
@@ -76,3 +77,15 @@ def universe_for(seen: set[tuple[Hashable, Any]], outliers: int) -> tuple[Any, .
         )
     everything = members.union(likely)
     return tuple(sorted(everything if len(everything) <= MAX_MEMBERS else members, key=_order))
+
+
+def common_order(rows: list[list[Any]]) -> list[Any] | None:
+    """All the keys, in an order that every row keeps to. None if there is none, or they are too many."""
+    graph: TopologicalSorter[Any] = TopologicalSorter()
+    for row in dict.fromkeys(map(tuple, rows)):
+        for at, key in enumerate(row):
+            graph.add(key, *row[max(0, at - 1) : at])
+    try:
+        return order if len(order := list(graph.static_order())) <= 16 * MAX_MEMBERS else None
+    except CycleError:
+        return None

@@ -4,17 +4,21 @@ import ast
 import itertools
 import math
 from functools import partial
+from types import ModuleType
 from typing import Any
 
+from statesearch.compiler.frontend import scratch_space, targets
 from statesearch.compiler.frontend.displays import display
 from statesearch.compiler.frontend.expressions import evaluate, lower
 from statesearch.compiler.frontend.frames import Keywords, Lowerer
 from statesearch.compiler.frontend.source import FunctionNode
 from statesearch.compiler.ir.operands import constant
+from statesearch.compiler.lowering import fields
 from statesearch.compiler.lowering.conversion import by_case, present
-from statesearch.compiler.operations import dicts, sequences, sets
+from statesearch.compiler.operations import dicts, fixed_dicts, sequences, sets
 from statesearch.compiler.prelude import py_builtins, py_itertools, py_modules, py_sets
 from statesearch.compiler.refusals import OTHER_ARGUMENTS, Unsupported
+from statesearch.compiler.stdlib import attributes
 from statesearch.compiler.stdlib.attributes import COMPUTED, Callee
 from statesearch.compiler.types.kinds import Known
 from statesearch.compiler.types.values import Value, carrying, group
@@ -38,6 +42,8 @@ _OF_A_LIST: dict[Any, Any] = {
 
 @lower.register
 def _call(node: ast.Call, cx: Lowerer) -> Value:
+    if cleared := _cleared_global(cx, node):
+        return cx.invoke(attributes.attribute(cx, cleared, "clear"), [], {})
     function, is_spread = evaluate(cx, node.func), [isinstance(part, ast.Starred) for part in node.args]
     if not any(is_spread):
         arguments = []
@@ -67,6 +73,21 @@ def _call(node: ast.Call, cx: Lowerer) -> Value:
         return cx.invoke(function, [*before, *map(items.item, map(constant, range(count))), *after], keywords)
 
     return by_case(cx, items.length(), [partial(with_count, count) for count in range(_MOST_SPREAD + 2)])
+
+
+def _cleared_global(cx: Lowerer, node: ast.Call) -> Value | None:
+    match node:
+        case ast.Call(ast.Attribute(ast.Name(name), "clear"), []) if not cx.frame.owner(name):
+            key, thing = targets.outer_name(cx, name)
+            return scratch_space.clear(cx, key, name, thing())
+        case ast.Call(ast.Attribute(ast.Attribute(ast.Name() as owner, name), "clear"), []):
+            if isinstance((holder := evaluate(cx, owner)).type, Known) and not isinstance(
+                holder.thing, type | ModuleType
+            ):
+                return scratch_space.clear(
+                    cx, (id(holder.thing), name), f".{name}", getattr(holder.thing, name, None)
+                )
+    return None
 
 
 def _is_union_of_a_set(node: ast.Call, function: Value) -> bool:
@@ -104,6 +125,8 @@ def _spread(cx: Lowerer, node: ast.expr) -> dict[str, Value]:
             return {COMPUTED: group([*pairs[0]])}
     elif isinstance((value := present(cx, evaluate(cx, node))).type, Keywords):
         return dict(zip(value.type.names, value.members(), strict=True))
+    elif fixed_dicts.class_of(value):
+        return fields.by_name(cx, value)
     elif isinstance(value.type, Known) and dicts.class_of(value):
         return {
             name: dicts.get_item(cx, value, Value(Known(name))) for name in cx.reader.ask(_names, value.thing)

@@ -2,51 +2,42 @@
 
 import ast
 import functools
-import sys
-from dataclasses import MISSING
 from enum import EnumType
-from random import Random
 from types import BuiltinFunctionType, FunctionType, MethodDescriptorType, MethodType, MethodWrapperType
 from typing import Any, cast
 
 from statesearch.compiler.frontend import routines
 from statesearch.compiler.frontend.arguments import bind_arguments
-from statesearch.compiler.frontend.expressions import captured, evaluate
+from statesearch.compiler.frontend.expressions import evaluate
 from statesearch.compiler.frontend.frames import Call, Closure, Frame, Lowerer
-from statesearch.compiler.frontend.source import FunctionNode, scope_of, syntax_of
+from statesearch.compiler.frontend.source import FunctionNode, captured, scope_of, syntax_of
 from statesearch.compiler.frontend.statements import run
 from statesearch.compiler.ir.operands import NULL, PTR
 from statesearch.compiler.lowering import pointers
 from statesearch.compiler.lowering.choices import by_option, has_options
 from statesearch.compiler.lowering.conversion import Join, present
 from statesearch.compiler.machine import Pointer, Routine
-from statesearch.compiler.operations import flags, operators, records, sequences
+from statesearch.compiler.operations import fixed_dicts, flags, operators, records, sequences
 from statesearch.compiler.operations.numbers import as_int
 from statesearch.compiler.prelude import py_builtins
-from statesearch.compiler.refusals import FollowsRefusal, Unsupported, applied
-from statesearch.compiler.stdlib import attributes, functions, introspection, memos
-from statesearch.compiler.stdlib.attributes import MEMOIZED, Callee, Super
+from statesearch.compiler.refusals import FollowsRefusal, Unsafe, Unsupported, applied
+from statesearch.compiler.stdlib import attributes, functions, instances, introspection, memos
+from statesearch.compiler.stdlib.attributes import COMPUTED, MEMOIZED, Callee, Super
 from statesearch.compiler.stdlib.registry import FUNCTIONS
 from statesearch.compiler.types.classes import (
     container_class,
     field_names,
     is_generated,
+    is_ordinary,
     is_plain_data,
     own_method,
 )
-from statesearch.compiler.types.kinds import Address, Lambda, is_transient, member_type
+from statesearch.compiler.types.kinds import Address, Instance, Lambda, is_transient, member_type
 from statesearch.compiler.types.values import NONE, Body, Value, carrying, group
-from statesearch.core.annotations import read_signature
-from statesearch.core.record import Record, arrange
 
 _PRELUDES = py_builtins.__file__.removesuffix("builtins.py")
-_ADVICE_ON = {
-    "print": "take it out, and look at states with `--tree` or `replay`",
-    "hash": "use the value itself as a key",
-    "id": "use the value itself as a key",
-}
 _RANDOM = "rules must give the same moves each time, so draw random numbers in `__init__`"
-_REFUSED_MODULES = {"random": _RANDOM, "re": "use the methods of strings in place of regular expressions"}
+_UNSTEADY = ("random", "secrets", "time", "uuid", "numpy.random")
 
 
 def invoke(cx: Lowerer, function: Value, arguments: list[Value], keywords: dict[str, Value]) -> Value:
@@ -72,12 +63,35 @@ def invoke(cx: Lowerer, function: Value, arguments: list[Value], keywords: dict[
     is_builtin = isinstance(thing, FunctionType | BuiltinFunctionType | type)
     if is_builtin and (lower := FUNCTIONS.get(thing) or cx.unit.intrinsics.get(thing)):
         functions.check_keywords(thing.__name__, keywords)
+        if (
+            thing is dict
+            and (len(arguments) == 1 and fixed_dicts.class_of(arguments[0]))
+            and COMPUTED not in keywords
+        ):
+            return fixed_dicts.changed(cx, arguments[0], **keywords)
+        if thing is dict and not arguments and COMPUTED not in keywords:
+            return fixed_dicts.made_of(cx, keywords)
         return applied(lower, cx, *arguments, **keywords)
+    _require_steady(thing)
     if isinstance(thing, FunctionType):
         return _inline_function(cx, cx.reader.read(_twin_of, thing).thing, arguments, keywords)
     if isinstance(thing, type):
         return _instance(cx, thing, arguments, keywords)
     return _call_object(cx, function, arguments, keywords)
+
+
+def _require_steady(function: Any) -> None:
+    """Python may call anything else, even on copies and more than once."""
+    name, owner = getattr(function, "__name__", ""), type(getattr(function, "__self__", None))
+    if isinstance(function, type) or function is NotImplemented:
+        return
+    if any(
+        f"{module}.".startswith(tuple(f"{m}." for m in _UNSTEADY))
+        for module in (getattr(function, "__module__", ""), owner.__module__.lstrip("_"))
+    ):
+        raise Unsafe(f"`{name}` is not compiled; {_RANDOM}")
+    if function is id or function is locals or function is globals or function is exec:
+        raise Unsafe(f"`{name}` is not compiled; use the value itself")
 
 
 def _call_object(cx: Lowerer, function: Value, arguments: list[Value], keywords: dict[str, Value]) -> Value:
@@ -94,6 +108,14 @@ def _call_object(cx: Lowerer, function: Value, arguments: list[Value], keywords:
         return cx.invoke(read("func"), [*given[: len(thing.args)], *arguments], named | keywords)
     if isinstance(thing, BuiltinFunctionType | MethodWrapperType) and container_class(type(thing.__self__)):
         return cx.invoke(attributes.attribute(cx, read("__self__"), thing.__name__), arguments, keywords)
+    if (
+        thing is object.__setattr__
+        and len(arguments) == 3
+        and isinstance(arguments[0].type, Instance)
+        and type(arguments[1].thing) is str
+    ):
+        instances.assign(cx, arguments[0], arguments[1].thing, arguments[2])
+        return NONE
     if isinstance(thing, MethodDescriptorType) and arguments:
         owner = read("__objclass__").thing
         cx.check(
@@ -107,11 +129,7 @@ def _call_object(cx: Lowerer, function: Value, arguments: list[Value], keywords:
     if own_method(type(thing), "__call__") or operators.special_method(cx, function, "__call__"):
         return cx.invoke(attributes.attribute(cx, function, "__call__"), arguments, keywords)
     name = getattr(thing, "__name__", None)
-    advice = _RANDOM if isinstance(getattr(thing, "__self__", None), Random) else _ADVICE_ON.get(name or "")
-    what = f"`{name}`" if name else f"a call of {function.type}"
-    if name and type(thing).__module__.partition(".")[0] == "numpy":
-        what, advice = f"NumPy's {what}", "use `math` or a loop, and arrays only as tables"
-    raise Unsupported(f"{what} is not compiled{f'; {advice}' if advice else ''}")
+    raise Unsupported(f"{f'`{name}`' if name else f'a call of {function.type}'} is not compiled")
 
 
 def _bound_names(function: "functools.partial[Any]") -> tuple[str, ...]:
@@ -126,18 +144,15 @@ def _instance(cx: Lowerer, cls: type, arguments: list[Value], keywords: dict[str
     if issubclass(cls, Pointer):
         address = cx.code.converted("inttoptr", arguments[0].word, PTR) if arguments else NULL
         return pointers.pointer(cls, address)
-    if cls is cx.layout.cls or is_plain_data(cls):
-        return _construct(cx, cls, arguments, keywords)
+    if cls is cx.layout.cls:
+        return records.build(cx, list(instances.field_values(cx, cls, arguments, keywords).values()))
+    if is_plain_data(cls) and not is_ordinary(cls):
+        return group(list(instances.field_values(cx, cls, arguments, keywords).values()), cls)
     if type(cls) is EnumType and len(arguments) == 1 and not keywords:
         return _member_with_value(cx, cls, arguments[0])
-    if field_names(cls):
-        advice = "make it frozen, and move that code to a function"
-        raise Unsupported(
-            f"`{cls.__name__}` is not frozen, or its constructor runs code of its own; {advice}"
-        )
-    is_library = cls.__module__.partition(".")[0] in sys.stdlib_module_names
-    advice = "" if is_library else "; make objects in `__init__`, or use a frozen dataclass"
-    raise Unsupported(f"`{cls.__name__}` is not compiled{advice}")
+    if is_ordinary(cls):
+        return instances.construct(cx, cls, arguments, keywords)
+    raise Unsupported(f"`{cls.__name__}` is not compiled")
 
 
 def _member_with_value(cx: Lowerer, cls: Any, wanted: Value) -> Value:
@@ -159,32 +174,6 @@ def _super(cx: Lowerer) -> Value:
         raise Unsupported("`super()` is compiled only in the method itself")
     make = functools.partial(Super, cls=cx.reader.read(captured, frame.function, "__class__").thing)
     return carrying(make, frame.read(cx, frame.function.__code__.co_varnames[0]))
-
-
-def _field_default(cls: Any, name: str) -> Any:
-    return cls._defaults[name] if issubclass(cls, Record) else read_signature(cls).parameters[name].default
-
-
-def _field_factory(cls: type, name: str) -> Any:
-    declared = getattr(cls, "__dataclass_fields__", {}).get(name)
-    return declared.default_factory if declared else MISSING
-
-
-def _construct(cx: Lowerer, cls: type, arguments: list[Value], keywords: dict[str, Value]) -> Value:
-    def default(name: str) -> Value:
-        if _field_factory(cls, name) is MISSING:
-            return cx.reader.read(_field_default, cls, name, literal=True)
-        cx.site = cx.site, name
-        return cx.invoke(cx.reader.read(_field_factory, cls, name), [], {})
-
-    try:
-        if cls is cx.layout.cls:
-            defaults = {name: default(name) for name in cx.layout.cls._defaults}
-            return records.build(cx, list(arrange(cx.layout.cls, arguments, defaults, keywords)))
-        given = read_signature(cls).bind(*arguments, **keywords).arguments
-    except TypeError:
-        cx.fail("a constructor gets the wrong arguments", raises=TypeError)
-    return group([given.get(name) or default(name) for name in field_names(cls)], cls)
 
 
 def _defaults(function: FunctionType) -> dict[str, Any]:
@@ -210,8 +199,6 @@ def _call_closure(cx: Lowerer, function: Value, arguments: list[Value], keywords
 def _inline_function(
     cx: Lowerer, function: FunctionType, arguments: list[Value], keywords: dict[str, Value]
 ) -> Value:
-    if advice := _REFUSED_MODULES.get(function.__module__):
-        raise Unsupported(f"`{function.__name__}` is not compiled; {advice}")
     node = syntax_of(function.__code__)
     defaults = {name: cx.reader.read(_default, function, name, literal=True) for name in _defaults(function)}
     return _inline(cx, node, function, None, bind_arguments(cx, node, defaults, arguments, keywords))
@@ -230,6 +217,7 @@ def _inline(
     path = _Path((cx.site, id(node), () if is_recursive else tuple(map(str, types))))
     unchecked = cx.unchecked if is_prelude else str(function.__module__).startswith(cx.unit.trusted)
     frame = Frame(function, scope_of(node), path, enclosing, (*callers, call), unchecked, is_prelude)
+    frame.shared = cx.frame.shared
     drained, cx.drains_next_call = cx.drains_next_call and isinstance(node, ast.FunctionDef), False
     is_shared = not (is_recursive or is_prelude or unchecked or drained) and routines.is_shared(
         cx, call, bound
@@ -238,11 +226,12 @@ def _inline(
         return routines.call(cx, frame, bound, functools.partial(_run_body, cx, node, frame), is_shared)
     if not frame.scope.is_generator and not drained:
         return _run_body(cx, node, frame, bound)
-    place = cx.place
+    place, around = cx.place, cx.around
 
     def feed(body: Body) -> None:
         frame.consumer, cx.place = cx.resumable(body), place
-        _run_body(cx, node, frame, bound)
+        with cx.within(around._replace(handlers=cx.around.handlers)) if is_prelude else cx.generating(around):
+            _run_body(cx, node, frame, bound)
 
     return sequences.iterator(cx, feed)
 

@@ -6,7 +6,9 @@ from functools import partial
 from statesearch.compiler.frontend.expressions import assign, condition, constant_display, evaluate, lower
 from statesearch.compiler.frontend.frames import Frame, Lowerer
 from statesearch.compiler.frontend.source import Scope, stored_names
-from statesearch.compiler.operations import dicts, keys, sequences, sets, strings
+from statesearch.compiler.lowering import fields
+from statesearch.compiler.operations import dicts, fixed_dicts, keys, sequences, sets, strings
+from statesearch.compiler.types.classes import FixedDict
 from statesearch.compiler.types.facts import LITERALS_CHANGE, READS_ACTIONS
 from statesearch.compiler.types.kinds import Opaque
 from statesearch.compiler.types.values import Body, Value, group
@@ -44,15 +46,33 @@ def _constant(cx: Lowerer, node: ast.Set | ast.Dict) -> Value | None:
     return constant_display(cx, node) if is_flat and not cx.facts.holds(LITERALS_CHANGE) else None
 
 
+def _fixed_dict(cx: Lowerer, node: ast.Dict) -> Value | None:
+    """`{"a": x, "b": y}` or `{**state, "a": x}`, if states hold such dicts."""
+    is_spread = bool(node.keys) and node.keys[0] is None and isinstance(node.values[0], ast.Name)
+    pairs = list(zip(node.keys, node.values, strict=True))[is_spread:]
+    names = tuple(getattr(key, "value", None) if isinstance(key, ast.Constant) else None for key, _ in pairs)
+    original = evaluate(cx, node.values[0]) if is_spread else None
+    if original and fixed_dicts.class_of(original) and all(type(name) is str for name in names):
+        values = fields.by_name(cx, original)
+    elif not original and any(getattr(cls, "names", None) == names for cls in cx.layout.mutables):
+        values = {}
+    else:
+        return None
+    values |= {str(name): evaluate(cx, value) for name, (_, value) in zip(names, pairs, strict=True)}
+    return fixed_dicts.made_of(cx, values)
+
+
 @lower.register
 def _dict(node: ast.Dict, cx: Lowerer) -> Value:
+    if any(issubclass(cls, FixedDict) for cls in cx.layout.mutables) and (fixed := _fixed_dict(cx, node)):
+        return fixed
     if node.keys and (constant := _constant(cx, node)):
         return constant
     is_unread = cx.in_action and all(node.keys) and not cx.facts.holds(READS_ACTIONS)
     result = Value(Opaque("a dict in an action")) if is_unread else dicts.new_dict(cx)
     for key, item in zip(node.keys, node.values, strict=True):
         if key is None:
-            dicts.spread(cx, result, evaluate(cx, item))
+            dicts.spread(cx, result, fixed_dicts.as_dict(cx, evaluate(cx, item)))
         elif is_unread:
             keys.require_hashable(cx, evaluate(cx, key))
             evaluate(cx, item)  # for its effects and its faults
@@ -103,7 +123,7 @@ def _comprehension(cx: Lowerer, node: ast.GeneratorExp | ast.ListComp | ast.SetC
     has_lambda = any(isinstance(part, ast.Lambda) for part in ast.walk(node))
     scope = Scope(frozenset(names), frozenset(), is_generator=False, makes_functions=has_lambda)
     frame = Frame(outer.function, scope, cx.site, outer, outer.callers, outer.unchecked, outer.is_prelude)
-    place = cx.place
+    frame.shared, place, around = outer.shared, cx.place, cx.around
 
     def feed(body: Body) -> None:
         deliver = cx.resumable(body)
@@ -126,7 +146,7 @@ def _comprehension(cx: Lowerer, node: ast.GeneratorExp | ast.ListComp | ast.SetC
             cx.code.enter(skipped)
 
         cx.place = place
-        with cx.inside(frame), cx.at(node):
+        with cx.inside(frame), cx.generating(around), cx.at(node):
             frame.open(cx)
             sequences.each(cx, outermost, cx.resumable(partial(loop, 0)))
 

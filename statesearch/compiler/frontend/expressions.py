@@ -10,9 +10,11 @@ from typing import Any, Generic
 
 from statesearch.compiler.data.constants import Unreadable
 from statesearch.compiler.frontend import targets
+from statesearch.compiler.frontend.fallback import evaluate_in_python
 from statesearch.compiler.frontend.frames import Closure, Lowerer
-from statesearch.compiler.frontend.source import FunctionNode, literal_set, names_in, scope_of
+from statesearch.compiler.frontend.source import FunctionNode, captured, literal_set, names_in, scope_of
 from statesearch.compiler.ir.operands import Operand
+from statesearch.compiler.lowering.context import Shared
 from statesearch.compiler.lowering.conversion import Join, present
 from statesearch.compiler.operations import (
     formatting,
@@ -36,7 +38,10 @@ _GENERICS = (list, set, frozenset, dict, tuple, deque)
 def evaluate(cx: Lowerer, node: ast.expr, passing: bool = False) -> Value:
     """An expression's value. One that is `passing` is indexed at once, and not kept anywhere."""
     with cx.at(node):
-        result = lower(node, cx)
+        if node in cx.unit.left_to_python:
+            result = evaluate_in_python(cx, node, partial(evaluate, cx))
+        else:
+            result = lower(node, cx)
     if not passing:
         records.note_escape(cx, result)
     return result
@@ -97,21 +102,20 @@ def _constant(node: ast.Constant, cx: Lowerer) -> Value:
 def _name(node: ast.Name, cx: Lowerer) -> Value:
     if owner := cx.frame.owner(node.id):
         return owner.read(cx, node.id, from_inside=owner is not cx.frame)
-    function = cx.frame.function
-    if node.id in function.__code__.co_freevars and not cx.frame.binder(node.id):
-        return cx.reader.read(captured, function, node.id)
+    function, (key, thing) = cx.frame.function, targets.outer_name(cx, node.id)
+    return cx.shared(key, Shared(node.id, partial(_outer_constant, cx, function, node.id, key), thing))
+
+
+def _outer_constant(cx: Lowerer, function: FunctionType, name: str, key: Any) -> Value:
+    if key[0] != id(function.__globals__):
+        return cx.reader.read(captured, function, name)
     names = cx.reader.read(getattr, function, "__globals__").thing
-    if not cx.reader.ask(operator.contains, names, node.id):
+    if not cx.reader.ask(operator.contains, names, name):
         names = cx.reader.read(getattr, function, "__builtins__").thing
     with suppress(Unreadable):
-        value = cx.reader.read(operator.getitem, names, node.id, literal=True)
-        if value.type != Known(NotImplemented):
-            return value
-    cx.fail(f"`{node.id}` has no value here", raises=NameError)
-
-
-def captured(function: FunctionType, name: str) -> Any:
-    return (function.__closure__ or ())[function.__code__.co_freevars.index(name)].cell_contents
+        value = cx.reader.read(operator.getitem, names, name, literal=True)
+        return operators.NOT_IMPLEMENTED if value.type == Known(NotImplemented) else value
+    cx.fail(f"`{name}` has no value here", raises=NameError)
 
 
 @lower.register
@@ -231,7 +235,8 @@ def closure(cx: Lowerer, node: FunctionNode) -> Value:
 
 def container(cx: Lowerer, node: ast.Subscript) -> Value:
     simple = not any(isinstance(part, ast.Call | ast.Yield) for part in ast.walk(node.slice))
-    return present(cx, (read_only if isinstance(node.ctx, ast.Load) else evaluate)(cx, node.value, simple))
+    value = (read_only if isinstance(node.ctx, ast.Load) else evaluate)(cx, node.value, simple)
+    return present(cx, value)
 
 
 def slice_ends(cx: Lowerer, node: ast.Slice) -> list[Value]:

@@ -3,24 +3,25 @@
 from __future__ import annotations
 
 import ast
+import os
 from collections import Counter
 from collections.abc import Hashable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, field
-from functools import partial
+from functools import cached_property, partial
 from types import FunctionType
 from typing import Any, NamedTuple
 
 from statesearch.compiler.frontend.source import FunctionNode, Scope
 from statesearch.compiler.ir.builder import Local
 from statesearch.compiler.ir.functions import Block
-from statesearch.compiler.ir.operands import DOUBLE, Word
+from statesearch.compiler.ir.operands import DOUBLE, Operand, Word
 from statesearch.compiler.lowering import set_order
-from statesearch.compiler.lowering.context import Context, Origin
+from statesearch.compiler.lowering.context import Context, Handler, Origin, Surroundings
 from statesearch.compiler.lowering.conversion import Join, coerce
 from statesearch.compiler.lowering.unifying import unify
 from statesearch.compiler.refusals import FollowsRefusal
-from statesearch.compiler.types.facts import LASTING
+from statesearch.compiler.types.facts import LASTING, UNSAFE
 from statesearch.compiler.types.kinds import (
     Known,
     Transient,
@@ -31,7 +32,9 @@ from statesearch.compiler.types.kinds import (
     is_transient,
 )
 from statesearch.compiler.types.values import Body, Value
-from statesearch.core.places import PACKAGE, user_place
+from statesearch.core.places import PACKAGE, is_users, user_place
+
+_WRAPPERS = tuple(f"{PACKAGE}core{os.sep}{name}.py" for name in ("adapt", "define"))
 
 
 def _is_object(kind: Type) -> bool:
@@ -45,7 +48,9 @@ class Variable:
     fault. LLVM removes nearly all of these checks.
     """
 
-    def __init__(self, cx: Context, key: Hashable, name: str) -> None:
+    def __init__(self, cx: Context, key: Hashable, name: str, if_unset: str = "") -> None:
+        """With a reason `if_unset`, it stands for a global, which Python would find set."""
+        self.if_unset = if_unset
         self.cx, self.key, self.name, self.function = cx, key, name, cx.code.function
         self.types = cx.facts.variables.setdefault(key, [])
         self.transients: list[Type] = []
@@ -70,6 +75,13 @@ class Variable:
         self.tag.set(0 if slot is None else 2 * slot + 1)
         assert code.current
         self.slot_after[code.current] = slot
+
+    @property
+    def is_written(self) -> bool:
+        return bool(self.types or self.transients)
+
+    def is_set(self) -> Operand:
+        return self.cx.code.compare("ne", self.tag.get(), 0)
 
     def clear(self) -> None:
         self._set_tag(None)
@@ -105,7 +117,7 @@ class Variable:
         self.sources = frozenset().union(*(order.totals.get(part, ()) for part in value.parts))
         for part in value.parts:
             if self in order.totals.get(part, ()):
-                cx.check(set_order.is_exact(cx.code, part), set_order.REASON)
+                cx.check(set_order.is_exact(cx.code, part), set_order.REASON, UNSAFE)
         if self not in self.sources and not any(self in order.reads.get(part, ()) for part in value.parts):
             self.begun_in = cx.open_loops
 
@@ -150,8 +162,9 @@ class Variable:
         return value
 
     def read(self) -> Value:
-        cx, code, join, reason = self.cx, self.cx.code, Join(self.cx), f"`{self.name}` has no value here"
-        *others, last = self._reaching() or cx.fail(reason, raises=NameError)
+        cx, code, join = self.cx, self.cx.code, Join(self.cx)
+        reason, fix = self.if_unset or f"`{self.name}` has no value here", UNSAFE if self.if_unset else None
+        *others, last = self._reaching() or cx.fail(reason, fix, NameError)
         tag = self.tag.get()
 
         def take(slot: int) -> None:
@@ -159,7 +172,7 @@ class Variable:
 
         for slot in others:
             code.when(code.compare("eq", tag, 2 * slot + 1), partial(take, slot))
-        cx.check(code.compare("eq", tag, 2 * last + 1), reason, raises=NameError)
+        cx.check(code.compare("eq", tag, 2 * last + 1), reason, fix, NameError)
         take(last)
         return join.finish()
 
@@ -193,6 +206,17 @@ class Frame:
     refused: set[str] = field(default_factory=set)
     """The names whose values were refused. `return` stands for the result."""
     origin: Origin | None = None
+    shared: dict[Hashable, Variable] = field(default_factory=dict)
+    """For the globals that the rules write to."""
+
+    @cached_property
+    def is_users(self) -> bool:
+        return is_users(self.function.__code__.co_filename)
+
+    @cached_property
+    def is_library(self) -> bool:
+        """Such code is compiled as a whole, or else called in Python."""
+        return not (self.is_users or self.function.__code__.co_filename.startswith(PACKAGE))
 
     def open(self, cx: Context) -> None:
         self.origin = Origin(cx) if self.scope.makes_functions else None
@@ -259,7 +283,7 @@ class _Attribution:
     """Puts back the place and the site. It is a class for speed, since every expression has one."""
 
     def __init__(self, cx: Context) -> None:
-        self.cx, self.before = cx, (cx.place, cx.site)
+        self.cx, self.before = cx, (cx.place, cx.site, cx.around)
 
     def __enter__(self) -> None:
         pass
@@ -267,7 +291,8 @@ class _Attribution:
     def __exit__(self, _: object, error: BaseException | None, __: object) -> None:
         if isinstance(error, Exception):
             vars(error).setdefault("place", self.cx.place)
-        self.cx.place, self.cx.site = self.before
+            vars(error).setdefault("around", self.cx.around)
+        self.cx.place, self.cx.site, self.cx.around = self.before
 
 
 class Lowerer(Context):
@@ -281,6 +306,8 @@ class Lowerer(Context):
     """For their names."""
     copies: Counter[FunctionNode]
     """How often each function has been called so far."""
+    interprets = False
+    """Is this the twin of an entry point, in which Python runs the rules?"""
     drains_next_call = False
     """Set when the next call's result is only iterated, so that its `return`s may differ in type."""
 
@@ -288,8 +315,13 @@ class Lowerer(Context):
         """Attribute what is written to a node. Our own helpers keep the place of the user's call."""
         self.unit.spend()
         attribution, frame = _Attribution(self), self.frame
-        if not (filename := frame.function.__code__.co_filename).startswith(PACKAGE):
+        filename, (handlers, nodes, own_calls) = frame.function.__code__.co_filename, self.around
+        if frame.is_users or (frame.is_library and not nodes):
             self.place = user_place(filename, node.lineno, node.col_offset) or self.place
+        if frame.is_users and not isinstance(getattr(node, "ctx", None), ast.Store | ast.Del):
+            self.around = Surroundings(handlers, (node, *nodes), own_calls)
+        elif isinstance(node, ast.Call) and filename.startswith(_WRAPPERS) and not nodes:
+            self.around = Surroundings(handlers, nodes, (node, *own_calls))
         self.site = frame.path, id(node)
         return attribution
 
@@ -310,14 +342,19 @@ class Lowerer(Context):
         finally:
             self.in_action = outer
 
+    def generating(self, made_in: Surroundings) -> AbstractContextManager[None]:
+        """For a generator's body, which runs under the handlers of the code that takes its items."""
+        handlers = self.around.handlers and (Handler((StopIteration,), None), *self.around.handlers)
+        return self.within(made_in._replace(handlers=handlers))
+
     def resumable(self, body: Body) -> Body:
         """A loop's body, to be written later from inside a generator."""
-        frame, place, site = self.frame, self.place, self.site
+        frame, place, site, around = self.frame, self.place, self.site, self.around
 
         def resume(item: Value) -> None:
             before, self.place, self.site = (self.place, self.site), place or self.place, site
             try:
-                with self.inside(frame):
+                with self.inside(frame), self.within(around):
                     body(item)
             finally:
                 self.place, self.site = before

@@ -22,6 +22,7 @@ from statesearch.compiler.types.facts import LASTING
 from statesearch.compiler.types.kinds import (
     NUMBERS,
     Boxed,
+    Instance,
     Items,
     Known,
     Scratch,
@@ -68,7 +69,7 @@ def is_shared(cx: Lowerer, call: Call, bound: dict[str, Value]) -> bool:
         sum(caller.function.__module__ == call.function.__module__ for caller in cx.frame.callers) > _SHALLOW
     )
     is_plain = all(value.type in NUMBERS or isinstance(value.type, Known) for value in bound.values())
-    return is_plain and (is_deep or _key(call, bound) in cx.routines)
+    return is_plain and not cx.frame.shared and (is_deep or _key(call, bound) in cx.routines)
 
 
 def _key(call: Call, bound: dict[str, Value]) -> Hashable:
@@ -118,7 +119,12 @@ def _define(cx: Lowerer, routine: _Routine, names: list[str], run: Run) -> None:
         kind = cx.facts.item_type(_cell(cx, routine, name))
         assert kind
         bound[name] = Value(kind, tuple(map(argument, kind.words)))
-    with cx.code.inside(function) as first, suppress(Diverges), cx.repeating(first):
+    with (
+        cx.code.inside(function) as first,
+        suppress(Diverges),
+        cx.repeating(first),
+        cx.within(cx.around._replace(handlers=())),
+    ):
         _check_depth(cx)
         scratch.write_words(cx, fit_item(cx, _cell(cx, routine, "return"), run(bound)), result)
         cx.code.finish(0)
@@ -187,6 +193,10 @@ def _changeable(cx: Lowerer, kind: Type, seen: set[object]) -> Iterator[object]:
     inner = list(kind.held)
     if isinstance(kind, Boxed) or holds_new_record(kind):
         yield from (None, *(items.root for items in cx.facts.lists.values() if isinstance(kind, Boxed)))
+    if isinstance(kind, Instance) and kind.cls not in seen:
+        seen.add(kind.cls)
+        yield kind.cls
+        inner += filter(None, (items.root.type for items in cx.facts.attributes.get(kind.cls, {}).values()))
     if isinstance(kind, Scratch):
         yield kind.items.root
         inner += filter(None, [kind.items.root.type])

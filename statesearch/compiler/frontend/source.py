@@ -10,7 +10,7 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import lru_cache
-from types import CodeType
+from types import CodeType, FunctionType
 from typing import Any, NamedTuple
 
 from statesearch.compiler.frontend.notebooks import magic_bodies
@@ -235,3 +235,7 @@ def literal_set(node: ast.Set, code: CodeType, looped_over: bool) -> set[Any] | 
     if kept and looped_over:
         return kept[0]
     return {*kept[0]} if kept and len(node.elts) > 2 else written
+
+
+def captured(function: FunctionType, name: str) -> Any:
+    return (function.__closure__ or ())[function.__code__.co_freevars.index(name)].cell_contents

@@ -1,9 +1,13 @@
 """Lowering statements."""
 
 import ast
+import operator
 import sys
 from collections import deque
+from collections.abc import Callable
+from contextlib import suppress
 from functools import partial, singledispatch
+from typing import cast
 
 from statesearch.compiler.frontend import displays, expressions, patterns, targets
 from statesearch.compiler.frontend.expressions import assign, condition, evaluate
@@ -12,19 +16,15 @@ from statesearch.compiler.frontend.source import stored_names
 from statesearch.compiler.ir.functions import Block
 from statesearch.compiler.ir.operands import I1, TRUE
 from statesearch.compiler.lowering.choices import by_option, has_options
-from statesearch.compiler.lowering.context import Site
+from statesearch.compiler.lowering.context import Handler, Site
 from statesearch.compiler.lowering.conversion import present
-from statesearch.compiler.operations import dicts, operators, records, sequences, sets
-from statesearch.compiler.refusals import FollowsRefusal, Unsupported
+from statesearch.compiler.operations import dicts, fixed_dicts, operators, records, sequences, sets
+from statesearch.compiler.prelude import py_foreign
+from statesearch.compiler.refusals import FollowsRefusal, Unsafe, Unsupported
 from statesearch.compiler.stdlib import attributes
-from statesearch.compiler.types.kinds import Bits
+from statesearch.compiler.types.classes import overrides
+from statesearch.compiler.types.kinds import Bits, Handle, Known, Opaque
 from statesearch.compiler.types.values import NONE, Value, group, known
-
-_ADVICE_ON = {
-    "Try": "`try` statements are not compiled; test beforehand instead, as with `in` or `get`",
-    "With": "`with` statements are not compiled; do that work in `__init__`",
-    "ClassDef": "`class` statements are not compiled; move the class to the top of the file",
-}
 
 
 def run(cx: Lowerer, statements: list[ast.stmt]) -> None:
@@ -35,16 +35,25 @@ def run(cx: Lowerer, statements: list[ast.stmt]) -> None:
         roll_back, loops = cx.code.checkpoint(), len(cx.frame.loops)
         try:
             with cx.at(node):
-                cx.code.attempt(partial(_run_statement, node, cx))
+                cx.code.attempt(
+                    partial(_leave if node in cx.unit.left_to_python else _run_statement, node, cx)
+                )
         except Unsupported as refusal:
-            if cx.is_tolerant or cx.frame.is_prelude:
+            if cx.frame.is_library and isinstance(refusal, Unsafe):  # a library may keep a cache
+                raise Unsupported(str(refusal)) from None
+            if cx.is_tolerant or cx.frame.is_prelude or cx.frame.is_library:
                 raise
             if not isinstance(refusal, FollowsRefusal):
-                cx.unit.refusals[Site(vars(refusal).get("place"), str(refusal))] = None
+                cx.note_refusal(refusal, Site(vars(refusal).get("place"), str(refusal)))
             cx.facts.has_refused = True
             roll_back()
             del cx.frame.loops[loops:]
             _skip(cx, node)
+
+
+def _leave(node: ast.stmt, cx: Lowerer) -> None:
+    """Python takes over each state that comes here."""
+    cx.fail(cx.unit.left_to_python[node].reason)
 
 
 def _skip(cx: Lowerer, node: ast.stmt) -> None:
@@ -66,8 +75,7 @@ def _skip(cx: Lowerer, node: ast.stmt) -> None:
 @singledispatch
 def _run_statement(node: ast.stmt, cx: Lowerer) -> None:
     if not isinstance(node, ast.Pass | ast.Nonlocal | ast.Global):  # declarations matter only to `scope_of`
-        name = type(node).__name__
-        raise Unsupported(_ADVICE_ON.get(name, f"`{name.lower()}` statements are not compiled"))
+        raise Unsupported(f"`{type(node).__name__.lower().removesuffix('def')}` statements are not compiled")
 
 
 @_run_statement.register
@@ -105,18 +113,99 @@ def _run_return(node: ast.Return, cx: Lowerer) -> None:
 @_run_statement.register
 def _run_raise(node: ast.Raise, cx: Lowerer) -> None:
     name, reason = node.exc.func if isinstance(node.exc, ast.Call) else node.exc, "an exception is raised"
-    cls = evaluate(cx, name).thing if isinstance(name, ast.Name) else None
+    cls = evaluate(cx, name).thing if isinstance(name, ast.Name | ast.Attribute) else None
     match node.exc:
         case ast.Call(args=[ast.Constant(value=str(message))]):
             reason = message
-    is_exception = isinstance(cls, type) and issubclass(cls, BaseException)
-    cx.fail(reason, raises=None if cls is Unsupported else cls if is_exception else Exception)
+    is_plain = (
+        isinstance(cls, type) and issubclass(cls, Exception) and not overrides(cls, "__init__", "__new__")
+    )
+    if is_plain and cx.around.handlers:  # making the message may fail, or write to something
+        arguments = [*node.exc.args, *node.exc.keywords] if isinstance(node.exc, ast.Call) else []
+        is_plain = not any(isinstance(part, ast.Starred | ast.keyword) for part in arguments)
+        with cx.labelling(True):
+            for part in [*arguments, *filter(None, [node.cause])] if is_plain else ():
+                evaluate(cx, cast(ast.expr, part))
+    cx.fail(reason, raises=cls if is_plain and cls is not Unsupported else None)
+
+
+def _exception_classes(cx: Lowerer, nodes: list[ast.expr]) -> tuple[type, ...]:
+    values = [evaluate(cx, node) for node in nodes]
+    named = [
+        part for value in values for part in (value.members() if sequences.has_members(value) else [value])
+    ]
+    if not all(isinstance(cls.thing, type) and issubclass(cls.thing, BaseException) for cls in named):
+        raise Unsupported("the classes of an `except` are computed; name them")
+    return tuple(cls.thing for cls in named)
+
+
+def _guarded(cx: Lowerer, handlers: list[Handler], write: Callable[[], None]) -> None:
+    with cx.within(cx.around._replace(handlers=(*handlers, *cx.around.handlers))):
+        write()
+
+
+@_run_statement.register
+def _run_try(node: ast.Try, cx: Lowerer) -> None:
+    if node.finalbody:
+        jumps = ast.Return | ast.Break | ast.Continue | ast.Yield | ast.YieldFrom
+        if any(
+            isinstance(part, jumps)
+            for block in (node.body, node.handlers, node.orelse)
+            for inner in block
+            for part in ast.walk(inner)
+        ):
+            raise Unsupported("`finally` is not compiled around `return`, `break`, `continue` or `yield`")
+        _guarded(cx, [Handler((BaseException,), None)], partial(_run_handled, cx, node))
+        run(cx, node.finalbody)
+    else:
+        _run_handled(cx, node)
+
+
+def _run_handled(cx: Lowerer, node: ast.Try) -> None:
+    code, after = cx.code, cx.code.block()
+    classes = [
+        _exception_classes(cx, [case.type]) if case.type else (BaseException,) for case in node.handlers
+    ]
+    blocks = [code.block() for _ in classes]
+    _guarded(cx, list(map(Handler, classes, blocks)), partial(run, cx, node.body))
+    run(cx, node.orelse)
+    code.jump(after)
+    for case, block in zip(node.handlers, blocks, strict=True):
+        code.enter(block)
+        if case.name and code.current:
+            targets.bind(cx, case.name, Value(Opaque("an exception")))
+        run(cx, case.body)
+        code.jump(after)
+    code.enter(after)
+
+
+@_run_statement.register
+def _run_with(node: ast.With, cx: Lowerer) -> None:
+    match node.items:
+        case [ast.withitem(ast.Call(function, classes, []), None)] if (
+            evaluate(cx, function).thing is suppress
+        ):
+            after = cx.code.block()
+            _guarded(cx, [Handler(_exception_classes(cx, classes), after)], partial(run, cx, node.body))
+            cx.code.jump(after)
+            return cx.code.enter(after)
+    raise Unsupported("`with` statements are not compiled")
 
 
 @_run_statement.register
 def _run_assert(node: ast.Assert, cx: Lowerer) -> None:
     if __debug__:
-        cx.check(condition(cx, node.test), "an assertion fails", raises=AssertionError)
+        cx.check(
+            condition(cx, node.test),
+            "an assertion fails",
+            raises=AssertionError if _is_plain(node.msg) else None,
+        )
+
+
+def _is_plain(message: ast.expr | None) -> bool:
+    """Can making it neither fail nor write to anything?"""
+    parts = ast.walk(message) if message else ()
+    return not any(isinstance(part, ast.Call | ast.Subscript | ast.BinOp | ast.NamedExpr) for part in parts)
 
 
 @_run_statement.register
@@ -234,6 +323,20 @@ def _updated(cx: Lowerer, node: ast.AugAssign, old: Value) -> Value:
 
 
 def _in_place(cx: Lowerer, symbol: str, operand: Value, old: Value) -> Value:
+    name = f"__i{operators.METHODS.get(symbol)}__"
+    if method := operators.special_method(cx, old, name):
+        return cx.call(method, old, operand)
+    if isinstance(old.type, Handle) and not old.type.is_lasting:
+        return cx.call(py_foreign.in_python, known(getattr(operator, name)), old, operand)
+    if (
+        isinstance(old.type, Handle | Known)
+        and not (type(old.thing) is str or old.thing is None)
+        and (hasattr(old.thing, name) or isinstance(old.type, Handle))
+    ):
+        records.prepare_to_change(cx, old)
+    if fixed_dicts.class_of(old):
+        cx.invoke(attributes.attribute(cx, old, "update"), [operand], {})
+        return old
     if sets.class_of(old) is set:
         if has_options(operand := present(cx, operand)):
             return by_option(cx, lambda option: _in_place(cx, symbol, option, old), operand)

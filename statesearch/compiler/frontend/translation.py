@@ -4,25 +4,30 @@ import gc
 import os
 import sys
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from itertools import count
 from typing import Any, NamedTuple, get_type_hints
 
+from statesearch.compiler.frontend import scratch_space
 from statesearch.compiler.frontend.calls import invoke
+from statesearch.compiler.frontend.fallback import leave_to_python
 from statesearch.compiler.frontend.frames import Frame, Lowerer
 from statesearch.compiler.frontend.source import Scope
+from statesearch.compiler.ir.builder import Code
 from statesearch.compiler.ir.functions import Function
-from statesearch.compiler.ir.operands import SELF, Argument
-from statesearch.compiler.lowering.context import Site, Unit
+from statesearch.compiler.ir.operands import I8, SELF, Argument, Symbol
+from statesearch.compiler.lowering.context import Shared, Site, Unit
 from statesearch.compiler.lowering.pointers import typed, word_for
-from statesearch.compiler.machine import Bytes
+from statesearch.compiler.machine import FIRST_SITE, Bytes
 from statesearch.compiler.passes.captures import lifted
-from statesearch.compiler.refusals import Unsupported
+from statesearch.compiler.refusals import Unsafe, Unsupported
+from statesearch.compiler.types.facts import COMPILES_ALL, INTERPRETS
+from statesearch.compiler.types.values import Value
 from statesearch.core.errors import CompileError, brief
 from statesearch.core.places import Place
 
-_MAX_PASSES, _MOST_REFUSALS, _MUCH_WORK = 40, 20, 30_000
+_MAX_PASSES, _MOST_REFUSALS, _MUCH_WORK = 60, 20, 30_000
 _USUAL_ADVICE = "work it out beforehand in `__init__`, or write it with what docs/compiled.md lists"
 
 
@@ -34,6 +39,14 @@ class Export(NamedTuple):
 
     cls: type
     name: str
+
+
+class _Translator(Lowerer):
+    def shared(self, key: Hashable, origin: Shared) -> Value:
+        return scratch_space.read(self, key, origin)
+
+    def claim_owner(self, target: Value) -> None:
+        scratch_space.claim_owner(self, target)
 
 
 def _placed(place: Place | None, text: str) -> str:
@@ -68,45 +81,67 @@ def refusal(error: Exception) -> CompileError:
     return _report([_site_of(error)])
 
 
-def _define(unit: Unit, export: Export) -> list[Function]:
+def _function(unit: Unit, export: Export, name: str, interprets: bool = False) -> Function:
     function: Callable[..., Any] = getattr(export.cls, export.name)
     kinds = get_type_hints(function)
     del kinds["return"]
-    cx = Lowerer(unit, invoke, defined := Function(export.name, "exported", [SELF]))
-    cx.site, cx.routines, cx.numbers, cx.copies = export.name, {}, count(), Counter()
-    cx.frame = cx.outermost = Frame(function, Scope(frozenset(), frozenset(), False), export.name)  # type: ignore[arg-type]
+    cx = _Translator(unit, invoke, defined := Function(name, "exported", [SELF]))
+    cx.site, cx.routines, cx.numbers, cx.copies, cx.interprets = name, {}, count(), Counter(), interprets
+    cx.frame = cx.outermost = Frame(function, Scope(frozenset(), frozenset(), False), name)  # type: ignore[arg-type]
     defined.arguments += [
         Argument(word_for(kind), name, defined, kind is Bytes) for name, kind in kinds.items()
     ]
     arguments = map(typed, [export.cls, *kinds.values()], defined.arguments)
-    cx.code.attempt(lambda: cx.code.finish(cx.call(function, *arguments).word))
-    return lifted(defined)
+    try:
+        cx.code.attempt(lambda: cx.code.finish(cx.call(function, *arguments).word))
+    except RecursionError:
+        raise
+    except Exception as error:
+        unit.facts.has_refused = True
+        if not unit.refusals or isinstance(error, Unsafe):  # or else it may only follow from those
+            cx.note_refusal(error, _site_of(error))
+    return defined
+
+
+def _define(unit: Unit, export: Export) -> list[Function]:
+    """With `INTERPRETS`, it starts again in Python after a fault that no new compilation would fix."""
+    if not unit.facts.holds(INTERPRETS):
+        return lifted(_function(unit, export, export.name))
+    native = _function(unit, export, f"{export.name}.native")
+    is_left = bytes(site.fix is None for site in unit.sites)
+    interpreted = _function(unit, export, f"{export.name}.python", interprets=True)
+    native.use = interpreted.use = "called"
+    code = Code(Function(export.name, "exported", [SELF]))
+    code.function.arguments += [Argument(it.type, it.name, code.function) for it in native.arguments[1:]]
+    result, done = code.variable(status := code.call(native, *code.function.arguments)), code.block()
+    code.go_on_if(code.compare("sle", status, FIRST_SITE), done)
+    place = code.at(Symbol(f"{export.name}.sites", is_left + b"\0"), code.minus(FIRST_SITE, status))
+    code.go_on_if(code.compare("ne", code.load(I8, place), 0), done)
+    result.set(code.call(interpreted, *code.function.arguments))
+    code.jump(done)
+    code.enter(done)
+    code.finish(result.get())
+    return lifted(code.function)
 
 
 def _run_pass(unit: Unit, exports: Sequence[Export], examined: Sequence[Export]) -> list[Function]:
-    definitions, unit.refusals = [], {}
+    definitions, unit.refusals, unit.fallbacks, unit.python_calls = [], {}, {}, []
     for export in (*exports, *examined):
         if export in exports or unit.refusals:
-            try:
-                definitions += _define(unit, export)
-            except RecursionError:
-                raise
-            except Exception as error:
-                unit.facts.has_refused = True
-                if not unit.refusals:  # or else it may only follow from those
-                    unit.refusals[_site_of(error)] = None
+            definitions += _define(unit, export)
     return definitions
 
 
 def translate(unit: Unit, exports: Sequence[Export], examined: Sequence[Export] = ()) -> list[Function]:
     """If anything is refused, `examined` are looked through for more."""
     facts, parameters, place = unit.facts, unit.parameters, None
+    first_refusals: dict[Site, None] = {}
     for _ in range(_MAX_PASSES):
         definitions: list[Function] = []
         if unit.work > _MUCH_WORK:
             gc.collect(1)  # the IR of the last pass has cycles, and the caller may have paused the collector
         facts.begin_pass()
-        quirks, built, text_bits = set(parameters.quirks), facts.what_is_built, parameters.text_bits
+        quirks, built, notation = set(parameters.quirks), facts.what_is_built, parameters.notation
         unit.layout.rebuild()
         try:
             definitions = _run_pass(unit, exports, examined)
@@ -114,18 +149,25 @@ def translate(unit: Unit, exports: Sequence[Export], examined: Sequence[Export] 
             place = vars(error).get("place")
             break
         facts.end_pass()
-        if text_bits != parameters.text_bits:
+        if notation != parameters.notation:
             unit.reader.forget()
-        if (built, text_bits) != (facts.what_is_built, parameters.text_bits):
+        if (built, notation) != (facts.what_is_built, parameters.notation):
             facts.forget_types()
         if not facts.stale and quirks == parameters.quirks:
             if unit.refusals:
-                break
+                first_refusals = first_refusals or unit.refusals
+                if COMPILES_ALL in facts.flags or not leave_to_python(unit):
+                    break
+                continue
+            scratch_space.require_one_name_each(unit)
             if os.environ.get("STATESEARCH_PRINT_IR"):
                 print(*definitions, sep="\n\n", file=sys.stderr)
             return definitions
     if unit.refusals:
-        raise _report(unit.refusals)
+        unsafe = [site for site, around in unit.fallbacks.items() if around is None]
+        raise _report(
+            unit.refusals if COMPILES_ALL in facts.flags else unsafe or first_refusals or unit.refusals
+        )
     raise cannot_compile(place, "their types never settle, as when a list or tuple is put inside itself")
 
 

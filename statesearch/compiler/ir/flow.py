@@ -6,7 +6,7 @@ from typing import Any
 
 from statesearch.compiler.ir.functions import Block, Function
 from statesearch.compiler.ir.operands import FALSE, TRUE, VOID, Instruction, Number, Operand, Word, constant
-from statesearch.compiler.refusals import Diverges, Unsupported
+from statesearch.compiler.refusals import Diverges, Unsafe, Unsupported
 
 MAX_INSTRUCTIONS = 150_000
 Write = Callable[[], object] | None
@@ -26,7 +26,7 @@ class Flow:
         """An instruction that is in no block yet."""
         self._instructions += 1
         if self._instructions > MAX_INSTRUCTIONS:
-            raise Unsupported("the rules are too large once their helpers are inlined")
+            raise Unsafe("the rules are too large once their helpers are inlined")
         return Instruction(op, word, operands, detail, self._instructions, self.function)
 
     def emit(self, op: str, word: Word, operands: tuple[Operand, ...], detail: Any = None) -> Instruction:

@@ -1,6 +1,7 @@
 """What every part of the lowering works with: the code being written, its faults, loops and memory."""
 
-from collections.abc import Callable, Hashable, Iterator, Mapping
+import ast
+from collections.abc import Callable, Container, Hashable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import partial
@@ -27,7 +28,8 @@ from statesearch.compiler.ir.operands import (
 )
 from statesearch.compiler.lowering.set_order import SetOrder
 from statesearch.compiler.machine import Field, Workspace
-from statesearch.compiler.refusals import Diverges, Unsupported
+from statesearch.compiler.refusals import Diverges, Unsafe, Unsupported
+from statesearch.compiler.types.classes import NUMPY
 from statesearch.compiler.types.facts import Facts
 from statesearch.compiler.types.kinds import BOOL, View
 from statesearch.compiler.types.values import Value, integer, known
@@ -55,6 +57,31 @@ class Site(NamedTuple):
         return f"{self.raises.__name__ if self.raises else 'beyond compiled code'}: {self.reason}"
 
 
+class Handler(NamedTuple):
+    """An `except`. With no block, these exceptions are left to Python."""
+
+    classes: tuple[type, ...]
+    block: Block | None
+
+
+class Surroundings(NamedTuple):
+    """What the code that is being written is inside of, each innermost first."""
+
+    handlers: tuple[Handler, ...] = ()
+    nodes: tuple[ast.AST, ...] = ()
+    """The user's expressions and statements, any of which Python could run in its place."""
+    own_calls: tuple[ast.AST, ...] = ()
+    """The calls by which `define` and `adapt` run a rule, which may be a library's function."""
+
+
+class Shared(NamedTuple):
+    """A global, or an attribute of a constant."""
+
+    name: str
+    constant: Callable[[], Value]
+    thing: Callable[[], Any]
+
+
 @dataclass
 class Unit:
     """What the functions of one translation share."""
@@ -76,6 +103,17 @@ class Unit:
     memos: dict[Hashable, int] = field(default_factory=dict)
     """The number of each cached function's table."""
     lambdas: dict[Hashable, object] = field(default_factory=dict)
+    results: dict[Hashable, Any] = field(default_factory=dict)
+    """What each call into Python has been seen to give."""
+    python_calls: list[Any] = field(default_factory=list)
+    left_to_python: dict[ast.AST, Site] = field(default_factory=dict)
+    """With the reason for each."""
+    fallbacks: dict[Site, Surroundings | None] = field(default_factory=dict)
+    """For each refusal, the code around it. None if it is `Unsafe`."""
+    origins: dict[Hashable, Shared] = field(default_factory=dict)
+    """Those that were read as constants."""
+    own_methods: Container[str] = ()
+    """The names of the methods that the user has written."""
     work: int = 0
 
     @property
@@ -87,7 +125,7 @@ class Unit:
         self.work += 1
         self.on_work()
         if self.work > MAX_WORK:
-            raise Unsupported("the rules are too large once their helpers are inlined")
+            raise Unsafe("the rules are too large once their helpers are inlined")
 
 
 Invoke = Callable[[Any, Value, list[Value], dict[str, Value]], Value]
@@ -112,6 +150,9 @@ class Context:
         """Is this expression a move's action, which compiled code does not read?"""
         self.changed: list[object] = []
         """What the code so far changes: variables, the `Items` of containers, and None for a record."""
+        self.around = Surroundings()
+        self.constructors = 0
+        """How many objects are being initialized."""
         self._scratch = "scratch"
         self.open_loops: frozenset[Block] = frozenset()
         self.innermost_loop: Block | None = None
@@ -124,6 +165,20 @@ class Context:
         """Inline a Python function."""
         return self.invoke(known(function), list(arguments), keywords)
 
+    def shared(self, key: Hashable, origin: Shared) -> Value:
+        """Its value, whether it is a constant or the rules write to it."""
+        raise NotImplementedError
+
+    def claim_owner(self, target: Value) -> None:
+        """The rules write to a table."""
+        raise NotImplementedError
+
+    def note_refusal(self, error: Exception, site: Site) -> None:
+        self.facts.has_refused = True
+        self.unit.refusals[site] = None
+        is_soft = isinstance(error, Unsupported) and not isinstance(error, Unsafe)
+        self.unit.fallbacks[site] = vars(error).get("around", self.around) if is_soft else None
+
     @property
     def unchecked(self) -> bool:
         return not self.code.in_rules
@@ -135,6 +190,14 @@ class Context:
 
     def _workspace_field(self, name: str) -> Operand:
         return self.code.at(SELF, getattr(Workspace, name).offset)
+
+    def counted(self, name: str, step: int = 0) -> Operand:
+        """One of the workspace's counters, after a step."""
+        address, zone = self._workspace_field(name), f"Workspace.{name}"
+        count = self.code.load(I64, address, zone)
+        if step:
+            self.code.store(count := self.code.plus(count, step), address, zone)
+        return count
 
     def workspace(self, name: str) -> Operand:
         return self.code.load(PTR, self._workspace_field(name), f"Workspace.{name}")
@@ -149,10 +212,21 @@ class Context:
         sites, site = self.unit.sites, Site(self.place, reason, fix, raises)
         return machine.FIRST_SITE - sites.setdefault(site, len(sites)), site
 
+    def _way_out(self, reason: str, fix: Hashable, raises: Raises) -> Block:
+        """The handler of the exception, or else an exit. NumPy divides by zero without one."""
+        is_sure = raises not in (None, NameError) and not (
+            raises is ZeroDivisionError and NUMPY in self.parameters.quirks
+        )
+        handlers = self.around.handlers if is_sure else ()
+        handler = next(
+            (handler for handler in handlers if issubclass(raises or object, handler.classes)), None
+        )
+        return (handler and handler.block) or self._exit(*self._fault(reason, fix, raises))
+
     def check(self, ok: Operand, reason: str, fix: Hashable = None, raises: Raises = None) -> None:
         """Fault unless `ok`. The reason is shown only if Python turns out not to fail there too."""
         if ok is not TRUE and not self.unchecked:
-            self.code.go_on_if(ok, self._exit(*self._fault(reason, fix, raises)), likely=True)
+            self.code.go_on_if(ok, self._way_out(reason, fix, raises), likely=True)
 
     def check_fits(self, ok: Operand, operand: Operand, fix: Hashable) -> None:
         """Like `check`, and hand the offending int to the caller."""
@@ -162,7 +236,7 @@ class Context:
         self.code.go_on_if(ok, failure, likely=True)
 
     def fail(self, reason: str, fix: Hashable = None, raises: Raises = None) -> NoReturn:
-        self.code.jump(self._exit(*self._fault(reason, fix, raises)))
+        self.code.jump(self._way_out(reason, fix, raises))
         raise Diverges
 
     def holds(self, verdict: Value) -> Operand:
@@ -202,6 +276,17 @@ class Context:
             yield
         finally:
             self._scratch = "scratch"
+
+    @contextmanager
+    def within(self, around: Surroundings) -> Iterator[None]:
+        outer, self.around = self.around, around
+        try:
+            yield
+        finally:
+            self.around = outer
+
+    def require_uncancelled(self, holds: Operand) -> None:
+        self.code.go_on_if(holds, self._exit(machine.CANCELLED, "cancelled"), likely=True)
 
     @contextmanager
     def repeating(self, head: Block) -> Iterator[None]:
@@ -255,9 +340,7 @@ class Context:
 
     def poll(self) -> None:
         cancelled = self.code.load(I64, self._workspace_field("cancelled"), VOLATILE)
-        self.code.go_on_if(
-            self.code.compare("eq", cancelled, 0), self._exit(machine.CANCELLED, "cancelled"), likely=True
-        )
+        self.require_uncancelled(self.code.compare("eq", cancelled, 0))
 
 
 class Origin:

@@ -7,12 +7,12 @@ from statesearch.compiler.data.storage import Array, Storage, Struct, Varying
 from statesearch.compiler.ir.functions import Block
 from statesearch.compiler.ir.operands import DOUBLE, I64, ONE, Operand, Symbol, constant
 from statesearch.compiler.lowering import scratch, string_bytes
-from statesearch.compiler.lowering.context import Context
+from statesearch.compiler.lowering.context import Context, Raises
 from statesearch.compiler.lowering.loads import load, loaded_type, opened, view_item
 from statesearch.compiler.lowering.unifying import merged, unite
 from statesearch.compiler.prelude import py_dicts, py_sets
-from statesearch.compiler.refusals import Diverges, Unsupported
-from statesearch.compiler.types.facts import BOXED, DISGUISED_INTS, LASTING, LITERALS_CHANGE, OWNERS
+from statesearch.compiler.refusals import Diverges, Unsafe, Unsupported
+from statesearch.compiler.types.facts import BOXED, DISGUISED_INTS, LASTING, LITERALS_CHANGE, OWNERS, UNSAFE
 from statesearch.compiler.types.kinds import (
     CHAR,
     EXACT_FLOATS,
@@ -26,6 +26,7 @@ from statesearch.compiler.types.kinds import (
     Boxed,
     Either,
     Group,
+    Handle,
     Items,
     Known,
     Maybe,
@@ -87,7 +88,7 @@ def to_double(cx: Context, value: Value, exactly: bool) -> Operand:
 def coerce(cx: Context, value: Value, target: Type) -> Value:
     """A value as a type that `unify` or `unite` gave for it."""
     source = value.type
-    if source == target or isinstance(target, Opaque):
+    if source == target or isinstance(target, Opaque) or {type(source), type(target)} == {Handle}:
         return Value(target, value.parts[: len(target.words)])
     if isinstance(source, Maybe | Either):
         return for_option(cx, value, lambda option: coerce(cx, option, target), tolerant=False)
@@ -185,7 +186,7 @@ def by_case(cx: Context, tag: Operand, cases: Sequence[Callable[[], Value]], tol
             refusals.append(refusal)
             cx.facts.has_refused = True
             roll_back()
-            cx.fail(str(refusal))
+            cx.fail(str(refusal), UNSAFE if isinstance(refusal, Unsafe) else None)
         finally:
             cx.site, cx.is_tolerant = site, was_tolerant
 
@@ -313,13 +314,15 @@ def boxed_record(cx: Context, values: list[Value], frozen: bool = False) -> Valu
     return record
 
 
-def present(cx: Context, value: Value) -> Value:
+def present(cx: Context, value: Value, raises: Raises = None) -> Value:
     """A value that is about to be used, and so must not be None."""
     if isinstance(value.type, Maybe):
-        cx.check(cx.code.compare("ne", value.word, 0), f"{value.type.absent} is used as a value")
+        cx.check(
+            cx.code.compare("ne", value.word, 0), f"{value.type.absent} is used as a value", raises=raises
+        )
         return Value(value.type.inner, value.parts[1:])
     if is_absence(value.thing):
-        cx.fail(f"{value.thing} is used as a value")
+        cx.fail(f"{value.thing} is used as a value", raises=raises)
     return value
 
 

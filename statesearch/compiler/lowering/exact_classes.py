@@ -5,6 +5,7 @@ from functools import partial
 from statesearch.compiler.lowering.context import Context
 from statesearch.compiler.lowering.loads import opened
 from statesearch.compiler.lowering.unifying import Collection, item_types, options_of
+from statesearch.compiler.types.classes import NAMED_AS_PLAIN
 from statesearch.compiler.types.facts import DISGUISED_INTS
 from statesearch.compiler.types.kinds import (
     BOOL,
@@ -58,6 +59,7 @@ def keeps_class(cx: Context, held: Type, new: Type) -> bool:
         return isinstance(held, Known)  # which is equal only to itself
     if family is tuple and held.cls not in (tuple, new.cls):
         return False
+    cx.parameters.quirks |= {NAMED_AS_PLAIN} if family is tuple and held.cls is not new.cls else set()
     if isinstance(held, Group) and isinstance(new, Group):
         return len(held.items) != len(new.items) or all(map(partial(keeps_class, cx), held.items, new.items))
     return all(keeps_class(cx, a, b) for a in item_types(cx, held) for b in item_types(cx, new))

@@ -11,6 +11,7 @@ from statesearch.compiler.lowering.context import Context
 from statesearch.compiler.lowering.conversion import to_double
 from statesearch.compiler.machine import Field, Pointer, Workspace
 from statesearch.compiler.refusals import Unsupported
+from statesearch.compiler.types.facts import CALLS_PYTHON
 from statesearch.compiler.types.kinds import BOOL, FLOAT, INT, Address
 from statesearch.compiler.types.values import NONE, Lowering, Value, group, integer
 
@@ -116,6 +117,8 @@ def _cast(kind: Any, cx: Context, value: Value) -> Value:
 
 
 def _start_records(cx: Context, address: Value) -> Value:
+    if cx.facts.holds(CALLS_PYTHON):
+        cx.counted("calls", 1)
     cx.code.store(address.word, cx.top("records"))
     cx.code.store(cx.workspace("scratch"), cx.top("scratch"))
     return NONE

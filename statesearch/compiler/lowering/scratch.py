@@ -1,18 +1,21 @@
 """Lists that the rules build. They live in a region that is emptied before each call, so nothing is freed.
 
-A header has the address of the items, their number, the room for them and who owns the list. That of a deque,
-set or dict counts its changes, and the last two go on with the words of `tables`.
+A header has the address of the items, their number, the room for them, who owns the list, and the mark and
+the twin that its last copying left. That of a deque, set or dict counts its changes, and the last two go on
+with the words of `tables`.
 """
 
 from collections import deque
+from collections.abc import Hashable
 
+from statesearch.compiler.ir.builder import ANYWHERE
 from statesearch.compiler.ir.operands import I64, PTR, ZERO, Number, Operand, Word, constant
 from statesearch.compiler.lowering.context import Context
-from statesearch.compiler.types.facts import OWNERS
+from statesearch.compiler.types.facts import MARKS, OWNERS, UNSAFE
 from statesearch.compiler.types.kinds import MAPPINGS, SETS, Scratch, Type, bytes_of
 from statesearch.compiler.types.values import Value
 
-DATA, LENGTH, ROOM, OWNER, CHANGES, SLOTS, SHIFT, TAKEN, KEYED_HEADER = range(0, 72, 8)
+DATA, LENGTH, ROOM, OWNER, MARK, TWIN, CHANGES, SLOTS, SHIFT, TAKEN, KEYED_HEADER = range(0, 88, 8)
 FREE, RECORD, FROZEN = map(constant, range(3))
 MAX_LENGTH = 1 << 40
 
@@ -31,6 +34,8 @@ def new_list(cx: Context, kind: Scratch) -> Value:
     set_header_word(cx, value, DATA, value.word)
     for offset in (LENGTH, ROOM, OWNER, CHANGES)[: 4 if kind.cls is deque or keyed else 3]:
         set_header_word(cx, value, offset, 0)
+    if cx.facts.holds(MARKS):
+        set_header_word(cx, value, MARK, 0)
     if keyed:
         new_slots(cx, value)
     return value
@@ -45,7 +50,7 @@ def new_slots(cx: Context, table: Value, bits: Number = 5) -> None:
 
 
 def _word_at(offset: int) -> Word:
-    return PTR if offset in (DATA, SLOTS) else I64
+    return PTR if offset in (DATA, TWIN, SLOTS) else I64
 
 
 def header_word(cx: Context, value: Value, offset: int) -> Operand:
@@ -63,7 +68,22 @@ def item_type(cx: Context, value: Value) -> Type | None:
 
 def stride(cx: Context, value: Value) -> int:
     item = item_type(cx, value)
-    return bytes_of(*item.words) if item else 0
+    return bytes_of(*item.words) + 8 * bool(_scratch_space(value)) if item else 0
+
+
+def _scratch_space(value: Value) -> Hashable:
+    """If there is one, each item ends with a word that says whether it has been written."""
+    assert isinstance(value.type, Scratch)
+    return value.type.items.root.scratch_space
+
+
+def _written_flag(cx: Context, value: Value, index: Operand) -> Operand:
+    size = stride(cx, value)
+    return cx.code.at(cx.code.at(header_word(cx, value, DATA), index, size), size - 8)
+
+
+def set_written(cx: Context, value: Value, index: Operand, is_written: bool) -> None:
+    cx.code.store(int(is_written), _written_flag(cx, value, index), "item")
 
 
 def _places(cx: Context, kind: Type, address: Operand) -> list[tuple[Word, Operand]]:
@@ -83,6 +103,11 @@ def list_item(cx: Context, value: Value, index: Operand) -> Value:
     item = item_type(cx, value)
     if item is None:
         cx.fail("the list is empty", raises=IndexError)
+    if space := _scratch_space(value):
+        is_written = cx.code.compare("ne", cx.code.load(I64, _written_flag(cx, value, index), "item"), 0)
+        cx.check(
+            is_written, "an item of a global is read before this move has written it", ("is restored", space)
+        )
     return read_words(cx, item, cx.code.at(header_word(cx, value, DATA), index, stride(cx, value)))
 
 
@@ -91,6 +116,8 @@ def put_item(cx: Context, value: Value, index: Operand, item: Value) -> None:
     assert isinstance(value.type, Scratch)
     cx.set_order.note_write(value.type.items, cx.open_loops)
     write_words(cx, item, cx.code.at(header_word(cx, value, DATA), index, stride(cx, value)))
+    if _scratch_space(value) and item_type(cx, value):
+        set_written(cx, value, index, True)
 
 
 def reserve(cx: Context, value: Value, count: Operand) -> None:
@@ -134,4 +161,25 @@ def count_change(cx: Context, value: Value) -> None:
 def check_writable(cx: Context, value: Value) -> None:
     if cx.facts.holds(OWNERS):
         unfrozen = cx.code.compare("ne", header_word(cx, value, OWNER), FROZEN)
-        cx.check(unfrozen, "the rules change a table or a frozen state")
+        cx.check(unfrozen, "the rules change a table or a frozen state", UNSAFE)
+
+
+def copied_bytes(cx: Context, source: Operand, size: Number, zone: str = ANYWHERE) -> Operand:
+    target = cx.allocate("scratch", cx.code.op("add", size, 8))  # strings are read a word at a time
+    cx.code.copy(target, source, size, zone)
+    return target
+
+
+def duplicate(cx: Context, value: Value) -> Value:
+    """A new container with the same items, by a copy of its bytes."""
+    kind = value.type
+    assert isinstance(kind, Scratch)
+    code, copy = cx.code, Value(kind, (copied_bytes(cx, value.word, header_size(kind.cls)),))
+    length = header_word(cx, value, LENGTH)
+    size = code.op("mul", length, stride(cx, value))
+    set_header_word(cx, copy, DATA, copied_bytes(cx, header_word(cx, value, DATA), size, "item"))
+    set_header_word(cx, copy, ROOM, length)
+    if is_keyed(kind.cls):
+        size = code.op("shl", 4, code.op("sub", 64, header_word(cx, value, SHIFT)))
+        set_header_word(cx, copy, SLOTS, copied_bytes(cx, header_word(cx, value, SLOTS), size))
+    return copy

@@ -23,6 +23,7 @@ from statesearch.compiler.types.kinds import (
     Boxed,
     Either,
     Group,
+    Handle,
     Known,
     Maybe,
     Member,
@@ -32,6 +33,7 @@ from statesearch.compiler.types.kinds import (
     Text,
     Type,
     View,
+    handle_type,
     is_absence,
     is_complex,
     is_transient,
@@ -55,6 +57,8 @@ def unify(cx: Context, a: Type, b: Type, site: Hashable) -> Type | None:
         return a
     if (x := _number_type(a)) and (y := _number_type(b)):
         return max(x, y, INT, key=INTS.index) if x in INTS and y in INTS else MIXED
+    if isinstance(a, Handle) and isinstance(b, Handle) and a.cls is b.cls:
+        return handle_type(a.cls, is_lasting=False)
     if NARROW in (a, b) and {a, b} <= {NARROW, INT}:
         return NARROW
     if (is_complex(a) and _number_type(b)) or (is_complex(b) and _number_type(a)):
@@ -210,5 +214,7 @@ def _unify_lists(cx: Context, a: Type, b: Type, site: Hashable, combine: Combine
         cx.facts.set_item_type(items, item)
     first, last = shared[0].root, shared[-1].root
     if first is not last:
+        cx.facts.stale |= first.scratch_space != last.scratch_space
+        first.scratch_space = first.scratch_space or last.scratch_space
         first.read_in_pass, last.merged = max(first.read_in_pass, last.read_in_pass), first
     return Scratch(first, a.cls, built[0].factory if built else None)

@@ -15,8 +15,18 @@ from statesearch.compiler.operations import records, sequences, tables
 from statesearch.compiler.prelude import py_dicts, py_sets
 from statesearch.compiler.refusals import Unsupported
 from statesearch.compiler.types.classes import container_class
-from statesearch.compiler.types.facts import KEYS_MATTER
-from statesearch.compiler.types.kinds import ITEMS, KEYS, MAPPINGS, VALUES, Known, Scratch, View
+from statesearch.compiler.types.facts import KEYS_MATTER, UNSAFE
+from statesearch.compiler.types.kinds import (
+    ITEMS,
+    KEYS,
+    MAPPINGS,
+    VALUES,
+    Handle,
+    Instance,
+    Known,
+    Scratch,
+    View,
+)
 from statesearch.compiler.types.values import NONE, Lowering, Value, group, integer, known
 
 _MISSING = "a key is missing"
@@ -74,8 +84,15 @@ def spread(cx: Context, table: Value, source: Value) -> None:
     _filled(cx, table, source, {})
 
 
+def _require_known_class(source: Value) -> None:
+    """Python would look for `keys` on it, and not just loop over it."""
+    if isinstance(source.type, Instance | Handle) or sequences.is_foreign_constant(source):
+        raise Unsupported(f"a dict is filled from {source.type}")
+
+
 def _filled(cx: Context, table: Value, source: Value | None, named: dict[str, Value]) -> Value:
     if source:
+        _require_known_class(source)
         cx.call(py_dicts.fill, table, present(cx, source))
     for name, value in named.items():
         assign(cx, table, known(name), value)
@@ -123,6 +140,8 @@ def _missing(cx: Context, mapping: Value, key: Value) -> Value:
             return cx.reader.read(operator.call, factory.thing)
         records.freeze(cx, value := cx.invoke(factory, [], {}))
         return value
+    if cls is defaultdict and not isinstance(kind, Scratch):
+        cx.fail("the rules add a key to a constant defaultdict, and also ask which keys it has", UNSAFE)
     cx.fail(_MISSING, raises=KeyError)
 
 
@@ -189,6 +208,7 @@ def relation(cx: Context, symbol: str, a: Value, b: Value) -> Operand:
 
 def _count(sign: int, cx: Context, counter: Value, source: Value = NONE, /, **named: Value) -> Value:
     if source.thing is not None:
+        _require_known_class(source)
         cx.call(py_dicts.count, counter, source, integer(sign))
     if named:
         cx.call(py_dicts.count, counter, make_dict(cx, **named), integer(sign))

@@ -33,7 +33,7 @@ from statesearch.compiler.types.classes import (
     own_method,
     owner_of,
 )
-from statesearch.compiler.types.facts import DISGUISED_INTS
+from statesearch.compiler.types.facts import DISGUISED_INTS, READS_ALL_TEXT
 from statesearch.compiler.types.kinds import (
     BINARY,
     BOOL,
@@ -50,6 +50,8 @@ from statesearch.compiler.types.kinds import (
     Boxed,
     Either,
     Group,
+    Handle,
+    Instance,
     Known,
     Maybe,
     Member,
@@ -59,6 +61,7 @@ from statesearch.compiler.types.kinds import (
     Type,
     View,
     is_complex,
+    is_foreign,
 )
 from statesearch.compiler.types.values import Value, integer, known
 from statesearch.core.record import Record
@@ -117,6 +120,10 @@ def _stand_ins(cx: Context, kind: Type | None) -> list[Any]:
             if kind.cls in (str, bytes, *SETS, *MAPPINGS):
                 return [kind.cls()]
             return [(), tuple(items)] if kind.cls is tuple else [[]]
+        case Instance() | Handle():
+            _require_plain_printing(kind.cls)
+            if is_foreign(kind):
+                raise Unsupported(f"text is made of {kind}")
         case Packed() | Boxed():
             _require_plain_printing(cx.layout.cls)
     return _STAND_INS.get(kind, [object()]) if kind else []
@@ -168,6 +175,8 @@ def _succeeds(operation: Callable[..., object], names: tuple[str, ...], *operand
 
 def built_by(cx: Context, operation: Callable[..., object], /, *values: Value, **keywords: Value) -> Value:
     """The text that an operation gives. It is a fault if Python might fail on these values."""
+    if cx.facts.holds(READS_ALL_TEXT) and not cx.in_action:
+        raise Unsupported("text in this format is not compiled")
     operands = [*values, *keywords.values()]
     reads_an_object = any(isinstance(v.type, Known) and not isinstance(v.thing, str | None) for v in operands)
     succeeds = partial(cx.reader.ask, _succeeds) if reads_an_object else _succeeds
@@ -250,7 +259,13 @@ def shown(cx: Context, convert: Callable[[object], str], value: Value) -> Value:
     if _is_readable(cx, value) and (spelt := _spelt(cx, convert, value)):
         return spelt
     is_record = isinstance(value.type, Packed | Boxed)
-    cls = cx.layout.cls if is_record else value.type.cls if isinstance(value.type, Group) else object
+    cls = (
+        cx.layout.cls
+        if is_record
+        else value.type.cls
+        if isinstance(value.type, Group | Instance | Handle)
+        else object
+    )
     names = ("__format__", "__str__", "__repr__")[(format, str, repr).index(convert) :]
     name = next((name for name in names if overrides(cls, name)), names[-1])
     method = own_method(cls, name)

@@ -9,6 +9,7 @@ from statesearch.compiler.operations.integers import checked
 from statesearch.compiler.operations.numbers import as_int
 from statesearch.compiler.operations.sequences import (
     Indexed,
+    as_iterable,
     class_of,
     each,
     indexed,
@@ -40,7 +41,7 @@ def make_range(cx: Context, *bounds: Value) -> Value:
 
 
 def numbered(cx: Context, items: Value, /, start: Value = integer(0)) -> Value:  # noqa: B008
-    code, first = cx.code, as_int(cx, start)
+    code, first, items = cx.code, as_int(cx, start), as_iterable(cx, items)
     if not is_generator(items):
         source = indexed(cx, items)
         return indexed_iterator(
@@ -63,7 +64,7 @@ def numbered(cx: Context, items: Value, /, start: Value = integer(0)) -> Value: 
 
 
 def zipped(cx: Context, *sequences: Value, strict: Value = integer(0)) -> Value:  # noqa: B008
-    code = cx.code
+    code, sequences = cx.code, tuple(as_iterable(cx, sequence) for sequence in sequences)
     generators = list(map(is_generator, sequences))
     if strict.literal is None or not sequences or sum(generators) > 1:
         raise Unsupported("this form of `zip` is not compiled; make lists of its generators")
@@ -85,7 +86,6 @@ def zipped(cx: Context, *sequences: Value, strict: Value = integer(0)) -> Value:
                 cx.check(
                     code.compare("eq", shortest, source.length()),
                     "a strict `zip` has unequal lengths",
-                    raises=ValueError,
                 )
             shortest = code.function_of("smin", shortest, source.length())
         return shortest

@@ -7,7 +7,7 @@ from functools import partial, reduce
 from statesearch.compiler.data import table_hashes
 from statesearch.compiler.ir.functions import Block
 from statesearch.compiler.ir.operands import DOUBLE, I64, ZERO, Operand, constant
-from statesearch.compiler.lowering import fields, string_bytes
+from statesearch.compiler.lowering import fields, objects, string_bytes
 from statesearch.compiler.lowering.choices import comparable
 from statesearch.compiler.lowering.context import Context
 from statesearch.compiler.lowering.conversion import do_for_option, for_option
@@ -15,14 +15,23 @@ from statesearch.compiler.lowering.unifying import item_types
 from statesearch.compiler.operations import sequences
 from statesearch.compiler.operations.numbers import is_finite, is_within
 from statesearch.compiler.refusals import Unsupported
-from statesearch.compiler.types.classes import compared_fields, is_generated, owner_of
+from statesearch.compiler.types.classes import (
+    FixedDict,
+    compared_fields,
+    has_identity,
+    is_generated,
+    owner_of,
+)
 from statesearch.compiler.types.kinds import (
     BINARY,
+    MAPPINGS,
     SETS,
     WIDE,
     Bits,
     Either,
     Group,
+    Handle,
+    Instance,
     Known,
     Maybe,
     Member,
@@ -35,6 +44,7 @@ from statesearch.compiler.types.kinds import (
     is_complex,
 )
 from statesearch.compiler.types.values import Value, integer
+from statesearch.core.equality import names_compared
 from statesearch.core.record import Record
 
 
@@ -54,6 +64,10 @@ def is_hashable(cx: Context, kind: Type) -> bool:
             return _hashes_by_value(type(kind.thing)) and isinstance(hash(kind.thing), int)
         case Member():
             return _hashes_by_value(kind.cls)
+        case Instance():
+            return kind.cls.__hash__ is not None and not issubclass(kind.cls, FixedDict | Record)
+        case Handle():
+            return not kind.is_foreign
         case Group() if not _hashes_by_value(kind.cls):
             return False
         case View(field=str(), writable=False):
@@ -72,9 +86,11 @@ def require_hashable(cx: Context, value: Value) -> None:
     if is_hashable(cx, value.type):
         return
     if isinstance(value.type, Either | Maybe):
-        do_for_option(cx, value, partial(require_hashable, cx), tolerant=False)
+        do_for_option(cx, value, partial(require_hashable, cx))
     else:
-        cx.fail(f"{value.type} is used as a key, and has no hash or one of its own; use a tuple of its parts")
+        raise Unsupported(
+            f"{value.type} is used as a key, and has no hash or one of its own; use a tuple of its parts"
+        )
 
 
 def _scrambled(cx: Context, hashed: Operand) -> Operand:
@@ -136,6 +152,13 @@ def _of_items(cx: Context, value: Value, is_set: bool) -> Operand:
     return hashed.get()
 
 
+def _can_be_hashed(cx: Context, kind: Type) -> bool:
+    """A list can, for the sake of the object that holds it."""
+    if isinstance(kind, View | Scratch):
+        return kind.cls not in MAPPINGS and all(_can_be_hashed(cx, item) for item in item_types(cx, kind))
+    return not isinstance(kind, Instance) and is_hashable(cx, kind)
+
+
 def hash_of(cx: Context, value: Value, inside: bool = False) -> Operand:
     value = comparable(cx, value)
     kind = value.type
@@ -159,7 +182,13 @@ def hash_of(cx: Context, value: Value, inside: bool = False) -> Operand:
     if isinstance(kind, View | Scratch | Bits) and kind.cls is not range:
         hashed = _of_items(cx, value, kind.cls in SETS)
         return _scrambled(cx, hashed) if inside and kind.cls not in SETS else hashed
-    if fields.is_record(cx, value):
+    if isinstance(kind, Instance) and has_identity(kind.cls):
+        return _scrambled(cx, cx.code.converted("ptrtoint", value.word, I64))
+    if isinstance(kind, Instance):  # equal objects agree in what they compare
+        held = tuple(objects.places(cx, kind.cls))
+        names = compared_fields(kind.cls) or sorted(names_compared(kind.cls, held) or ())
+        parts = [part for name in names if _can_be_hashed(cx, (part := objects.get(cx, value, name)).type)]
+    elif fields.is_record(cx, value):
         parts = fields.all_fields(cx, value)
     elif isinstance(kind, Group) and issubclass(kind.cls, tuple | list):
         parts = value.members()

@@ -17,11 +17,11 @@ from statesearch.compiler.operations.operators import (
     special_method,
     truth,
 )
-from statesearch.compiler.operations.sequences import class_of
+from statesearch.compiler.operations.sequences import class_of, is_foreign_constant
 from statesearch.compiler.prelude import py_builtins, py_dicts
 from statesearch.compiler.refusals import Unsupported
-from statesearch.compiler.types.classes import container_class
-from statesearch.compiler.types.kinds import BOOL, INT, ITEMS, KEYS, Group, Member, Range
+from statesearch.compiler.types.classes import container_class, own_method
+from statesearch.compiler.types.kinds import BOOL, INT, ITEMS, KEYS, Group, Member, Range, is_foreign
 from statesearch.compiler.types.values import Value
 
 
@@ -31,8 +31,12 @@ def contains(cx: Context, container: Value, item: Value) -> Operand:
         return holds_by_option(cx, lambda option: contains(cx, option, item), container)
     if flags.is_flag(container):
         return flags.contains(cx, container, present(cx, item))
-    if method := special_method(cx, container, "__contains__"):
+    if method := special_method(cx, container, "__contains__") or own_method(
+        type(container.thing), "__contains__"
+    ):
         return truth(cx, cx.call(method, container, item))
+    if is_foreign(container.type) or is_foreign(item.type) or is_foreign_constant(container):
+        raise Unsupported(f"`in` looks for {item.type} in {container.type}")
     if container_class(type(container.thing)) and type(item.thing) is str:
         return known_truth(cx.reader.ask(operator.contains, container.thing, item.thing))
     cls = class_of(container := underlying(cx, container))

@@ -24,6 +24,7 @@ from statesearch.compiler.lowering.conversion import Join, present
 from statesearch.compiler.operations import (
     complexes,
     dicts,
+    fixed_dicts,
     flags,
     formatting,
     keys,
@@ -40,9 +41,18 @@ from statesearch.compiler.operations.numbers import (
     refuse_numpy_bools,
 )
 from statesearch.compiler.operations.sequences import class_of, indexed
-from statesearch.compiler.prelude import py_builtins
-from statesearch.compiler.refusals import Unsupported
-from statesearch.compiler.types.classes import compared_fields, is_generated, overrides, own_method, owner_of
+from statesearch.compiler.prelude import py_builtins, py_foreign
+from statesearch.compiler.refusals import Unsafe, Unsupported
+from statesearch.compiler.types.classes import (
+    FixedDict,
+    compared_fields,
+    has_identity,
+    is_generated,
+    is_ordinary,
+    overrides,
+    own_method,
+    owner_of,
+)
 from statesearch.compiler.types.kinds import (
     BOOL,
     CHAR,
@@ -50,6 +60,8 @@ from statesearch.compiler.types.kinds import (
     NUMBERS,
     Address,
     Group,
+    Handle,
+    Instance,
     Known,
     Lambda,
     Maybe,
@@ -58,8 +70,11 @@ from statesearch.compiler.types.kinds import (
     Transient,
     is_absence,
     is_complex,
+    is_foreign,
 )
 from statesearch.compiler.types.values import Value, group, integer, known
+from statesearch.core.record import Record
+from statesearch.core.values import Sentinel
 
 SYMBOLS: dict[type, str] = {
     ast.Add: "+",
@@ -87,7 +102,16 @@ SYMBOLS: dict[type, str] = {
 }
 Condition = Callable[[], Operand]
 _ORDERINGS = {"<": ("lt", "gt"), ">": ("gt", "lt"), "<=": ("le", "ge"), ">=": ("ge", "le")}
-_METHODS = {"+": "add", "-": "sub", "*": "mul", "/": "truediv", "//": "floordiv", "%": "mod"}
+METHODS = {"+": "add", "-": "sub", "*": "mul", "/": "truediv", "//": "floordiv", "%": "mod", "**": "pow"} | {
+    "&": "and",
+    "|": "or",
+    "^": "xor",
+    "<<": "lshift",
+    ">>": "rshift",
+    "@": "matmul",
+}
+NOT_IMPLEMENTED = known(Sentinel("NotImplemented", "builtins"))
+"""A value's `thing` is the real one when it is not known."""
 _SEQUENCES = (list, tuple, bytes, bytearray)
 
 
@@ -142,6 +166,12 @@ def truth(cx: Context, value: Value) -> Operand:
         return cx.code.negate(complexes.are_equal(cx, value, integer(0)))
     if class_of(value) not in (None, ndarray):
         return truth(cx, integer(sequences.length(cx, value)))
+    if is_foreign(kind):
+        return truth(cx, cx.call(py_foreign.looked_up, known(bool), value))
+    if method := special_method(cx, value, "__bool__"):
+        return truth(cx, cx.call(method, value))
+    if not overrides(_user_class(cx, value) or object, "__bool__") and special_method(cx, value, "__len__"):
+        return truth(cx, cx.call(len, value))
     if (cls := _user_class(cx, value)) and not any(hasattr(cls, name) for name in ("__bool__", "__len__")):
         return TRUE
     raise Unsupported(f"{kind} is used as a condition")
@@ -151,7 +181,8 @@ def _user_class(cx: Context, value: Value) -> type | None:
     if fields.is_record(cx, value):
         return cx.layout.cls
     is_enum = isinstance(value.type, Member) and not value.type.by_value
-    return value.type.cls if is_enum or isinstance(value.type, Group | Address) else None  # type: ignore[attr-defined]
+    is_object = isinstance(value.type, Group | Address | Instance | Handle) and not is_foreign(value.type)
+    return value.type.cls if is_enum or is_object else None  # type: ignore[attr-defined]
 
 
 def special_method(cx: Context, value: Value, name: str) -> Any:
@@ -160,7 +191,8 @@ def special_method(cx: Context, value: Value, name: str) -> Any:
 
 
 def unary(cx: Context, symbol: str, value: Value) -> Value:
-    value = present(cx, value)
+    if is_foreign((value := present(cx, value)).type):
+        raise Unsupported(f"the operator {symbol} is used on {value.type}")
     if has_options(value):
         return by_option(cx, partial(unary, cx, symbol), value)
     if symbol == "~" and flags.is_flag(value):
@@ -180,7 +212,11 @@ def binary(cx: Context, symbol: str, a: Value, b: Value) -> Value:
         return formatting.formatted(cx, operator.mod, a, b)
     if has_options(a, b):
         return by_option(cx, partial(binary, cx, symbol), a, b)
-    if method := _operator_method(cx, _METHODS.get(symbol), a, b):
+    if is_foreign(a.type) or is_foreign(b.type):
+        return cx.call(py_foreign.in_python, known(getattr(operator, f"__{METHODS[symbol]}__")), a, b)
+    if fixed_dicts.class_of(a) or fixed_dicts.class_of(b):
+        return binary(cx, symbol, fixed_dicts.as_dict(cx, a), fixed_dicts.as_dict(cx, b))
+    if method := _operator_method(cx, METHODS.get(symbol), a, b):
         return method()
     if flags.is_flag(a) and a.type == b.type and symbol in "&|^":
         return flags.combine(cx, symbol, a, b)
@@ -210,7 +246,7 @@ def binary(cx: Context, symbol: str, a: Value, b: Value) -> Value:
 def _operator_method(cx: Context, name: str | None, a: Value, b: Value) -> Callable[[], Value] | None:
     """The call of a user's method that an arithmetic operator stands for."""
     left, right = (_user_class(cx, value) or object for value in (a, b))
-    if not name or overrides(left, f"__i{name}__"):
+    if not name:
         return None
     reflected = own_method(right, f"__r{name}__") if left is not right else None
     if overrides(left, f"__{name}__"):
@@ -226,6 +262,64 @@ def overloads(names: str, *values: Value) -> bool:
     return any(overrides(cls, f"__{name}__") for cls in classes for name in names.split())
 
 
+def _are_one_object(cx: Context, a: Value, b: Value) -> Operand | None:
+    """`is`, if one of them is an instance or a handle, and that can be told."""
+    kinds = a.type, b.type
+    if not any(isinstance(kind, Instance | Handle) for kind in kinds):
+        return None
+    if any(map(is_foreign, kinds)):
+        is_real = all(isinstance(kind, Handle | Known) for kind in kinds) and not is_absence(b.thing)
+        return truth(cx, cx.call(py_foreign.looked_up, known(operator.is_), a, b)) if is_real else None
+    cls = fields.class_with_fields(cx, a)
+    if a.type == b.type:
+        cx.facts.learn(("is told apart", cls))
+        return cx.code.compare("eq", a.word, b.word)
+    # A state holds a constant by its contents, unless it is equal only to itself.
+    is_unlike = cls is not fields.class_with_fields(cx, b) and not issubclass(cls, FixedDict)
+    return FALSE if (is_unlike or has_identity(cls)) and type(b.type) is not Opaque else None
+
+
+def _objects_equal(cx: Context, a: Value, b: Value) -> Operand | None:
+    """`==`, if one of them is an object whose class does not compare its fields."""
+    classes = [fields.class_with_fields(cx, value) for value in (a, b)]
+    sides = [(a, b, classes[0]), (b, a, classes[1])]
+    if classes[0] is not classes[1] and issubclass(classes[1], classes[0]):
+        sides.reverse()
+    methods = [
+        (own_method(cls, "__eq__"), x, y)
+        for x, y, cls in sides
+        if is_ordinary(cls) and not issubclass(cls, Record)
+    ]
+
+    def ask(rest: list[tuple[Any, Value, Value]]) -> Operand:
+        if not rest:
+            return FALSE if classes[0] is not classes[1] else identical(cx, a, b)
+
+        def heed(verdict: Value) -> Operand:
+            if isinstance(verdict.type, Maybe):
+                return when_present(cx, verdict, heed)
+            return ask(rest[1:]) if verdict == NOT_IMPLEMENTED else truth(cx, verdict)
+
+        return holds_by_option(cx, heed, cx.call(*rest[0]))
+
+    if own := [side for side in methods if side[0] and not is_generated(side[0])]:
+        return ask(own)
+    if not any(isinstance(value.type, Instance | Handle) for value in (a, b)):
+        return None
+    if any(map(has_identity, classes)) and all(map(is_ordinary, classes)):
+        return identical(cx, a, b)
+    if classes[0] is not classes[1]:
+        return (
+            FALSE
+            if all(
+                is_ordinary(cls) or _family_of(cx, value) for value, cls in zip((a, b), classes, strict=True)
+            )
+            else None
+        )
+    names = compared_fields(classes[0]) or tuple(fields.by_name(cx, a))
+    return _compare_members(cx, "==", _named(cx, a, names), _named(cx, b, names)) if names else None
+
+
 def identical(cx: Context, a: Value, b: Value) -> Operand:
     if isinstance(a.type, Known) and not isinstance(b.type, Known):
         a, b = b, a
@@ -237,6 +331,8 @@ def identical(cx: Context, a: Value, b: Value) -> Operand:
         return holds_by_option(cx, partial(identical, cx), a, b)
     if isinstance(a.type, Member) and isinstance(b.type, Member):
         return cx.code.compare("eq", a.word, b.word) if a.type == b.type else FALSE
+    if (verdict := _are_one_object(cx, a, b)) is not None:
+        return verdict
     # Python makes a bound method, or a display of constants, afresh each time.
     made_afresh = isinstance(a.thing, str | set | dict | MethodType | Lambda) and type(a.thing) is type(
         b.thing
@@ -249,7 +345,7 @@ def identical(cx: Context, a: Value, b: Value) -> Operand:
     if a.type == b.type == BOOL:
         refuse_numpy_bools(cx)
         return compare_numbers(cx, "==", a, b)
-    raise Unsupported(f"`is` is used on {a.type} and {b.type}; use ==")
+    raise Unsafe(f"`is` is used on {a.type} and {b.type}; use ==")
 
 
 def _family_of(cx: Context, value: Value) -> object:
@@ -308,6 +404,10 @@ def compare(cx: Context, symbol: str, a: Value, b: Value) -> Operand:
         return compare(cx, symbol, b, a)
     if has_options(a, b):
         return holds_by_option(cx, partial(compare, cx, symbol), a, b)
+    if is_foreign(a.type) or is_foreign(b.type):
+        return truth(cx, cx.call(py_foreign.looked_up, known(RELATIONS[symbol]), a, b))
+    if a.type != b.type and (fixed_dicts.class_of(a) or fixed_dicts.class_of(b)):
+        return compare(cx, symbol, fixed_dicts.as_dict(cx, a), fixed_dicts.as_dict(cx, b))
     if symbol == "!=":
         for value in (a, b):
             if not dicts.class_of(value) and overrides(fields.class_with_fields(cx, value), "__ne__"):
@@ -315,6 +415,8 @@ def compare(cx: Context, symbol: str, a: Value, b: Value) -> Operand:
         return cx.code.negate(compare(cx, "==", a, b))
     if symbol == "==" and isinstance(a.type, Member) and a.type == b.type:
         return cx.code.compare("eq", a.word, b.word)
+    if symbol == "==" and (verdict := _objects_equal(cx, a, b)):
+        return verdict
     if symbol != "==" and (verdict := _ordered_by_class(cx, symbol, a, b)):
         return verdict
     return _compare_values(cx, symbol, comparable(cx, a), comparable(cx, b))

@@ -1,9 +1,11 @@
 """Records in compiled code, and every write: to a field, to a record's list, or to a scratch list."""
 
+from functools import partial
+
 from statesearch.compiler.data.layout import SMALL_RECORD
 from statesearch.compiler.data.storage import Array, Number, Optional, Storage, Struct, Variant, Varying
-from statesearch.compiler.ir.operands import FALSE, I64, PTR, Operand, Word, int_word, vector_word
-from statesearch.compiler.lowering import scratch
+from statesearch.compiler.ir.operands import FALSE, I8, I64, PTR, Operand, Word, int_word, vector_word
+from statesearch.compiler.lowering import objects, scratch
 from statesearch.compiler.lowering.context import Context
 from statesearch.compiler.lowering.conversion import (
     Join,
@@ -23,9 +25,30 @@ from statesearch.compiler.operations.numbers import as_int
 from statesearch.compiler.operations.sequences import class_of, indexed
 from statesearch.compiler.operations.storing import has_gaps, store
 from statesearch.compiler.operations.subscripts import INDEXABLE, valid_index
-from statesearch.compiler.refusals import Unsupported
-from statesearch.compiler.types.facts import BOXED, LASTING, LITERALS_CHANGE, OWNERS
-from statesearch.compiler.types.kinds import BOOL, Boxed, Either, Group, Maybe, Packed, Scratch, View
+from statesearch.compiler.prelude import py_builtins
+from statesearch.compiler.refusals import Unsafe, Unsupported
+from statesearch.compiler.types.facts import (
+    BOXED,
+    LASTING,
+    LITERALS_CHANGE,
+    OWNED_BY_RECORDS,
+    OWNERS,
+    Reshape,
+)
+from statesearch.compiler.types.kinds import (
+    BOOL,
+    Boxed,
+    Either,
+    Group,
+    Handle,
+    Instance,
+    Maybe,
+    Opaque,
+    Packed,
+    Scratch,
+    Type,
+    View,
+)
 from statesearch.compiler.types.values import Value, group, integer
 
 _IMMUTABLE = (tuple, str, bytes, frozenset)
@@ -60,6 +83,20 @@ def pack(cx: Context, values: list[Value]) -> Value:
         cx.code.store(0, cx.code.at(cx.code.at(record.word, cx.layout.padded.operand), -8), "record")
     for value, member, offset in zip(values, struct.members, struct.offsets, strict=False):
         store(cx, member, cx.code.at(record.word, offset.operand), value)
+    return record
+
+
+def from_bytes(cx: Context, data: Value) -> Value:
+    """A record that Python has packed. It gives no bytes for one that does not fit."""
+    items, record = indexed(cx, data), _allocate(cx)
+    fits = cx.code.compare("eq", items.length(), cx.layout.padded.operand)
+    cx.check(fits, "a state has a shape that was not foreseen", Reshape())
+    cx.repeat(
+        items.length(),
+        lambda at: cx.code.store(
+            cx.code.resized(items.item(at).word, I8), cx.code.at(record.word, at), "record"
+        ),
+    )
     return record
 
 
@@ -113,23 +150,32 @@ def hand_over(cx: Context, record: Value) -> Value:
     return join.finish()
 
 
-def freeze(cx: Context, value: Value) -> None:
+def freeze(cx: Context, value: Value, above: tuple[Type, ...] = ()) -> None:
     """Make every later change to a value, or to anything in it, a fault."""
     kind = value.type
     if PTR not in kind.words:
         return
     if isinstance(kind, Maybe | Either):
-        do_for_option(cx, value, lambda option: freeze(cx, option), tolerant=False)
+        do_for_option(cx, value, lambda option: freeze(cx, option, above), tolerant=False)
     elif isinstance(kind, Group):
         for member in value.members():
-            freeze(cx, member)
+            freeze(cx, member, above)
     elif isinstance(kind, Scratch):
         if kind.cls not in _IMMUTABLE:
             cx.facts.learn(OWNERS)
             scratch.set_header_word(cx, value, scratch.OWNER, scratch.FROZEN)
         if PTR in (scratch.item_type(cx, value) or BOOL).words:
             length = scratch.header_word(cx, value, scratch.LENGTH)
-            cx.repeat(length, lambda i: freeze(cx, scratch.list_item(cx, value, i)))
+            cx.repeat(length, lambda i: freeze(cx, scratch.list_item(cx, value, i), above))
+    elif isinstance(kind, Instance) and kind not in above:
+        cx.facts.learn(OWNERS)
+        scratch.set_header_word(cx, value, scratch.OWNER, scratch.FROZEN)
+
+        def freeze_attribute(name: str) -> None:
+            freeze(cx, objects.get(cx, value, name), (*above, kind))
+
+        for name in list(objects.places(cx, kind.cls)):
+            cx.code.when(objects.has(cx, value, name), partial(freeze_attribute, name))
     elif isinstance(kind, Boxed):
         cx.code.store(1, value.word, "flag")
         freeze(cx, group(all_fields(cx, value)))
@@ -192,8 +238,12 @@ def prepare_to_change(cx: Context, target: Value, rearranges: bool = False, resi
     if isinstance(kind, Scratch):
         return scratch.check_writable(cx, target)
     if not isinstance(kind, View) or kind.field is None:
+        if isinstance(kind, Instance | Opaque) or (isinstance(kind, Handle) and not kind.is_lasting):
+            raise Unsupported(f"{kind} is changed as a collection would be")
+        if cx.facts.holds(LITERALS_CHANGE):
+            cx.claim_owner(target)
         cx.facts.learn(LITERALS_CHANGE)  # if it is one, the next pass builds it
-        raise Unsupported(
+        raise Unsafe(
             f"the rules change {kind} that is not a state's or a local one, and tables are read-only; "
             "change a copy, or use `@cache` to remember results"
         )
@@ -216,12 +266,16 @@ def as_item(cx: Context, target: Value, item: Value) -> Value:
     assert isinstance(target.type, Scratch)
     items, held = target.type.items, target.type.items.root.type
     item = as_byte(cx, item) if target.type.cls is bytearray else item
-    if not (list_type(held) and cx.facts.holds(BOXED)):
+    if cx.facts.holds(OWNED_BY_RECORDS):
+        take = partial(cx.call, py_builtins.as_a_record_takes, item)
+    elif list_type(held) and cx.facts.holds(BOXED):
+        take = partial(owned_copy, cx, item, held, scratch.RECORD)
+    else:
         return fit_item(cx, items, item)
     join = Join(cx)
     cx.code.when(
         cx.code.compare("eq", scratch.header_word(cx, target, scratch.OWNER), scratch.RECORD),
-        lambda: join.add(fit_item(cx, items, owned_copy(cx, item, held, scratch.RECORD))),
+        lambda: join.add(fit_item(cx, items, take())),
         lambda: join.add(fit_item(cx, items, item)),
     )
     return join.finish()

@@ -4,8 +4,9 @@ from collections import deque
 from collections.abc import Callable, Hashable
 from dataclasses import field, replace
 from functools import cache, partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+from statesearch.compiler.data.numpy_tables import is_numpy
 from statesearch.compiler.ir.operands import DOUBLE, I64, ONE, PTR, ZERO, Operand, constant
 from statesearch.compiler.lowering import scratch
 from statesearch.compiler.lowering.choices import operand
@@ -15,9 +16,9 @@ from statesearch.compiler.lowering.loads import as_table, members_of, opened, vi
 from statesearch.compiler.lowering.unifying import unify
 from statesearch.compiler.operations import flags
 from statesearch.compiler.operations.integers import count_ones
-from statesearch.compiler.prelude import py_builtins
-from statesearch.compiler.refusals import Unsupported
-from statesearch.compiler.types.classes import overrides
+from statesearch.compiler.prelude import py_builtins, py_foreign
+from statesearch.compiler.refusals import Unsafe, Unsupported
+from statesearch.compiler.types.classes import FixedDict, container_class, overrides, own_method
 from statesearch.compiler.types.facts import UNORDERED
 from statesearch.compiler.types.kinds import (
     CHAR,
@@ -28,6 +29,8 @@ from statesearch.compiler.types.kinds import (
     Bits,
     Either,
     Group,
+    Handle,
+    Instance,
     Known,
     Range,
     Scratch,
@@ -35,8 +38,10 @@ from statesearch.compiler.types.kinds import (
     Type,
     View,
     immutable,
+    is_foreign,
 )
-from statesearch.compiler.types.values import Body, Value, carrying, group, integer
+from statesearch.compiler.types.values import Body, Value, carrying, group, integer, known
+from statesearch.core.places import is_users_class
 
 _USED_TWICE = "an iterator is used more than once, or in a later round of its loop; make a list of it first"
 
@@ -84,9 +89,40 @@ def is_generator(value: Value) -> bool:
     return isinstance(value.type, Iterator) and not value.type.indexed
 
 
+def is_foreign_constant(value: Value) -> bool:
+    """Is it a collection of a class that the compiler does not know, such as a graph?"""
+    cls = type(value.thing)
+    is_known = container_class(cls) or cls is deque or is_numpy(value.thing) or isinstance(value.thing, type)
+    return isinstance(value.type, Known) and not is_known and hasattr(cls, "__iter__")
+
+
+def as_iterable(cx: Context, value: Value) -> Value:
+    """For an object, what it gives to loop over. Any other value as it is."""
+    cls: Any
+    kind, cls = (
+        value.type,
+        type(value.thing) if isinstance(value.type, Known) else getattr(value.type, "cls", object),
+    )
+    if isinstance(kind, Known) and hasattr(cls, "__next__"):
+        raise Unsafe("the rules take items from an iterator that outlasts the move; make a list of it")
+    if isinstance(kind, Instance) and issubclass(cls, FixedDict):
+        return group(list(map(known, cls.names)))
+    if (
+        isinstance(kind, Instance | Group | Known | Handle)
+        and is_users_class(cls)
+        and (method := own_method(cls, "__iter__"))
+    ):
+        return cx.call(method, value)
+    if isinstance(kind, Handle) and hasattr(cls, "__next__"):
+        return cx.call(py_foreign.items_of, value)
+    if is_foreign(kind) or is_foreign_constant(value):
+        return cx.call(py_foreign.looked_up, known(list), value)
+    return value
+
+
 def require_iterable(cx: Context, value: Value) -> Value:
     """Python asks for an iterator at once, even if no item is ever taken from it."""
-    value = present(cx, value)
+    value = as_iterable(cx, present(cx, value))
     if not isinstance(value.type, Iterator) and class_of(value) not in SETS:
         indexed(cx, value)
     return value
@@ -182,6 +218,10 @@ def length(cx: Context, value: Value) -> Operand:
     value = present(cx, value)
     if isinstance(value.type, Either):
         return for_option(cx, value, lambda option: integer(length(cx, option))).word
+    if isinstance(value.type, Instance | Group) and not (
+        class_of(value) or issubclass(value.type.cls, FixedDict)
+    ):
+        raise Unsupported(f"{value.type} is used where a sequence is needed")
     if isinstance(value.type, Iterator):
         cx.fail("an iterator has no length", raises=TypeError)
     if isinstance(value.type, Bits) or flags.is_flag(value):
@@ -200,7 +240,6 @@ def _require_unchanged(cx: Context, value: Value, changes: Operand) -> None:
         cx.check(
             cx.code.compare("eq", now, changes),
             f"{value.type} changes while it is iterated",
-            raises=RuntimeError,
         )
 
 
@@ -239,7 +278,7 @@ def indexed(cx: Context, value: Value) -> Indexed:
     if flags.is_flag(value := present(cx, value)):
         named = cx.reader.table(list, value.type.cls)  # type: ignore[attr-defined]
         return indexed(cx, cx.call(py_builtins.flags_in, named, flags.named(cx, value)))
-    value = as_table(cx, operand(cx, value))
+    value = as_table(cx, as_iterable(cx, operand(cx, value)))
     value = opened(cx, value) if isinstance(value.type, Known) else value
     code, kind = cx.code, value.type
     if isinstance(kind, Iterator) and kind.indexed:
@@ -276,7 +315,7 @@ def _is_uniform(kind: Group) -> bool:
 
 def each(cx: Context, value: Value, body: Body, unrolled: bool = False) -> None:
     """Write the code of `body` for every item; if `unrolled`, once for each member of a tuple."""
-    value = present(cx, value)
+    value = as_iterable(cx, present(cx, value))
     if isinstance(value.type, Iterator):
         _consume(cx, value).feed(body)
     elif isinstance(value.type, Bits):
@@ -308,7 +347,7 @@ def push(cx: Context, target: Value, item: Value) -> None:
 
 def collect(cx: Context, items: Value, cls: type) -> Value:
     """`list(items)`, and the same for a tuple or a deque."""
-    items = present(cx, items)
+    items = as_iterable(cx, present(cx, items))
     result = new_list(cx, cls, str(items.type))
     assert isinstance(result.type, Scratch)
     if isinstance(items.type, View | Scratch | Range):
@@ -326,7 +365,7 @@ def collect(cx: Context, items: Value, cls: type) -> Value:
 
 
 def unpack(cx: Context, value: Value, count: int) -> list[Value]:
-    value = present(cx, value)
+    value = as_iterable(cx, present(cx, value))
     if isinstance(value.type, Group) and class_of(value):
         if len(value.type.items) != count:
             cx.fail("the number of values to unpack is wrong", raises=ValueError)

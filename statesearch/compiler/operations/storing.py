@@ -1,13 +1,18 @@
 """Packing values into a state. After one that the layout did not foresee, states are laid out anew."""
 
+from collections import defaultdict
 from functools import partial
-from typing import NoReturn
+from operator import getitem
+from typing import Any, NoReturn
 
-from statesearch.compiler.data.describing import family_of, family_of_class
+from statesearch.compiler.data.describing import family_of_class
 from statesearch.compiler.data.storage import (
+    MUTABLE_COLLECTIONS,
+    UNORDERED_CLASSES,
     Array,
     Constant,
     Mask,
+    Mutable,
     Number,
     Optional,
     Storage,
@@ -16,36 +21,54 @@ from statesearch.compiler.data.storage import (
     Varying,
 )
 from statesearch.compiler.ir.functions import Block
-from statesearch.compiler.ir.operands import DOUBLE, I8, I64, ZERO, Operand, constant, int_word, known_truth
-from statesearch.compiler.lowering import string_bytes
+from statesearch.compiler.ir.operands import (
+    DOUBLE,
+    FALSE,
+    I8,
+    I64,
+    ZERO,
+    Operand,
+    constant,
+    int_word,
+    known_truth,
+)
+from statesearch.compiler.lowering import fields, objects, string_bytes
 from statesearch.compiler.lowering.context import Context
 from statesearch.compiler.lowering.conversion import coerce, do_for_option, narrowed
-from statesearch.compiler.lowering.loads import opened
+from statesearch.compiler.lowering.loads import as_table, opened
+from statesearch.compiler.lowering.scratch import MARK, header_word, set_header_word
 from statesearch.compiler.lowering.unifying import bare, unify
 from statesearch.compiler.operations import masks, sequences, strings
+from statesearch.compiler.prelude import py_builtins, py_dicts
 from statesearch.compiler.refusals import Unsupported
-from statesearch.compiler.types.classes import container_class
-from statesearch.compiler.types.facts import BOXED, Reshape
+from statesearch.compiler.types.classes import FixedDict, container_class, has_identity, is_ordinary
+from statesearch.compiler.types.facts import BOXED, MARKS, UNSAFE, Facts, Reshape
 from statesearch.compiler.types.kinds import (
     BINARY,
     CHAR,
     INT,
+    MAPPINGS,
     NARROW,
     NUMBERS,
     WIDE,
     Either,
     Group,
+    Handle,
+    Instance,
     Known,
+    Lambda,
     Maybe,
     Member,
     Opaque,
     Scalar,
+    Scratch,
     Transient,
     Type,
     View,
     is_complex,
 )
-from statesearch.compiler.types.values import NONE, Value, group, integer
+from statesearch.compiler.types.values import NONE, Value, group, integer, known
+from statesearch.core.record import Record
 
 _OTHER_LENGTH = "a sequence in the state has a length that was not foreseen"
 
@@ -57,6 +80,8 @@ def has_gaps(storage: Storage) -> bool:
             return any(map(has_gaps, storage.members))
         case Array():
             return has_gaps(storage.item)
+        case Mutable():
+            return has_gaps(storage.inner)
         case Optional():
             return not isinstance(storage.inner, Number)
     return isinstance(storage, Varying | Variant)
@@ -95,17 +120,109 @@ def store(cx: Context, storage: Storage, address: Operand, value: Value) -> None
             code.store(constant(1, I8), address, "record")
             store(cx, storage.inner, code.at(address, 1), value)
     elif isinstance(storage, Variant):
-        family = family_of(value.thing) if isinstance(kind, Known) else family_of_class(_class_of(value))
+        family = storage.family_of(value.thing) if isinstance(kind, Known) else _family(cx, value)
         tag = storage.families.index(family) if family in storage.families else _unforeseen(cx, value)
         code.store(constant(tag, I8), address, "record")
         store(
             cx, storage.options.members[tag], code.at(address, 1 + storage.options.offsets[tag].value), value
         )
+    elif isinstance(storage, Mutable):
+        _store_mutable(cx, storage, address, value)
     elif isinstance(storage, Constant):
         cx.check(known_truth(kind == storage.type), "a state holds an unforeseen object", _fix(cx))
     else:
         assert isinstance(storage, Mask | Struct | Array | Varying)
         _store_parts(cx, storage, address, _unforeseen(cx, value) if isinstance(kind, Member) else value)
+
+
+def _family(cx: Context, value: Value) -> object:
+    cls = dict if issubclass(cls := _class_of(value), FixedDict) else cls
+    return (
+        cls
+        if cx.layout.is_plain and (cls in MUTABLE_COLLECTIONS or is_ordinary(cls))
+        else family_of_class(cls)
+    )
+
+
+def _require_unshared(cx: Context, value: Value) -> None:
+    """Bytes have no way to say that two places hold one list or object."""
+    if not isinstance(kind := value.type, Scratch | Instance) or not sharing_matters(cx.facts, kind.cls):
+        return
+    cx.facts.learn(MARKS)
+    is_new = cx.code.compare("ne", header_word(cx, value, MARK), mark := cx.counted("latest_mark"))
+    cx.check(is_new, f"a state holds one {kind.cls.__name__} in two places; give each a copy", UNSAFE)
+    set_header_word(cx, value, MARK, mark)
+
+
+def sharing_matters(facts: Facts, cls: type) -> bool:
+    """It does not for objects that serve as values."""
+    is_value = is_ordinary(cls) and not has_identity(cls)
+    return not is_value or facts.holds(("is written to", cls)) or facts.holds(("is told apart", cls))
+
+
+def _store_mutable(cx: Context, storage: Mutable, address: Operand, value: Value) -> None:
+    cls, inner = _class_of(value), storage.inner
+    is_dict = issubclass(storage.cls, FixedDict) and cls is dict
+    if isinstance(value.type, Handle) or not (is_dict or cls is storage.cls):
+        _unforeseen(cx, value)
+    if isinstance(value.type, Known) and is_ordinary(cls) and cx.layout.is_constant(value.thing):
+        _unforeseen(cx, value)
+    factory = (
+        cx.reader.read(getattr, value.thing, "default_factory").thing
+        if type(value.thing) is defaultdict
+        else getattr(value.type, "factory", None)
+    )
+    if storage.factory and not _is_same_factory(factory, storage.factory.thing):
+        _unforeseen(cx, value)
+    _require_unshared(cx, value)
+    if isinstance(inner, Struct):
+        parts = (
+            _values_of_keys(cx, value, storage.names) if is_dict else _attributes(cx, value, storage.names)
+        )
+        for part, member, at in zip(parts, inner.members, inner.offsets, strict=False):
+            store(cx, member, cx.code.at(address, at.operand), part)
+        if issubclass(cls, Record):
+            cx.call(py_builtins.freeze, value)
+    elif isinstance(inner, Mask):
+        cx.code.store(
+            masks.whole_mask(cx, value, inner.type, None, partial(_unforeseen, cx)), address, "record"
+        )
+    else:
+        assert isinstance(inner, Array | Varying)
+        if cls in MAPPINGS:
+            value = cx.call(py_dicts.pairs_to_store, value, cx.boolean(known_truth(storage.drops_zeros)))
+        if storage.ranks:
+            ranks = cx.reader.read(getitem, cx.parameters.universes, storage.ranks)
+            is_in_order = cx.holds(cx.call(py_dicts.keeps_order, value, ranks))
+            cx.check(is_in_order, "a dict of the state has keys that were not foreseen", _fix(cx))
+        _store_items(cx, inner, address, sequences.any_order(cx, as_table(cx, value), is_indexed=True))
+
+
+def _is_same_factory(ours: Any, theirs: Any) -> bool:
+    return ours is theirs or (
+        isinstance(ours, Lambda)
+        and ours.node.lineno == getattr(getattr(theirs, "__code__", None), "co_firstlineno", 0)
+    )
+
+
+def _values_of_keys(cx: Context, value: Value, names: tuple[str, ...]) -> list[Value]:
+    pairs = sequences.indexed(cx, cx.call(py_dicts.pairs_to_store, value, cx.boolean(FALSE)))
+    cx.check(cx.code.compare("eq", pairs.length(), len(names)), _OTHER_LENGTH, _fix(cx))
+    for at, name in enumerate(names):
+        is_same = cx.call(py_builtins.matches, pairs.item(constant(at)).members()[0], known(name))
+        cx.check(cx.holds(is_same), "a dict of the state has keys that were not foreseen", _fix(cx))
+    return [cx.call(getitem, value, known(name)) for name in names]
+
+
+def _attributes(cx: Context, value: Value, names: tuple[str, ...]) -> list[Value]:
+    reason = f"{value.type} in the state has other attributes than was foreseen"
+    if not isinstance(value.type, Instance):
+        held = fields.attributes_of(cx, value)
+        return [held[name] for name in names] if held.keys() == set(names) else cx.fail(reason, _fix(cx))
+    for name in dict.fromkeys([*objects.places(cx, value.type.cls), *names]):
+        is_set = objects.has(cx, value, name)
+        cx.check(is_set if name in names else cx.code.negate(is_set), reason, _fix(cx))
+    return [objects.get(cx, value, name) for name in names]
 
 
 def _store_parts(
@@ -176,7 +293,7 @@ def _store_items(cx: Context, storage: Array | Varying, address: Operand, value:
             store(cx, storage.item, code.at(start, position, stride), part)
     else:
         cx.repeat(count, lambda i: store(cx, storage.item, code.at(start, i, stride), items.item(i)))
-    if storage.cls is frozenset:
+    if storage.cls in UNORDERED_CLASSES:
         _sort_bytes(cx, start, count, stride)
 
 
@@ -205,6 +322,8 @@ def _leaf_value(cx: Context, number: Number, value: Value) -> Value:
     """A value as the scalar that a leaf may take it for."""
     if value.type == NARROW:
         raise Unsupported(f"{NARROW} is stored in a state; convert it with `int`")
+    if isinstance(value.type, Handle) and value.type != number.type:
+        _unforeseen(cx, value)
     if number.type == INT and value.type in WIDE:
         return narrowed(cx, value, _fix(cx))
     if (

@@ -17,7 +17,7 @@ from statesearch.compiler.lowering.unifying import item_types
 from statesearch.compiler.operations import dense_keys, keys, sequences
 from statesearch.compiler.prelude import py_builtins, py_sets
 from statesearch.compiler.refusals import Unsupported
-from statesearch.compiler.types.kinds import PAIRED, Known, Scratch, View
+from statesearch.compiler.types.kinds import PAIRED, Handle, Known, Scratch, Type, View
 from statesearch.compiler.types.values import Value
 
 _EMPTY, _REMOVED = map(constant, (0, -1))
@@ -86,6 +86,10 @@ def _search(cx: Context, table: Value, key: Value) -> tuple[Operand, Operand]:
     return found.get(), address
 
 
+def _holds_handle(kind: Type) -> bool:
+    return isinstance(kind, Handle) or any(map(_holds_handle, kind.held))
+
+
 def find(cx: Context, table: Value, key: Value) -> Operand:
     """A key's position among the items of a set or dict, or -1."""
     keys.require_hashable(cx, key)
@@ -95,7 +99,8 @@ def find(cx: Context, table: Value, key: Value) -> Operand:
     if isinstance(kind, View) and kind.field:
         return cx.call(py_sets.scan, table, key).word
     for item in item_types(cx, kind) if isinstance(kind, View) else ():
-        if not keys.is_hashable(cx, item.held[0] if sequences.class_of(table) in PAIRED else item):
+        held = item.held[0] if sequences.class_of(table) in PAIRED else item
+        if _holds_handle(held) or not keys.is_hashable(cx, held):
             raise Unsupported("the keys of a table have a hash of their own; use tuples of their parts")
     return _search(cx, table, key)[0]
 

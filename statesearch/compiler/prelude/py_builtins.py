@@ -30,6 +30,14 @@ def cannot_resize() -> None:
     """Stop, and have records hold their lists by reference from now on."""
 
 
+def as_a_record_takes(value: Any) -> Any:
+    """With copies of its lists and records."""
+
+
+def freeze(value: Any) -> None:
+    """Make any later change to it a fault."""
+
+
 def any_order(items: Any) -> Any:
     """A set's members, for a use that their order cannot affect; anything else as it is."""
 

@@ -19,6 +19,19 @@ def fill(table: Any, source: Any) -> None:
         assign(table, key, value)
 
 
+def pairs_to_store(table: Any, drops_zeros: bool) -> Any:
+    return [pair for pair in table.items() if pair[1]] if drops_zeros else table.items()
+
+
+def keeps_order(pairs: Any, ranks: Any) -> bool:
+    last = -1
+    for key, _ in pairs:
+        if (rank := ranks.get(key, -1)) <= last:
+            return False
+        last = rank
+    return True
+
+
 def from_keys(table: Any, keys: Any, value: Any = None) -> None:
     for key in keys:
         assign(table, key, value)

@@ -297,6 +297,8 @@ def parsed(text: str, base: int = 10) -> int:
     if len(text) == signs:
         raise ValueError
     for character in text if is_character(text) else text[signs:]:
+        if "a" <= character <= "z" and base == 10:
+            raise ValueError
         if not 0 <= ord(character) - 48 < base:
             raise Unsupported("`int` reads more than digits and a minus sign; strip the rest first")
         number = number * base + ord(character) - 48

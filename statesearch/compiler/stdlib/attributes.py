@@ -2,25 +2,26 @@
 
 import operator
 from collections import deque
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from enum import Enum, EnumType
-from functools import cache, partial
-from types import FunctionType, ModuleType
+from functools import cache, cached_property, partial
+from types import FunctionType, MemberDescriptorType, ModuleType
 from typing import Any
 
 from statesearch.compiler.data.constants import Unreadable
 from statesearch.compiler.data.numpy_tables import is_numpy, ndarray
 from statesearch.compiler.data.storage import Array
 from statesearch.compiler.ir.operands import I64
-from statesearch.compiler.lowering import fields, pointers
+from statesearch.compiler.lowering import fields, objects, pointers
 from statesearch.compiler.lowering.choices import by_option, for_member, has_options, operand, underlying
-from statesearch.compiler.lowering.context import Context
+from statesearch.compiler.lowering.context import Context, Shared
 from statesearch.compiler.lowering.conversion import Join, present
 from statesearch.compiler.lowering.loads import as_table, opened
 from statesearch.compiler.machine import Field
 from statesearch.compiler.operations import (
     complexes,
     dicts,
+    fixed_dicts,
     flags,
     formatting,
     operators,
@@ -29,9 +30,12 @@ from statesearch.compiler.operations import (
     strings,
     subscripts,
 )
+from statesearch.compiler.operations.copying import deep_copy
+from statesearch.compiler.prelude import py_foreign
 from statesearch.compiler.refusals import Unsupported
-from statesearch.compiler.stdlib import methods
+from statesearch.compiler.stdlib import instances, methods
 from statesearch.compiler.types.classes import (
+    FixedDict,
     container_class,
     field_names,
     is_generated,
@@ -39,8 +43,21 @@ from statesearch.compiler.types.classes import (
     own_method,
     owner_of,
 )
-from statesearch.compiler.types.kinds import BOOL, Address, Group, Known, Member, Transient, View, immutable
-from statesearch.compiler.types.values import Value, carrying, group, integer, known
+from statesearch.compiler.types.kinds import (
+    BOOL,
+    Address,
+    Group,
+    Handle,
+    Instance,
+    Known,
+    Member,
+    Transient,
+    View,
+    immutable,
+)
+from statesearch.compiler.types.values import NONE, Value, carrying, group, integer, known
+from statesearch.core.record import Record
+from statesearch.core.snapshot import attributes as attributes_held
 
 MEMOIZED = type(cache(len))
 COMPUTED = "**"
@@ -83,6 +100,10 @@ def by_computed_name(
     return join.finish()
 
 
+def by_name(cx: Context, name: Value, choices: Collection[str], write: Callable[[str], Value]) -> Value:
+    return write(name.thing) if name.thing in list(choices) else by_computed_name(cx, name, choices, write)
+
+
 def replaced(cx: Context, target: Value, /, **changes: Value) -> Value:
     """A record, named tuple or dataclass with other values in some fields."""
     members = fields.by_name(cx, target)
@@ -107,6 +128,8 @@ def item(cx: Context, target: Value, index: Value) -> Value:
         return by_option(cx, lambda option: item(cx, option, index), target)
     if method := operators.special_method(cx, target, "__getitem__"):
         return cx.call(method, target, index)
+    if fixed := fixed_dicts.class_of(target):
+        return by_name(cx, index, fixed.names, partial(objects.get, cx, target))
     if isinstance(target.thing, EnumType):
         member = partial(cx.reader.read, operator.getitem, target.thing)
         return by_computed_name(cx, index, target.thing.__members__, member)
@@ -147,7 +170,7 @@ def sliced(cx: Context, target: Value, ends: list[Value]) -> Value:
 
 
 def attribute(cx: Context, target: Value, name: str) -> Value:
-    if has_options(target := present(cx, target)):
+    if has_options(target := present(cx, target, None if hasattr(None, name) else AttributeError)):
         return by_option(cx, lambda option: attribute(cx, option, name), target)
     target = opened(cx, target) if is_numpy(target.thing) else target
     thing, kind, cls = target.thing, target.type, cx.layout.cls
@@ -162,6 +185,18 @@ def attribute(cx: Context, target: Value, name: str) -> Value:
         return _member(cx, kind.cls.__mro__, target, name)
     if name == "__class__":
         return cx.call(type, target)
+    if isinstance(kind, Instance):
+        return _of_instance(cx, target, kind.cls, name)
+    if isinstance(kind, Handle) and not kind.is_foreign:
+        is_own = any(
+            name in attributes_held(it) for it in cx.parameters.handles.objects if type(it) is kind.cls
+        )
+        is_method = not is_own and own_method(kind.cls, name)
+        return (
+            _member(cx, kind.cls.__mro__, target, name)
+            if is_method
+            else cx.call(py_foreign.attribute_of, target, known(name))
+        )
     if isinstance(kind, Member):
         if name == "value" and kind.by_value and owner_of(kind.cls, name) is Enum:
             return flags.value_of(target)
@@ -194,11 +229,53 @@ def attribute(cx: Context, target: Value, name: str) -> Value:
     return callee(partial(methods.method(cx, target, name), cx), target)
 
 
+def _of_instance(cx: Context, target: Value, cls: type, name: str) -> Value:
+    if issubclass(cls, FixedDict):
+        return callee(partial(_fixed_dict_method, cx, name), target)
+    if issubclass(cls, Record) and name == "copy":
+        return callee(lambda record: deep_copy(cx, record, "lists and records"), target)
+    member = vars(owner_of(cls, name) or object).get(name)
+    if name == "__dict__" or (type(member) is property):
+        return _member(cx, cls.__mro__, target, name)
+    if owner_of(cls, name) is None or type(member) is MemberDescriptorType:
+        return objects.get(cx, target, name)
+    join = Join(cx)
+    cx.code.when(
+        objects.has(cx, target, name),
+        lambda: join.add(objects.get(cx, target, name)),
+        lambda: join.add(_member(cx, cls.__mro__, target, name)),
+    )
+    return join.finish()
+
+
+def _fixed_dict_method(
+    cx: Context, name: str, target: Value, /, *arguments: Value, **keywords: Value
+) -> Value:
+    names = fields.by_name(cx, target)
+    if name == "copy" and not (arguments or keywords):
+        return fixed_dicts.changed(cx, target)
+    if name == "get" and 0 < len(arguments) < 3 and type(arguments[0].thing) is str and not keywords:
+        return names.get(arguments[0].thing) or (*arguments, NONE)[1]
+    if name == "update" and not arguments and keywords.keys() <= names.keys():
+        for key, value in keywords.items():
+            instances.assign(cx, target, key, value)
+        return NONE
+    if name not in ("get", "items", "keys", "values"):
+        raise Unsupported(f"`.{name}` is not compiled for a dict whose keys are fixed")
+    return cx.invoke(attribute(cx, fixed_dicts.as_dict(cx, target), name), list(arguments), keywords)
+
+
 def _known_attribute(cx: Context, thing: Any, name: str) -> Value:
-    try:
-        return cx.reader.read(getattr, thing, name, literal=isinstance(thing, ModuleType))
-    except Unreadable:
-        cx.fail(f"`.{name}` cannot be read")
+    def constant() -> Value:
+        try:
+            return cx.reader.read(getattr, thing, name, literal=isinstance(thing, ModuleType))
+        except Unreadable:
+            cx.fail(f"`.{name}` cannot be read")
+
+    if cx.facts.scratch_space and type(getattr(type(thing), name, None)) is property:  # it may read some
+        return _member(cx, type(thing).__mro__, known(thing), name)
+    key = id(vars(thing) if isinstance(thing, ModuleType) else thing), name
+    return cx.shared(key, Shared(f".{name}", constant, partial(getattr, thing, name, None)))
 
 
 def _class_member(cls: type, name: str) -> Any:
@@ -207,18 +284,29 @@ def _class_member(cls: type, name: str) -> Any:
 
 def _inherited(cx: Context, parent: type, target: Value, name: str) -> Value:
     cls = target.thing if isinstance(target.thing, type) else cx.call(type, target).thing
-    return _member(cx, cls.__mro__, target, name, after=cls.__mro__.index(parent) + 1)
+    after = cls.__mro__.index(parent) + 1
+    if name == "__init__" and isinstance(target.type, Instance):
+        owner = next(base for base in cls.__mro__[after:] if "__init__" in vars(base))
+        return callee(partial(instances.initialize, cx, owner), target)
+    return _member(cx, cls.__mro__, target, name, after)
 
 
 def _member(cx: Context, classes: tuple[type, ...], target: Value, name: str, after: int = 0) -> Value:
     """An attribute that a value gets from its classes, leaving out the first `after` of them."""
     owner = next((cls for cls in classes[after:] if name in vars(cls)), None)
     if owner is None:
-        cx.fail(f"there is no attribute `{name}`", raises=AttributeError)
+        cx.fail(
+            f"there is no attribute `{name}`",
+            raises=None
+            if overrides(classes[0], "__getattr__") or isinstance(target.type, Group)
+            else AttributeError,
+        )
     found = cx.reader.read(_class_member, owner, name)
     member = found.thing
     if type(member) is property:
         return cx.invoke(cx.reader.read(getattr, member, "fget"), [target], {})
+    if type(member) is cached_property and isinstance(target.type, Group):
+        return cx.invoke(cx.reader.read(getattr, member, "func"), [target], {})
     if type(member) is staticmethod:
         return cx.reader.read(getattr, member, "__func__")
     if not hasattr(type(member), "__get__"):

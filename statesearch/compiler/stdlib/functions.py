@@ -24,11 +24,12 @@ from statesearch.compiler.operations import (
     strings,
     tables,
 )
+from statesearch.compiler.operations.copying import deep_copy
 from statesearch.compiler.operations.numbers import as_int, as_number, as_whole, is_finite, rounded
 from statesearch.compiler.operations.operators import binary, compare, matches, special_method, truth
 from statesearch.compiler.operations.sequences import any_order, class_of, indexed
 from statesearch.compiler.prelude import py_builtins, py_dicts, py_sets, py_strings
-from statesearch.compiler.refusals import OTHER_ARGUMENTS, Unsupported, applied
+from statesearch.compiler.refusals import OTHER_ARGUMENTS, Unsafe, Unsupported, applied
 from statesearch.compiler.types.classes import NUMPY
 from statesearch.compiler.types.facts import BOXED
 from statesearch.compiler.types.kinds import (
@@ -39,10 +40,12 @@ from statesearch.compiler.types.kinds import (
     MIXED,
     Either,
     Group,
+    Known,
     Maybe,
     Scratch,
     Type,
     is_complex,
+    is_foreign,
 )
 from statesearch.compiler.types.values import NONE, Lowering, Value, group, integer, known, real
 
@@ -82,6 +85,8 @@ def check_keywords(name: str, given: Iterable[str]) -> None:
 
 
 def _length(cx: Context, sequence: Value) -> Value:
+    if is_foreign(sequence.type) or sequences.is_foreign_constant(sequence):
+        raise Unsupported(f"`len` is used on {sequence.type}")
     if method := special_method(cx, sequence, "__len__"):
         cx.check(
             cx.code.compare("sge", word := as_int(cx, cx.call(method, sequence)), 0),
@@ -93,13 +98,17 @@ def _length(cx: Context, sequence: Value) -> Value:
 
 
 def _iterator(cx: Context, items: Value) -> Value:
+    items = sequences.as_iterable(cx, items)
     is_iterator = isinstance(items.type, sequences.Iterator)
     return items if is_iterator else sequences.indexed_iterator(cx, indexed(cx, items))
 
 
 def _next(cx: Context, items: Value, *default: Value) -> Value:
     if not isinstance(items.type, sequences.Iterator) or len(default) > 1:
-        cx.fail(f"`next` is used on {items.type}", raises=TypeError)
+        is_constant = isinstance(items.type, Known) and hasattr(items.thing, "__next__")
+        raise (Unsafe if is_constant else Unsupported)(
+            f"`next` is used on {items.type}; keep its place in the state"
+        )
     return cx.call(py_builtins.first, items, *default)
 
 
@@ -228,10 +237,14 @@ def _int(cx: Context, value: Value = integer(0), base: Value | None = None) -> V
         return cx.call(
             py_strings.parsed, strings.as_piece(cx, value), integer(as_int(cx, base) if base else 10)
         )
+    if is_foreign(value.type):
+        raise Unsupported(f"`int` is used on {value.type}")
     return rounded(cx, "trunc", value)
 
 
 def as_float(cx: Context, value: Value) -> Value:
+    if is_foreign(value.type):
+        raise Unsupported(f"{value.type} is used as a float")
     return Value(FLOAT, (to_double(cx, as_number(cx, value), exactly=False),))
 
 
@@ -325,6 +338,8 @@ FUNCTIONS: dict[Any, Lowering] = {
     math.floor: lambda cx, value: rounded(cx, "floor", value),
     math.isfinite: lambda cx, value: cx.boolean(is_finite(cx, as_float(cx, value).word)),
     math.trunc: lambda cx, value: rounded(cx, "trunc", value),
+    py_builtins.as_a_record_takes: lambda cx, value: deep_copy(cx, value, "lists and records"),
+    py_builtins.freeze: statement(records.freeze),
     py_builtins.any_order: any_order,
     py_builtins.cannot_resize: lambda cx: cx.fail("a list of the state changes its length", BOXED),
     py_dicts.assign: statement(dicts.assign),

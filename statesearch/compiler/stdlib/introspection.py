@@ -3,21 +3,33 @@
 import copy
 import dataclasses
 import operator
+from collections import deque
 from collections.abc import Iterator
 from enum import Enum
 from functools import partial
 from numbers import Number
 from typing import Any
 
+from statesearch.compiler.data.numpy_tables import ndarray
+from statesearch.compiler.data.storage import MUTABLE_COLLECTIONS
 from statesearch.compiler.ir.operands import TRUE, Operand, known_truth
-from statesearch.compiler.lowering import fields
+from statesearch.compiler.lowering import fields, objects
 from statesearch.compiler.lowering.choices import by_option, has_options, holds_by_option
 from statesearch.compiler.lowering.context import Context
-from statesearch.compiler.lowering.conversion import Join, present
-from statesearch.compiler.operations import formatting, operators, records, sequences
-from statesearch.compiler.refusals import Unsupported
-from statesearch.compiler.stdlib import attributes
-from statesearch.compiler.types.classes import INT_SUBCLASSES, NUMPY, is_plain_data, overrides, owner_of
+from statesearch.compiler.lowering.conversion import Join, for_option, present
+from statesearch.compiler.lowering.loads import as_table
+from statesearch.compiler.operations import fixed_dicts, formatting, operators, sequences
+from statesearch.compiler.operations.copying import deep_copy, require_usual_copy
+from statesearch.compiler.refusals import Unsafe, Unsupported
+from statesearch.compiler.stdlib import attributes, instances
+from statesearch.compiler.types.classes import (
+    INT_SUBCLASSES,
+    NUMPY,
+    is_ordinary,
+    is_plain_data,
+    is_value_class,
+    overrides,
+)
 from statesearch.compiler.types.facts import DISGUISED_INTS
 from statesearch.compiler.types.kinds import (
     BOOL,
@@ -25,12 +37,17 @@ from statesearch.compiler.types.kinds import (
     INTS,
     MIXED,
     NARROW,
+    Either,
+    Handle,
+    Instance,
     Known,
     Maybe,
     Member,
+    Transient,
     is_complex,
+    is_foreign,
 )
-from statesearch.compiler.types.values import Lowering, Value, known
+from statesearch.compiler.types.values import NONE, Lowering, Value, known
 from statesearch.core.record import Record
 
 
@@ -43,8 +60,10 @@ class _NumPyNumber(Number):
 def _exact_class(cx: Context, value: Value) -> type | None:
     if isinstance(value.type, Member):
         return value.type.cls  # type: ignore[no-any-return]
-    cls = fields.class_with_fields(cx, value)
-    return cls if isinstance(value.type, Known) or cls not in (object, list, tuple, complex) else None
+    cls = dict if fixed_dicts.class_of(value) else fields.class_with_fields(cx, value)
+    return (
+        cls if isinstance(value.type, Known) or cls not in (object, list, tuple, complex, Iterator) else None
+    )
 
 
 def _possible_classes(cx: Context, value: Value) -> tuple[type, ...]:
@@ -94,9 +113,7 @@ def is_instance(cx: Context, value: Value, *wanted: Any) -> Operand:
         or len(answers) > 1
         or (answers == {False} and any(issubclass(cls, possible) for cls in named))
     ):
-        raise Unsupported(
-            f"compiled code cannot tell the exact class of {value.type}; compare values instead"
-        )
+        raise Unsafe(f"compiled code cannot tell the exact class of {value.type}; compare values instead")
     return known_truth(answers.pop())
 
 
@@ -127,7 +144,15 @@ def _has_attribute(cx: Context, value: Value, name: Value) -> Operand:
     if type(name.thing) is not str:
         raise Unsupported("the name of an attribute is computed; use a dict or a tuple")
     if isinstance(value.type, Known):
+        if (id(value.thing), name.thing) in cx.facts.scratch_space:
+            raise Unsafe(f"the rules ask whether an earlier move has set `.{name.thing}`")
         return known_truth(cx.reader.ask(hasattr, value.thing, name.thing))
+    if (
+        isinstance(value.type, Instance)
+        and not hasattr(value.type.cls, name.thing)
+        and not fixed_dicts.class_of(value)
+    ):
+        return objects.has(cx, value, name.thing)
     cls = _exact_class(cx, value)
     if cls and name.thing in fields.by_name(cx, value):
         return TRUE
@@ -151,15 +176,24 @@ def _getattr(cx: Context, value: Value, name: Value, default: Value | None = Non
     read = partial(attributes.attribute, cx, value := present(cx, value))
     if type(name.thing) is str:
         return read(name.thing)
-    if not (names := fields.by_name(cx, value)):
+    cls = fields.class_with_fields(cx, value)
+    if not (
+        names := objects.places(cx, cls) if isinstance(value.type, Instance) else fields.by_name(cx, value)
+    ):
         raise Unsupported("the name of an attribute is computed; use a dict or a tuple")
-    return attributes.by_computed_name(cx, name, names, read)
+    return attributes.by_computed_name(cx, name, list(names), read)
 
 
 def _replace(cx: Context, value: Value, /, **changes: Value) -> Value:
     if has_options(value := present(cx, value)):
         return by_option(cx, lambda option: _replace(cx, option, **changes), value)
     cls = fields.class_with_fields(cx, value)
+    if is_ordinary(cls) and dataclasses.is_dataclass(cls) and attributes.COMPUTED not in changes:
+        names = (
+            cls._fields if issubclass(cls, Record) else [f.name for f in dataclasses.fields(cls) if f.init]
+        )
+        kept = {name: attributes.attribute(cx, value, name) for name in names if name not in changes}
+        return cx.invoke(known(cls), [], kept | changes)
     if not (fields.is_record(cx, value) or (dataclasses.is_dataclass(cls) and is_plain_data(cls))):
         raise Unsupported(
             f"`replace` is used on {value.type}; it is compiled for records and frozen dataclasses"
@@ -167,17 +201,45 @@ def _replace(cx: Context, value: Value, /, **changes: Value) -> Value:
     return attributes.replaced(cx, value, **changes)
 
 
-def _copy(is_deep: bool, cx: Context, value: Value) -> Value:
-    value, ways = present(cx, value), ("__copy__", "__deepcopy__", "__reduce__", "__reduce_ex__")
-    if fields.is_record(cx, value) and all(
-        owner_of(cx.layout.cls, way) is owner_of(Record, way) for way in ways
+def _copy(cx: Context, value: Value) -> Value:
+    if isinstance(value.type, Maybe | Either):
+        return for_option(cx, value, partial(_copy, cx))
+    cls = fields.class_with_fields(cx, value)
+    if issubclass(cls, Record):
+        return deep_copy(cx, value, "lists and records" if isinstance(value.type, Instance) else "all")
+    if is_ordinary(cls) and not isinstance(value.type, Handle):
+        require_usual_copy(cls)
+        if isinstance(value.type, Instance):
+            return objects.duplicate(cx, value)
+        return objects.made_of(cx, cls, fields.attributes_of(cx, value))
+    if sequences.class_of(value) in MUTABLE_COLLECTIONS or cls in MUTABLE_COLLECTIONS:
+        return cx.invoke(
+            attributes.attribute(cx, as_table(cx, value) if cls is deque else value, "copy"), [], {}
+        )
+    if (
+        isinstance(value.type, Handle | Transient)
+        or (isinstance(value.type, Known) and value.thing is not None and cls is not str)
+        or sequences.class_of(value) is ndarray
     ):
-        return records.copy_record(cx, value)
-    if not is_deep and sequences.class_of(value) in (list, set, dict):
-        return cx.invoke(attributes.attribute(cx, value, "copy"), [], {})
-    raise Unsupported(
-        f"`copy` and `deepcopy` are not compiled for {value.type}; copy it row by row with `list`"
+        raise Unsupported(f"a copy of {value.type} is not compiled")
+    require_usual_copy(cls) if is_value_class(cls) else None
+    return value
+
+
+def _setattr(cx: Context, target: Value, name: Value, value: Value) -> Value:
+    if not isinstance((target := present(cx, target)).type, Instance) or fixed_dicts.class_of(target):
+        raise (Unsupported if is_foreign(target.type) else Unsafe)(f"`setattr` is used on {target.type}")
+
+    def assign(chosen: str) -> Value:
+        instances.set_attribute(cx, target, chosen, value)
+        return NONE
+
+    names = (
+        [name.thing]
+        if type(name.thing) is str
+        else list(objects.places(cx, fields.class_with_fields(cx, target)))
     )
+    return attributes.by_name(cx, name, names, assign)
 
 
 def _attribute_getter(cx: Context, name: Value) -> Value:
@@ -193,8 +255,9 @@ def _partial(cx: Context, function: Value, /, *first: Value, **named: Value) -> 
 
 
 FUNCTIONS: dict[Any, Lowering] = {
-    copy.copy: partial(_copy, False),
-    copy.deepcopy: partial(_copy, True),
+    copy.copy: _copy,
+    copy.deepcopy: lambda cx, value, /: deep_copy(cx, value),
+    setattr: _setattr,
     dataclasses.replace: _replace,
     getattr: _getattr,
     hasattr: lambda cx, value, name: cx.boolean(_has_attribute(cx, value, name)),

@@ -6,18 +6,13 @@ from contextlib import nullcontext
 from functools import partial
 from typing import Any
 
-from statesearch.compiler.ir.operands import NULL, PTR, Number, Operand
+from statesearch.compiler.ir.operands import NULL, PTR
 from statesearch.compiler.lowering import scratch, string_bytes
 from statesearch.compiler.lowering.context import Context
 from statesearch.compiler.lowering.conversion import FROZEN_FLAG, Join, coerce, fit_item, for_option
 from statesearch.compiler.lowering.scratch import (
-    DATA,
     LENGTH,
-    ROOM,
-    SHIFT,
-    SLOTS,
     header_word,
-    set_header_word,
 )
 from statesearch.compiler.machine import MEMO_TABLES
 from statesearch.compiler.operations import dicts, keys, records, tables
@@ -31,12 +26,15 @@ from statesearch.compiler.types.kinds import (
     Boxed,
     Either,
     Group,
+    Handle,
+    Instance,
     Known,
     Maybe,
     Member,
     Packed,
     Scalar,
     Scratch,
+    Type,
     View,
     is_transient,
 )
@@ -45,22 +43,13 @@ from statesearch.compiler.types.values import NONE, Lowering, Value, group, inte
 _USUAL_SIZE = integer(128)
 
 
-def _copied(cx: Context, source: Operand, size: Number) -> Operand:
-    target = cx.allocate("scratch", cx.code.op("add", size, 8))  # strings are read a word at a time
-    cx.code.copy(target, source, size)
-    return target
+def _holds_handles(cx: Context, kind: Type) -> bool:
+    return (isinstance(kind, Handle) and not kind.is_lasting) or any(_holds_handles(cx, k) for k in kind.held)
 
 
-def _kept_list(cx: Context, value: Value, kind: Scratch) -> Value:
-    code, copy = cx.code, Value(kind, (_copied(cx, value.word, scratch.header_size(kind.cls)),))
-    length = header_word(cx, value, LENGTH)
-    size = code.op("mul", length, scratch.stride(cx, value))
-    set_header_word(cx, copy, DATA, _copied(cx, header_word(cx, value, DATA), size))
-    set_header_word(cx, copy, ROOM, length)
-    if scratch.is_keyed(kind.cls):
-        size = code.op("shl", 4, code.op("sub", 64, header_word(cx, value, SHIFT)))
-        set_header_word(cx, copy, SLOTS, _copied(cx, header_word(cx, value, SLOTS), size))
-    if PTR in (scratch.item_type(cx, value) or NONE.type).words:
+def _kept_list(cx: Context, value: Value) -> Value:
+    copy, length = scratch.duplicate(cx, value), header_word(cx, value, LENGTH)
+    if PTR in (item := scratch.item_type(cx, value) or NONE.type).words or _holds_handles(cx, item):
         cx.repeat(length, lambda i: scratch.put_item(cx, copy, i, _kept(cx, scratch.list_item(cx, copy, i))))
     return copy
 
@@ -68,20 +57,25 @@ def _kept_list(cx: Context, value: Value, kind: Scratch) -> Value:
 def _kept(cx: Context, value: Value) -> Value:
     """A deep copy of the same type, of all that would not outlast this call of the rules."""
     kind = value.type
-    if PTR not in kind.words:
+    if isinstance(kind, Instance) or (isinstance(kind, Handle) and not kind.is_lasting):
+        raise Unsupported(f"a cached function takes or gives {kind}; use its fields")
+    if PTR not in kind.words and not _holds_handles(cx, kind):
         return value
     if isinstance(kind, Maybe | Either):
         return for_option(cx, value, lambda option: coerce(cx, _kept(cx, option), kind), tolerant=False)
     if isinstance(kind, Scratch):
-        return _kept_list(cx, value, kind)
+        return _kept_list(cx, value)
     if kind == cx.text:
         return string_bytes.joined(cx, [value])
     if isinstance(kind, View) and kind.field:
         size = cx.code.op("mul", value.parts[1], kind.item.size.operand)
-        return Value(kind, (_copied(cx, value.word, size), value.parts[1], FROZEN_FLAG)[: len(kind.words)])
+        return Value(
+            kind, (scratch.copied_bytes(cx, value.word, size), value.parts[1], FROZEN_FLAG)[: len(kind.words)]
+        )
     if isinstance(kind, Packed):
         return Value(
-            kind, (_copied(cx, value.word, cx.layout.padded.operand), FROZEN_FLAG)[: len(kind.words)]
+            kind,
+            (scratch.copied_bytes(cx, value.word, cx.layout.padded.operand), FROZEN_FLAG)[: len(kind.words)],
         )
     if isinstance(kind, Boxed):
         raise Unsupported(
@@ -125,8 +119,8 @@ def _is_typed(cached: Any) -> bool:
     return bool(cached.cache_parameters()["typed"])
 
 
-def _table_of(cx: Context, cached: Any, names: Hashable) -> Value | None:
-    number = cx.unit.memos.setdefault((id(cached), names), len(cx.unit.memos))
+def _table_of(cx: Context, name: Hashable) -> Value | None:
+    number = cx.unit.memos.setdefault(name, len(cx.unit.memos))
     if number >= MEMO_TABLES:
         return None
     code, kind = cx.code, Scratch(cx.facts.items_at(("memo", number)), dict)
@@ -140,6 +134,12 @@ def _table_of(cx: Context, cached: Any, names: Hashable) -> Value | None:
     return Value(kind, (code.load(PTR, place, "memo"),))
 
 
+def through_table(cx: Context, name: Hashable, key: Value, compute: Callable[[], Value]) -> Value:
+    """What `compute` gives, which is remembered for the whole search while there is a table for it."""
+    table = _table_of(cx, name)
+    return _through(cx, table, compute, key, is_lasting=True) if table else compute()
+
+
 def remembered(cx: Context, cached: Any, arguments: list[Value], keywords: dict[str, Value]) -> Value:
     compute = partial(cx.invoke, cx.reader.read(getattr, cached, "__wrapped__"), arguments, keywords)
     key = _key(arguments, keywords)
@@ -148,7 +148,7 @@ def remembered(cx: Context, cached: Any, arguments: list[Value], keywords: dict[
     tells_apart = len(key.members()) == 1 or cx.reader.ask(_is_typed, cached)
     sorts = tuple(map(_class_in_key, key.members() if tells_apart else ()))
     is_unclear = cx.reader.ask(_is_typed, cached) and any(isinstance(kind, Either) for kind in key.type.held)
-    if not (is_transient(key.type) or is_unclear) and (table := _table_of(cx, cached, (names, sorts))):
+    if not (is_transient(key.type) or is_unclear) and (table := _table_of(cx, (id(cached), names, sorts))):
         return _through(cx, table, compute, key, is_lasting=True)
     records.freeze(cx, result := compute())
     return result

@@ -4,13 +4,15 @@ import dataclasses
 import inspect
 from collections import Counter, defaultdict, namedtuple
 from enum import KEEP, Enum, Flag, IntFlag
-from functools import lru_cache
-from types import FunctionType, MemberDescriptorType
+from functools import cache, lru_cache
+from types import FunctionType, MemberDescriptorType, SimpleNamespace
 from typing import Any
 
-from statesearch.core.annotations import read_signature
+from statesearch.core.annotations import per_class, read_signature
+from statesearch.core.places import is_users_class
 from statesearch.core.record import Record
 
+RECORD_METHODS = ("__eq__", "__hash__", "__init__", "__setattr__", "__getattribute__", "__new__", "copy")
 _FIELD_READER = type(namedtuple("Sample", "field").field)  # type: ignore[attr-defined]
 
 _INERT = """annotations annotate annotate_func annotations_cache class_getitem dict doc firstlineno
@@ -85,6 +87,7 @@ def container_class(cls: type) -> type | None:
     return None
 
 
+SHARED_ROWS, NAMED_AS_PLAIN = "a table holds one list twice", "a named tuple is held as a plain one"
 NUMPY, INT_FLAGS, INT_SUBCLASSES = "NumPy numbers", "an IntFlag", "a subclass of int"
 _FLAG_METHODS = (
     "__or__",
@@ -180,3 +183,40 @@ def compared_fields(cls: type, method: str = "__eq__") -> tuple[str, ...]:
 def is_value_class(cls: type) -> bool:
     """Is it a frozen dataclass whose instances are their fields and nothing more?"""
     return is_dataclass(cls) and is_plain_data(cls) and compared_fields(cls) == field_names(cls)
+
+
+def is_frozen(cls: type) -> bool:
+    return is_dataclass(cls) and bool(cls.__dataclass_params__.frozen)  # type: ignore[attr-defined]
+
+
+class FixedDict:
+    """Stands for the dicts in a state that always have the same keys, with a type of value for each."""
+
+    names: tuple[str, ...]
+
+
+@cache
+def fixed_dict(names: tuple[str, ...]) -> type[FixedDict]:
+    return type("dict", (FixedDict,), {"names": names})
+
+
+@per_class
+def is_ordinary(cls: type) -> bool:
+    """Is it a class of the user's whose objects are their attributes, and not plain data?"""
+    if cls is SimpleNamespace or issubclass(cls, FixedDict):
+        return True
+    if issubclass(cls, Record):
+        return all(owner_of(cls, name) is owner_of(Record, name) for name in RECORD_METHODS)
+    hooks = "__new__", "__getattribute__", "__getattr__", "__del__"
+    return (
+        all(is_users_class(base) or base.__module__ in ("abc", "typing") for base in cls.__mro__[:-1])
+        and cls is not object
+        and not overrides(cls, *hooks, *(() if is_frozen(cls) else ("__setattr__", "__delattr__")))
+        and not overrides(type(cls), "__call__")
+        and not is_value_class(cls)
+    )
+
+
+def has_identity(cls: type) -> bool:
+    """Is each of its objects equal only to itself?"""
+    return owner_of(cls, "__eq__") is object and not issubclass(cls, FixedDict)

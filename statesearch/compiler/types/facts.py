@@ -13,6 +13,16 @@ READS_ACTIONS = "so is the action of a move"
 LITERALS_CHANGE = "a set or dict that is written out may be changed"
 DISGUISED_INTS = "a bool or an enum member is held as a plain int"
 KEYS_MATTER = "the rules ask which keys a constant defaultdict has"
+MARKS = "objects are marked as they are copied or packed, to find those that are shared"
+READS_ALL_TEXT = "text is read that only Python can format"
+INTERPRETS = "a state that compiled code cannot get past goes to Python"
+COMPILES_ALL = "nothing is left to Python"
+CALLS_PYTHON = "the code calls Python"
+MAY_WRITE = "a call into Python may write to what a lookup reads"
+OWNED_BY_RECORDS = "records are held as objects, whose lists take copies of what is put in them"
+NEW_RESULT = "Python has given a value of a new kind"
+UNSAFE = "the search must stay in Python"
+"""This and the last are the fixes of faults."""
 UNORDERED = "the rules loop over a set, whose order is not Python's"
 
 
@@ -33,8 +43,13 @@ class Facts:
         """This pass refused something, if only in a case that may never come about."""
         self.variables: dict[Hashable, list[Type]] = {}
         self.lists: dict[Hashable, Items] = {}
+        self.attributes: dict[type, dict[str, Items]] = {}
+        """Of each ordinary class, in the order of their places in an object."""
+        self.scratch_space: dict[Hashable, str] = {}
+        """The globals and attributes of constants that the rules write to, with their names."""
         self.flags: set[Hashable] = set()
         self._denied: set[Hashable] = set()
+        self._asked: dict[type, int] = {}
 
     def begin_pass(self) -> None:
         self.passes += 1
@@ -60,10 +75,18 @@ class Facts:
     @property
     def what_is_built(self) -> set[Hashable]:
         """When this changes, so do the types of many values."""
-        return self.flags & {READS_TEXT, READS_ACTIONS, LITERALS_CHANGE}
+        return self.flags & {READS_TEXT, READS_ACTIONS, READS_ALL_TEXT, LITERALS_CHANGE, *self.scratch_space}
 
     def forget_types(self) -> None:
-        self.variables, self.lists, self.stale = {}, {}, True
+        self.variables, self.lists, self.attributes, self.stale = {}, {}, {}, True
+
+    def attributes_of(self, cls: type) -> dict[str, Items]:
+        self._asked[cls] = self.passes
+        return self.attributes.setdefault(cls, {})
+
+    def add_attribute(self, cls: type, name: str, items: Items) -> None:
+        self.stale |= self._asked.get(cls) == self.passes
+        self.attributes[cls][name] = items
 
     def items_at(self, site: Hashable) -> Items:
         return self.lists.setdefault(site, Items())

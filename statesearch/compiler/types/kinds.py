@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import ast
 from collections import Counter, defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass, field
 from enum import Flag
-from functools import cached_property
+from functools import cache, cached_property
 from types import FunctionType
-from typing import Any, TypeVar, dataclass_transform
+from typing import Any, TypeVar, cast, dataclass_transform
 
 from statesearch.compiler.ir.operands import DOUBLE, I64, PTR, Word, int_word
 from statesearch.compiler.refusals import Unsupported
@@ -106,6 +106,30 @@ def member_type(cls: type) -> Member | None:
     if not is_understood_enum(cls):
         return None
     return _members.setdefault(cls, Member(f"a {cls.__name__}", cls=cls))
+
+
+@immutable(eq=False)
+class Handle(Scalar):
+    """An object that stays in Python, held as a number. One that is not lasting is gone after this state."""
+
+    cls: type = object
+    """Any other class is one of constants that are equal only to themselves."""
+    is_lasting: bool = True
+
+    @property
+    def is_foreign(self) -> bool:
+        return self.cls in (object, Iterator)
+
+
+def handle_type(cls: type = object, is_lasting: bool = True) -> Handle:
+    return _handle_type(cast(Hashable, cls), is_lasting)
+
+
+@cache
+def _handle_type(cls: Any, is_lasting: bool) -> Handle:
+    return Handle(
+        "an object of Python's" if cls in (object, Iterator) else f"a {cls.__name__}", I64, cls, is_lasting
+    )
 
 
 @immutable(eq=False)
@@ -274,6 +298,8 @@ class Items:
         self.merged: Items | None = None
         self.type: Type | None = None
         self.read_in_pass = -1
+        self.scratch_space: Hashable = None
+        """The global whose items they may be, which hold nothing until this move writes them."""
 
     @property
     def root(self) -> Items:
@@ -299,6 +325,20 @@ class Scratch(Type):
 
     def __hash__(self) -> int:
         return 0
+
+    def __str__(self) -> str:
+        return f"a {self.cls.__name__}"
+
+
+@immutable()
+class Instance(Type):
+    """An object of an ordinary class that the rules made, or got in a state: its address."""
+
+    cls: type
+
+    @property
+    def words(self) -> tuple[Word, ...]:
+        return (PTR,)
 
     def __str__(self) -> str:
         return f"a {self.cls.__name__}"
@@ -363,3 +403,8 @@ class Range(Type):
 
 def is_absence(thing: Any) -> bool:
     return thing is None or isinstance(thing, Sentinel)
+
+
+def is_foreign(kind: Type) -> bool:
+    """Is it an object on which only Python can work?"""
+    return isinstance(kind, Handle) and kind.is_foreign

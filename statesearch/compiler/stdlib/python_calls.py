@@ -1,0 +1,208 @@
+"""Calls from compiled code into Python."""
+
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from functools import partial
+from typing import Any, NamedTuple
+
+from statesearch.compiler.data.replies import Form, Listed, Reply, Shape
+from statesearch.compiler.ir.builder import ANYWHERE
+from statesearch.compiler.ir.operands import DOUBLE, I64, PTR, Operand, constant
+from statesearch.compiler.lowering import objects, scratch, string_bytes
+from statesearch.compiler.lowering.context import Context, Site
+from statesearch.compiler.lowering.conversion import by_case
+from statesearch.compiler.lowering.unifying import item_types
+from statesearch.compiler.operations import keys, records, sequences, tables
+from statesearch.compiler.prelude import py_foreign
+from statesearch.compiler.refusals import Unsupported
+from statesearch.compiler.stdlib import memos
+from statesearch.compiler.stdlib.messages import Read, Sender
+from statesearch.compiler.types.classes import NUMPY
+from statesearch.compiler.types.facts import CALLS_PYTHON, COMPILES_ALL, MAY_WRITE, NEW_RESULT
+from statesearch.compiler.types.kinds import (
+    BOOL,
+    CHAR,
+    FLOAT,
+    INT,
+    Bits,
+    Handle,
+    Instance,
+    Known,
+    Scratch,
+    Type,
+    View,
+    handle_type,
+    member_type,
+)
+from statesearch.compiler.types.values import Lowering, Value, group, integer, known
+
+CANCELLED, FAILED, UNFORESEEN, FIRST_HANDLER = 0, -1, -2, -3
+"""What a call gives in place of the address of its reply."""
+
+
+class PythonCall(NamedTuple):
+    function: Callable[..., Any]
+    reads: list[Read]
+    key: Hashable
+    """Of its results, in every translation of these rules."""
+    shape: Shape
+    catches: list[tuple[type, ...]]
+    is_remembered: bool
+    why: Site
+
+
+def _can_be_key(cx: Context, kind: Type) -> bool:
+    if isinstance(kind, Known | Handle | Instance):
+        return isinstance(kind, Known) or (isinstance(kind, Handle) and kind.is_lasting)
+    inner = item_types(cx, kind) if isinstance(kind, View | Scratch | Bits) else kind.held
+    return all(_can_be_key(cx, item) for item in inner) and keys.is_hashable(cx, kind)
+
+
+def call(
+    cx: Context,
+    function: Callable[..., Any],
+    arguments: list[Value],
+    key: Hashable,
+    why: str,
+    is_lookup: bool = False,
+    examples: Callable[[], Iterable[Any]] = tuple,
+) -> Value:
+    """A lookup is made once for each key, unless other calls might write to what it reads."""
+    if cx.facts.holds(COMPILES_ALL):
+        raise Unsupported(why)
+    cx.facts.learn(CALLS_PYTHON)
+    if key not in cx.unit.results:
+        cx.unit.results[key] = shape = Shape()
+        for example in examples():
+            Reply(cx.parameters, id, _Everything()).learn(shape, example)
+    is_remembered = (
+        is_lookup and not cx.facts.holds(MAY_WRITE) and all(_can_be_key(cx, a.type) for a in arguments)
+    )
+    make = partial(_call, cx, function, arguments, key, Site(cx.place, why), is_lookup, is_remembered)
+    if not is_remembered:
+        return make()
+    varying = [integer(a.word) if isinstance(a.type, Handle) else a for a in arguments if a.parts]
+    result = memos.through_table(cx, (key, *(argument.type for argument in arguments)), group(varying), make)
+    is_iterator = Form("items", Listed) in cx.unit.results[key].forms
+    return cx.call(iter, result) if is_iterator and isinstance(result.type, Scratch) else result
+
+
+class _Everything:
+    def __contains__(self, _: object) -> bool:
+        return True
+
+
+def _call(
+    cx: Context,
+    function: Any,
+    arguments: list[Value],
+    key: Hashable,
+    why: Site,
+    is_lookup: bool,
+    is_remembered: bool,
+) -> Value:
+    code, top, handlers = cx.code, cx.top("records"), cx.around.handlers
+    start, sender = code.load(PTR, top), Sender(cx, is_lookup)
+    reads = list(map(sender.send, arguments))
+    end, shape = code.load(PTR, top), cx.unit.results[key].copy()
+    code.store(start, top)
+    number = constant(len(cx.unit.python_calls))
+    catches = [handler.classes for handler in handlers]
+    cx.unit.python_calls.append(PythonCall(function, reads, key, shape, catches, is_remembered, why))
+    status = code.call_at(cx.workspace("python"), number, start, end, cx.counted("calls"))
+    cx.require_uncancelled(code.compare("ne", status, CANCELLED))
+    for at, handler in enumerate(handlers):
+        if handler.block:
+            code.go_on_if(code.compare("ne", status, FIRST_HANDLER - at), handler.block)
+    cx.check(code.compare("ne", status, UNFORESEEN), "Python gives a value of yet another kind", NEW_RESULT)
+    cx.check(code.compare("sgt", status, 0), "Python fails, or keeps or changes what it is given")
+    receiver = _Receiver(cx, code.converted("inttoptr", status, PTR), is_remembered)
+    is_shared, result = receiver.word(), receiver.value(shape, (key, "result"))
+    if not is_remembered and _has_mutables(shape):  # a write to the copy would be lost
+        code.when(code.compare("ne", is_shared, 0), partial(records.freeze, cx, result))
+    return result
+
+
+def _has_mutables(shape: Shape) -> bool:
+    return any(
+        form.how == "object"
+        or (form.how == "items" and form.cls not in (tuple, frozenset, bytes))
+        or any(map(_has_mutables, parts))
+        for form, (_, parts) in shape.forms.items()
+    )
+
+
+class _Receiver:
+    def __init__(self, cx: Context, start: Operand, is_lasting: bool) -> None:
+        self.cx, self.cursor, self.is_lasting = cx, cx.code.variable(start), is_lasting
+
+    def word(self) -> Operand:
+        code, at = self.cx.code, self.cursor.get()
+        self.cursor.set(code.at(at, 8))
+        return code.load(I64, at, ANYWHERE)
+
+    def value(self, shape: Shape, site: Hashable) -> Value:
+        cx, outer = self.cx, self.cx.site
+        cases = [
+            partial(self._of_form, form, parts, (site, tag)) for form, (tag, parts) in shape.forms.items()
+        ]
+        if not cases:
+            cx.fail("Python gives a value of yet another kind", NEW_RESULT)
+        cx.site = site
+        try:
+            return by_case(cx, self.word(), cases, tolerant=False) if len(cases) > 1 else cases[0]()
+        finally:
+            cx.site = outer
+
+    def _of_form(self, form: Form, parts: list[Shape], site: Hashable) -> Value:
+        cx, (how, cls, detail) = self.cx, form
+        if how == "absent":
+            return known(cls)
+        if how == "number":
+            cx.parameters.quirks |= set() if cls is detail else {NUMPY}
+            if detail is float:
+                return Value(FLOAT, (cx.code.converted("bitcast", self.word(), DOUBLE),))
+            return Value(BOOL if detail is bool else INT, (self.word(),))
+        if how == "member" or how == "handle":
+            is_lasting = self.is_lasting or cls not in (object, Iterator)
+            return Value(member_type(cls) or handle_type(cls, is_lasting), (self.word(),))
+        if how == "text":
+            builder = string_bytes.Builder(cx)
+            cx.repeat(self.word(), lambda _: builder.add(Value(CHAR, (self.word(),))))
+            return builder.finish()
+        if how == "items":
+            result = scratch.new_list(cx, Scratch(cx.facts.items_at(site), list if cls is Listed else cls))
+            add = partial(tables.insert if scratch.is_keyed(cls) else sequences.push, cx, result)
+            cx.repeat(self.word(), lambda _: add(self.value(parts[0], (site, "item"))))
+            return result
+        members = [self.value(part, (site, at)) for at, part in enumerate(parts)]
+        return (
+            group(members, cls)
+            if how == "row"
+            else objects.made_of(cx, cls, dict(zip(detail, members, strict=True)))
+        )
+
+
+def _operation(is_lookup: bool, cx: Context, function: Value, /, *arguments: Value) -> Value:
+    name, kinds = function.thing.__name__, " and ".join(str(argument.type) for argument in arguments[:2])
+    key = cx.around.nodes[:1], function.thing, tuple(a.thing for a in arguments if type(a.thing) is str)
+    if not is_lookup and name.startswith(("set", "del")):
+        cx.facts.learn(MAY_WRITE)
+    return call(cx, function.thing, list(arguments), key, f"`{name}` is used on {kinds}", is_lookup)
+
+
+def _attribute_of(cx: Context, target: Value, wanted: Value) -> Value:
+    cls, name = getattr(target.type, "cls", object), wanted.thing
+
+    def examples() -> list[Any]:
+        things = [thing for thing in cx.parameters.handles.objects if type(thing) is cls]
+        return [getattr(thing, name) for thing in things[:200] if hasattr(thing, name)]
+
+    why = f"`.{name}` is read from one of many objects"
+    return call(cx, getattr, [target, known(name)], (cls, name), why, is_lookup=True, examples=examples)
+
+
+FUNCTIONS: dict[Any, Lowering] = {
+    py_foreign.attribute_of: _attribute_of,
+    py_foreign.in_python: partial(_operation, False),
+    py_foreign.looked_up: partial(_operation, True),
+}

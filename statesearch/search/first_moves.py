@@ -1,0 +1,109 @@
+"""A look at the first moves from a start state that can change, to learn how states have to be held."""
+
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from itertools import islice
+from random import Random
+from time import perf_counter
+from typing import Any
+
+from statesearch.core.adapt import Adapted
+from statesearch.core.errors import RuleError
+from statesearch.core.problem import Problem
+from statesearch.core.snapshot import is_hashable
+from statesearch.search.capturing import Capturer, Move
+from statesearch.search.constants import Image, objects_in
+from statesearch.search.loops import Cancelled
+from statesearch.search.watchdog import until_overdue
+
+_RULES = ("transitions", "is_goal", "final_value", "bound", "guide", "canonical", "predecessors")
+_EXPANSIONS, _MOST_MOVES = 12, 200
+_SECONDS, _LONGEST = 0.01, 0.5
+_SHALLOW = (
+    "`transitions` changes a part of the state that its children share, so each move starts where the last "
+    "one ended. Build each child from a `deepcopy`, or undo the change after the `yield`"
+)
+_NO_COPY = "every move from the start leads to the very same object. Yield each one, or make it a copy"
+
+
+class FirstMoves:
+    def __init__(
+        self,
+        problem: Problem[Any],
+        start: Any,
+        moves_of: Callable[[Any], Iterable[Move]],
+        max_depth: int | None,
+    ) -> None:
+        goals = [problem._goal] if hasattr(problem, "_goal") else []
+        self.capturer = capturer = Capturer(
+            [getattr(problem, name) for name in _RULES if not (goals and name == "is_goal")]
+        )
+        self._moves_of, self._is_adapted = moves_of, isinstance(problem, Adapted)
+        self._writes = self._links_back = self._is_unhashable = False
+        self._slip, self._met = "", dict[int, Any]()
+        self._images = [Image(part) for part in objects_in(start)]
+        first, end = capturer.capture(start), perf_counter() + _LONGEST
+        steps = _EXPANSIONS if max_depth is None else min(_EXPANSIONS, max_depth)
+        with suppress(Cancelled, Exception):  # the search reports a fault, if it comes that far
+            until_overdue(lambda: self._walk(first, steps), lambda: perf_counter() > end)
+        if self._slip:
+            raise RuleError(self._slip, kind="changed_parent")
+        constants = capturer.constants
+        constants.anonymous = {
+            id(part): part for part in objects_in(start, *goals) if id(part) not in self._met
+        }
+        is_by_contents = bool(constants.made) and not self._links_back  # with its history, no state recurs
+        self.needs_snapshots = (
+            self._is_unhashable
+            or not is_hashable(start)
+            or self._writes
+            or bool(constants.written)
+            or is_by_contents
+        )
+
+    def restore_start(self) -> None:
+        for image in filter(Image.has_changed, self._images):
+            image.restore()
+
+    def _walk(self, state: Any, steps: int) -> None:
+        expand, random, end = (
+            self.capturer.expanding(self._watched_moves),
+            Random(0),
+            perf_counter() + _SECONDS,
+        )
+        for step in range(steps):
+            self._is_first = step == 0
+            children = [move[1] for move in expand(state)]
+            self._met |= {id(part): part for part in objects_in(*(child.held for child in children))}
+            if not children or perf_counter() > end:
+                break
+            state = random.choice(children)
+
+    def _watched_moves(self, given: Any) -> Iterator[Move]:
+        parent = {id(part): Image(part) for part in objects_in(given)}
+        earlier: dict[int, Image] = {}
+        children, is_shared = [], False
+        for move in islice(self._moves_of(given), _MOST_MOVES):
+            own = {id(part): Image(part) for part in objects_in(move[1])}
+            changed = {key for key, image in earlier.items() if image.has_changed()}
+            was_copied = any(
+                image.is_mutable for key, image in earlier.items() if key not in parent and key not in own
+            )
+            is_shared |= (was_copied or self._is_adapted) and not changed.isdisjoint(parent)
+            self._writes |= bool(changed) or any(map(Image.has_changed, parent.values()))
+            self._links_back |= move[1] is not given and id(given) in own
+            self._is_unhashable |= not is_hashable(move[1])
+            earlier = own
+            children.append(move[1])
+            yield move
+        stays_changed = any(map(Image.has_changed, parent.values()))
+        self._writes |= stays_changed or any(map(Image.has_changed, earlier.values()))
+        if is_shared and stays_changed and len(children) < _MOST_MOVES:
+            self._slip = _SHALLOW
+        if (
+            self._is_first
+            and len(children) > 1
+            and not self._writes
+            and all(child is given for child in children)
+        ):
+            self._slip = _NO_COPY
