@@ -5,6 +5,7 @@ import importlib.util
 import re
 import sys
 import traceback
+from collections import Counter, deque
 from collections.abc import Callable
 from dataclasses import dataclass, fields, is_dataclass
 from functools import partial
@@ -14,6 +15,7 @@ from typing import Any
 import statesearch
 from fuzz.wrappers import WRAPPERS
 from statesearch import CompileError, InputError, Problem, Record, RuleError, StateSearchError
+from statesearch.core.snapshot import attributes
 
 PASSING = ("compiled", "refused", "raised", "invalid")
 """Both gave one result; the compiler declined; both raised; the program is no fair test of either."""
@@ -125,13 +127,17 @@ def _load(path: Path) -> Problem[Any]:
 def _distances(problem: Any, size: int) -> bytes:
     """What a pattern database must hold. It has no choice of engine, so this stands for the Python one."""
     table, layer, depth = bytearray([_UNREACHED] * size), [problem.initial], 0
+    own: Callable[[Any], Any] = getattr(sys.modules["fuzzed"], "copied", lambda state: state)
     while layer:
         for state in layer:
             table[problem.index(state)] = min(table[problem.index(state)], depth)
         if depth == problem.max_depth:
             break
         # No state needs to be remembered: a fuzzed problem has no cycles.
-        layer, depth = [move[1] for state in layer for move in problem.transitions(state)], depth + 1
+        layer, depth = (
+            [own(move[1]) for state in layer for move in problem.transitions(own(state))],
+            depth + 1,
+        )
     return bytes(table)
 
 
@@ -143,7 +149,12 @@ def _plain(value: Any) -> Any:
         return {field.name: _plain(getattr(value, field.name)) for field in fields(value)}
     if isinstance(value, set | frozenset):
         return sorted(map(_plain, value), key=repr)
-    if isinstance(value, list | tuple):
+    if isinstance(value, dict):
+        pairs = [pair for pair in value.items() if pair[1] or not isinstance(value, Counter)]
+        return sorted(map(_plain, pairs), key=repr)
+    if type(value).__module__ == "fuzzed" and not isinstance(value, enum.Enum | tuple) and attributes(value):
+        return _plain(attributes(value))
+    if isinstance(value, list | tuple | deque):
         return [_plain(item) for item in (tuple.__iter__(value) if isinstance(value, tuple) else value)]
     if isinstance(value, enum.Enum):
         return _plain(value._value_)

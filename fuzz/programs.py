@@ -13,6 +13,9 @@ from fuzz.grammar import (
     expressions,
     functions,
     hazards,
+    interpreted,
+    mutable_problem,
+    objects,
     overrides,
     plain_problem,
     python_problem,
@@ -31,31 +34,38 @@ from fuzz.tree import Node, render
 _SHARED = [*expressions.SHARED, *statements.SHARED, *sharing.SHARED, *hazards.SHARED, *python_problem.SHARED]
 _PYTHON = (
     *(expressions, statements, classes, overrides, sharing, hazards, python_problem),
-    *(containers, text, values, functions, states, twins),
+    *(containers, text, values, functions, states, twins, objects, interpreted),
 )
 GRAMMARS: dict[str, Grammar] = {
     "python": [*_SHARED, *(entry for module in _PYTHON for entry in module.PYTHON)],
     "yaml": [*_SHARED, *yaml_problem.YAML],
 }
-_PLAIN = plain_problem.grammar_from(GRAMMARS["python"])
+_FRAMES = {
+    "program": GRAMMARS["python"],
+    "plain_program": plain_problem.grammar_from(GRAMMARS["python"]),
+    "mutable_program": mutable_problem.grammar_from(GRAMMARS["python"]),
+}
 THEMES: dict[str, dict[str | None, int]] = {
     "python": {
-        None: 34,
-        "closures": 11,
-        "overrides": 11,
-        "twins": 8,
-        "aliasing": 9,
-        "names": 7,
-        "numbers": 6,
-        "containers": 4,
-        "errors": 10,
+        None: 22,
+        "calls": 14,
+        "exceptions": 12,
+        "scratch": 4,
+        "closures": 8,
+        "overrides": 8,
+        "twins": 6,
+        "aliasing": 7,
+        "names": 4,
+        "numbers": 4,
+        "containers": 3,
+        "errors": 8,
     },
     "yaml": {None: 30, "grids": 25, "aliasing": 12, "names": 15, "numbers": 8, "errors": 10},
 }
 """Of a hundred programs, how many have each theme."""
 SUFFIXES = {"python": ".py", "yaml": ".yaml"}
 _YAML_SHARE = 0.25
-_PLAIN_SHARE = 0.4  # of Python programs
+_FRAME_SHARES = 35, 30, 35  # of Python programs
 _WRAPPED_SHARE = 0.3
 _RUN_LINE = "# run: "
 _NAMES_TAKEN_IN_YAML = ("count", "width")
@@ -110,7 +120,9 @@ class Draft:
 
 
 def all_productions(language: str) -> list[Production]:
-    entries = [*GRAMMARS[language], *(_PLAIN if language == "python" else ())]
+    entries = (
+        [e for grammar in _FRAMES.values() for e in grammar] if language == "python" else GRAMMARS[language]
+    )
     tables = [entry for entry in entries if isinstance(entry, Table)]
     return [p for table in tables if table.theme in (None, *THEMES[language]) for p in table.productions]
 
@@ -124,15 +136,15 @@ def generate(seed: int) -> Draft:
     theme = random.choices(list(THEMES[language]), list(THEMES[language].values()))[0]
     is_abstraction = language == "python" and random.random() < 0.05
     sense = "minimize" if is_abstraction else random.choice(("minimize", "maximize"))
-    is_plain = language == "python" and random.random() < _PLAIN_SHARE
+    frame = random.choices(list(_FRAMES), _FRAME_SHARES)[0] if language == "python" else "program"
     words = _words(random, language, sense, is_abstraction)
-    grower = Grower(_PLAIN if is_plain else GRAMMARS[language], random, theme, words)
-    root = grower.grow("plain_program" if is_plain else "program", Scope())
+    grower = Grower(_FRAMES[frame] if language == "python" else GRAMMARS[language], random, theme, words)
+    root = grower.grow(frame, Scope())
     kinds = {node.kind for node in root.walk()}
     searches: list[dict[str, Any]] = [{"call": "count"}, {"call": "pattern_database", "size": 251}]
     if not is_abstraction:
         searches = _searches(random, sense, has_bound="estimate" in kinds)
-        if language == "python" and random.random() < _WRAPPED_SHARE:
+        if language == "python" and frame != "mutable_program" and random.random() < _WRAPPED_SHARE:
             searches.append(_wrapped_search(random, sense))
     if theme == "errors":  # `solve` replays its path in Python, which would raise what compiled code let pass
         searches.insert(0, {"call": "count", "node_limit": _NODE_LIMIT})

@@ -25,7 +25,7 @@ _REPLACED_KINDS = (
 # fmt: off
 _FRAME: Grammar = [
     paragraphs("plain_program", """
-        from statesearch import Move, Problem
+        from statesearch import Move, Problem, Record
         <definitions>
         <state_class>
             step: int = 0

@@ -82,6 +82,9 @@ class _Builder:
         learnt = history_of(cast(Hashable, type(self.rules.problem)))
         history = History(dict(learnt.bits), set(learnt.flags))  # a copy, which leaves no translation behind
         program = Program(self.rules, blueprint_for(self.plan, self.rules), history=history)
+        if program.translation.python_calls:  # the key would not cover what those run
+            self.name = ""
+            return
         facts = program.entry_points()[1], sorted(program.parameters.numbers().items()), self.rules.max_depth
         key = cache.key_of(repr(facts), str(self.size), program.root, *program.parameters.tables())
         is_first, self.name = not self.name, f"table-{key}.bin"

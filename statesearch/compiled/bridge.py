@@ -79,7 +79,7 @@ class Bridge:
         return status
 
     def _call(self, call: PythonCall, words: memoryview) -> int:
-        message = Message(iter(words), self._object_at)
+        message = Message(iter(words), self._object_at, self.parameters.unique)
         arguments, status = [read(message) for read in call.reads], 0
         references = sum(map(sys.getrefcount, message.copies.values()))
         try:

@@ -2,13 +2,15 @@
 
 import ast
 from collections.abc import Callable, Sequence
-from contextlib import AbstractContextManager, closing
+from contextlib import AbstractContextManager, closing, suppress
 from functools import partial
 from operator import itemgetter
 from pkgutil import resolve_name
+from time import perf_counter
 from typing import Any, Protocol
 
 from statesearch.compiled.program import Blueprint, Program
+from statesearch.compiled.signals import CompiledFault, SlowerThanPython
 from statesearch.compiled.threads import Threads
 from statesearch.compiled.witness import Witness
 from statesearch.compiled.writes import Writes
@@ -24,11 +26,13 @@ from statesearch.search.loops import (
     LayeredPlan,
     Ledger,
     Loop,
+    Outgrown,
     Plan,
+    Stopped,
     SweepLoop,
     SweepPlan,
 )
-from statesearch.search.rules import Rules
+from statesearch.search.rules import Fault, Rules
 
 _HOSTS: dict[type, str] = {
     DepthFirstPlan: "depth_first:DepthFirst",
@@ -41,7 +45,8 @@ _HOSTS: dict[type, str] = {
 }
 """Each is imported when it is first needed, as the user waits for that."""
 _REHEARSAL_BYTES = 1 << 28
-_NOTICEABLE = 0.1  # seconds
+_NOTICEABLE, _TRIAL_SECONDS = 0.1, 0.04
+_LEAST_GAIN = 1.1
 
 
 def _host_of(plan: Plan) -> Any:
@@ -129,6 +134,24 @@ class CompiledEngine:
         with closing(self._loop(plan, Ledger(_REHEARSAL_BYTES))) as loop:
             if indices is not None:
                 self.witness.follow(loop, loop.program.root, indices)
+
+    def try_out(self, plan: Plan, python_rate: float) -> None:
+        """Search for a moment, if the code calls Python. It may raise `Widened` or `SlowerThanPython`."""
+        if not self._program(plan).translation.python_calls:
+            return
+        ledger = Ledger(_REHEARSAL_BYTES)
+        with closing(self._loop(plan, ledger)) as loop, suppress(CompiledFault, Fault, Stopped, Outgrown):
+            started, ledger.deadline = perf_counter(), perf_counter() + 4 * _TRIAL_SECONDS
+            loop.program.python_seconds[:] = [0.0] * len(loop.program.python_seconds)
+            while not loop.advance(2 * ledger.expanded + 1):
+                if (seconds := perf_counter() - started) > _TRIAL_SECONDS:
+                    return self.require_gain(ledger.expanded, seconds, python_rate)
+
+    def require_gain(self, expanded: int, seconds: float, python_rate: float) -> None:
+        """Over the Python engine's expansions a second, if most of the time goes to calls into Python."""
+        is_steady = any(program.runs_python for program in self._programs.values())  # lookups become rare
+        if is_steady and self.python_seconds > seconds / 2 and expanded < _LEAST_GAIN * python_rate * seconds:
+            raise SlowerThanPython(f"most of the time goes to it anyway, {self.slowest_call()}")
 
     def depth_first(self, plan: DepthFirstPlan, ledger: Ledger) -> DepthFirstLoop:
         self._program(plan)

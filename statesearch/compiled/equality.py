@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
+from statesearch.compiled.writes import reach_of
 from statesearch.compiler.data.layout import Layout
 from statesearch.compiler.data.storage import MUTABLE_COLLECTIONS, Mutable
 from statesearch.compiler.refusals import Unsupported
@@ -12,6 +13,8 @@ from statesearch.core.snapshot import ATOMS, attributes, held_by
 from statesearch.search.constants import objects_in
 from statesearch.search.reachable import items_of
 from statesearch.search.rules import Rules
+
+_MOST_UNIQUE = 300
 
 
 def constants_of(rules: Rules) -> Callable[[Any], bool]:
@@ -67,3 +70,16 @@ def shared_classes(layout: Layout, state: Any) -> Iterator[type]:
         elif id(thing) not in seen or cls is tuple:
             seen.add(id(thing))
             waiting += [*items_of(thing), *(attributes(thing).values() if is_object else ())]
+
+
+def constants_of_class(rules: Rules, cls: type) -> list[Any]:
+    things = [*reach_of(rules).found.values(), *objects_in(held_by(rules.initial))]
+    return list({id(thing): thing for thing in things if type(thing) is cls}.values())
+
+
+def are_unique(subject: Any, cls: type) -> bool:
+    """Is each of a class's objects unequal to all the others, and never copied for a rule?"""
+    rules = subject.interpreter.rules
+    things = constants_of_class(rules, cls)
+    is_kept = not rules.capturer or all(rules.capturer(thing) is thing for thing in things)
+    return is_kept and len(things) <= _MOST_UNIQUE and all(things.count(thing) == 1 for thing in things)

@@ -11,7 +11,13 @@ from types import FunctionType
 from typing import Any, Literal, NamedTuple, cast
 
 from statesearch.compiled.costs import from_key, to_key
-from statesearch.compiled.equality import constants_of, require_equal_bytes, shared_classes
+from statesearch.compiled.equality import (
+    are_unique,
+    constants_of,
+    constants_of_class,
+    require_equal_bytes,
+    shared_classes,
+)
 from statesearch.compiled.interpreter import Interpreter
 from statesearch.compiled.loops.kernel import Kernel
 from statesearch.compiled.rule_calls import FLOATS, INTRINSICS, Examiner, Subject, flags_for
@@ -105,6 +111,8 @@ class _Translation:
     sites: list[Site]
     python_calls: list[PythonCall]
     facts: Facts
+    keeps_classes: bool
+    unique_classes: set[type]
     floats: bool
     unordered: bool
     remembers: bool
@@ -226,6 +234,8 @@ class Program:
             raise refusal(error) from error
         self.floats, self.block = self.translation.floats, self.parameters.block()
         self.unordered = self.translation.unordered
+        for cls in self.translation.unique_classes:
+            self.parameters.unique[cls] = constants_of_class(rules, cls)
         self.layout.captured, interpreter.layout = rules.captured, self.layout
         self.root, self.goal = self.layout.pack(rules.root), b"".join(map(self.layout.pack, self._goals))
         self.python_seconds = [0.0] * len(self.translation.python_calls)
@@ -265,7 +275,7 @@ class Program:
         unit = _unit(self._subject, self._layout(Parameters(self.history.bits)), self._fixed, self._on_work)
         unit.facts.flags |= flags
         unit.results, unit.left_to_python = self.history.results, self.history.left_to_python
-        unit.own_methods = _OwnMethods(self.rules)
+        unit.own_methods, unit.are_unique = _OwnMethods(self.rules), are_unique
         definitions = translate(
             unit,
             [Export(self.blueprint.kernel, entry.method) for entry in self.blueprint.entries],
@@ -278,6 +288,8 @@ class Program:
             list(unit.sites),
             unit.python_calls,
             unit.facts,
+            unit.keeps_classes,
+            set(unit.parameters.unique),
             FLOATS in unit.facts.flags,
             UNORDERED in unit.facts.flags,
             bool(unit.memos),
@@ -378,9 +390,9 @@ class Program:
 
     def leave_states_to_python(self, site: Site) -> bool:
         """After a fault that Python gets past. False if that is not safe, or has been tried."""
-        is_possible = site.fix is None and not (
-            {INTERPRETS, COMPILES_ALL} & self.translation.facts.flags or self.translation.facts.scratch_space
-        )
+        known = self.translation
+        is_barred = known.facts.flags & {INTERPRETS, COMPILES_ALL} or known.facts.scratch_space
+        is_possible = site.fix is None and known.keeps_classes and not is_barred
         self.history.flags |= {INTERPRETS} if is_possible else set()
         self.history.left_to_python |= {site: site} if is_possible else {}
         return is_possible

@@ -6,13 +6,15 @@ It takes each state that is the first to reach a block of the rules, and a sampl
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
-from itertools import chain, islice, zip_longest
+from itertools import chain, islice, starmap, zip_longest
 from time import perf_counter
 from typing import Any, NamedTuple, Protocol
 
 from statesearch.compiled.signals import Disagreement, MissedError, SlowerThanPython
 from statesearch.core.errors import brief
+from statesearch.core.snapshot import held_by
 from statesearch.core.values import INFINITY, NOISE, show
+from statesearch.search.contents import members
 from statesearch.search.loops import Cancelled
 from statesearch.search.rules import Fault, Rules
 from statesearch.search.watchdog import until_overdue
@@ -55,6 +57,9 @@ class Observation(NamedTuple):
     informed: bool
     unpack: Callable[[bytes], Any]
     seconds: float
+    keeps_classes: bool
+    may_differ: bool
+    """States hold attributes that their equality leaves out, so equal ones might have other bytes."""
 
 
 class Watched(Protocol):
@@ -78,6 +83,7 @@ class Witness:
         self._examined: set[int] = set()
         self._own: dict[bytes, Any] = {}
         """Python's own copies of the states that it reached last, since packing can be wrong too."""
+        self._bytes_of: dict[Any, bytes] = {}
         self._last: deque[Observation] = deque(maxlen=2 * _LAST_STATES)
         self._slow_streak = 0
         self.unordered = False
@@ -86,7 +92,7 @@ class Witness:
     def open(self, loop: Watched, root: bytes, is_new: bool) -> None:
         """Examine the first states, breadth first."""
         self._examined.clear()
-        self._own = {root: self.rules.root}
+        self._own, self._bytes_of = {root: self.rules.root}, {}
         self._at_ends = NEW_CODE_SECONDS if is_new else KNOWN_CODE_SECONDS
         self._spend(self._first_states(loop, root), self._at_ends)
 
@@ -202,7 +208,7 @@ class Witness:
         packed, cost, in_python = seen.sample.state, seen.sample.cost, 0.0
         state = self._own[packed] if packed in self._own else seen.unpack(packed)
         if len(self._own) > _MOST_KEPT:
-            self._own = {}
+            self._own, self._bytes_of = {}, {}
         try:
             started = perf_counter()
             if seen.own:
@@ -230,6 +236,10 @@ class Witness:
     ) -> None:
         sign, cost, reached = self.rules.sign, seen.sample.cost, child and seen.unpack(child.state)
         if move and child and move[1] == reached and is_close(cost + sign * move[2], child.cost):
+            if seen.keeps_classes and (classes := _other_classes(held_by(move[1]), held_by(reached))):
+                raise self.differ(state, f"the class of a value after move {number}", *classes)
+            if seen.may_differ and self._bytes_of.setdefault(move[1], child.state) != child.state:
+                raise self.differ(move[1], "whether it equals an earlier state", "True", "False")
             return
         python = f"{brief(move[1], 1000)}, with the value {show(move[2])}" if move else "no such move"
         compiled = child and f"{brief(reached, 1000)}, with the value {show(sign * (child.cost - cost))}"
@@ -276,6 +286,18 @@ def _steps_of(comparisons: deque[Iterator[None]]) -> Iterator[None]:
         for _ in comparisons[0]:  # `yield from` would close it when the time runs out
             yield
         comparisons.popleft()
+
+
+def _other_classes(ours: Any, theirs: Any) -> tuple[str, str] | None:
+    """The first two classes in which equal values differ, outside their sets and dicts."""
+    if type(ours) is not type(theirs) and not isinstance(ours, list | set | frozenset):
+        return type(ours).__name__, type(theirs).__name__
+    pairs = (
+        zip(members(ours) or (), members(theirs) or (), strict=False)
+        if not isinstance(ours, set | frozenset | dict)
+        else ()
+    )
+    return next(filter(None, starmap(_other_classes, pairs)), None)
 
 
 def is_close(a: float, b: float) -> bool:

@@ -222,7 +222,7 @@ class Driver:
                     return Run(False, done)
                 if self.seconds >= time_limit:
                     raise Stopped("time_limit")
-                switcher.switch_if_ready()
+                switcher.switch_if_ready(ledger.expanded)
                 if ledger.expanded >= self.turn_end:
                     ledger.lower_bound = proved()
                 if self.seconds >= next_survey:

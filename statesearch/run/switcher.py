@@ -2,8 +2,9 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import closing
+from functools import partial
 from time import perf_counter
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 from statesearch.compiled.signals import CompiledFault, Disagreement, Widened
 from statesearch.core.errors import CompileError, RuleError
@@ -44,6 +45,7 @@ class Switcher:
         self._programs = Programs(rules, session, clock, races=options.engine == "auto")
         self.plan: Plan | None = None
         """The plan of the loop that ran last."""
+        self._python_rate, self._is_learning = 0.0, False
         self.use(PythonEngine(rules))
         self.may_compile = options.engine == "auto"
 
@@ -87,23 +89,36 @@ class Switcher:
         pending = since_tick > 4 * SLICE and self._consider_compiling(since_tick) and self._programs.pending
         return bool(pending and 0 < pending.succeeded_at < perf_counter() - 4 * SLICE)
 
-    def switch_if_ready(self) -> None:
+    def switch_if_ready(self, expanded: int) -> None:
         """Between two slices."""
-        if self._consider_compiling() and (pending := self._programs.pending):
-            is_warm = self._programs.were_compiled_before and self.clock.seconds > PATIENCE
-            head_start = WARM_HEAD_START if is_warm else HEAD_START
+        seconds = self.clock.seconds
+        if self.engine.name == "python":
+            self._python_rate = expanded / max(seconds, 1e-9)
+        elif self.engine.name == "compiled" and self._python_rate and seconds > 4 * SLICE:
+            cast("CompiledEngine", self.engine).require_gain(expanded, seconds, self._python_rate)
+        while self._consider_compiling() and (pending := self._programs.pending):
+            is_warm = self._programs.were_compiled_before and seconds > PATIENCE
+            head_start = WARM_HEAD_START if is_warm or self._is_learning else HEAD_START
             with self.clock.paused():
-                seconds = max(0, head_start - self.clock.compile_seconds)
-                without_collector(lambda: pending.leaves_gil.wait(seconds))
-            if pending.is_done():
-                self.switch()
+                left = max(0, head_start - self.clock.compile_seconds)
+                wait = pending.is_done if self._is_learning else pending.leaves_gil.wait
+                without_collector(partial(wait, left))
+            if not pending.is_done():
+                break
+            self.switch(may_try_out=True)
 
-    def switch(self) -> None:
-        """Raises `Restart`, unless the witness objects to the first states: then Python just goes on."""
+    def switch(self, may_try_out: bool = False) -> None:
+        """Raises `Restart`, unless the first states speak against the code: then Python just goes on."""
         assert self.plan
         try:
             engine = self._compiled_engine()
             engine.rehearse(self.plan)
+            with self.clock.paused(), closing(engine.threads):
+                if may_try_out:
+                    engine.try_out(self.plan, self._python_rate)
+        except Widened:
+            self._is_learning = True
+            return
         except CompileError as error:
             return self.fall_back(error)
         self.clock.tick()

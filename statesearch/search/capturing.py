@@ -92,7 +92,9 @@ class _Copy:
     def _collection(self, value: Any) -> Any:
         if isinstance(value, tuple | frozenset):
             builtin: Any = tuple if isinstance(value, tuple) else frozenset
-            return builtin.__new__(type(value), map(self.of, value))
+            items = list(map(self.of, value))
+            is_same = all(map(is_, items, value)) and not attributes(value)
+            return value if is_same else builtin.__new__(type(value), items)
         twin = self.twins[id(value)] = copy.copy(value)
         if items := items_of(value):
             twin.clear()

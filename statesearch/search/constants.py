@@ -39,13 +39,18 @@ def objects_in(*roots: Any) -> Iterator[Any]:
             waiting += [*items_of(thing), *(() if type(thing) in COLLECTIONS else attributes(thing).values())]
 
 
+def _is_array(thing: Any) -> bool:
+    return hasattr(type(thing), "tobytes") and hasattr(type(thing), "__setitem__")
+
+
 class Image:
     """What an object holds, one level deep."""
 
     def __init__(self, thing: Any) -> None:
         self.thing = thing
         self.named = {} if type(thing) in COLLECTIONS else dict(attributes(thing))
-        self.items = copy(thing) if isinstance(thing, _CHANGEABLE) or hasattr(thing, "tobytes") else None
+        self.builtin: Any = next((cls for cls in _CHANGEABLE if isinstance(thing, cls)), None)
+        self.items: Any = self.builtin(thing) if self.builtin else copy(thing) if _is_array(thing) else None
         self.parts = [*items_of(thing), *(visible_attributes(thing).values() if self.named else ())]
 
     @property
@@ -57,7 +62,7 @@ class Image:
         thing, items = self.thing, self.items
         try:
             if items is not None and (
-                thing != items if isinstance(items, _CHANGEABLE) else bytes(thing) != bytes(items)
+                self.builtin.__ne__(thing, items) if self.builtin else thing.tobytes() != items.tobytes()
             ):
                 return True
             if type(thing) in COLLECTIONS or attributes(thing) == self.named:
@@ -74,7 +79,7 @@ class Image:
             object.__setattr__(thing, name, held)
         if isinstance(thing, dict | set | deque):
             thing.clear()
-            (thing.extend if isinstance(thing, deque) else thing.update)(self.items or ())
+            (thing.extend if isinstance(thing, deque) else thing.update)(self.items)
         elif self.items is not None:
             thing[:] = self.items
 
@@ -100,6 +105,11 @@ class Constants:
     def named(self) -> dict[int, Any]:
         return self._reach.found
 
+    @cached_property
+    def are_like_their_copies(self) -> bool:
+        """Rules that copy whole states cannot count on a constant to stay in one."""
+        return "deepcopy" in self._reach.names and not self._reach.asks_identity
+
     def includes(self, thing: Any) -> bool:
         if id(thing) in self.written:
             return False
@@ -117,7 +127,7 @@ class Constants:
         """For an object without `__eq__`. If not, it goes by its contents."""
         if type(thing) not in self.made:
             return True
-        if "deepcopy" in self._reach.names and not self._reach.asks_identity:  # it is as good as its copies
+        if self.are_like_their_copies:
             return False
         return id(thing) in self.named and id(thing) not in self.written and id(thing) not in self.anonymous
 

@@ -2,6 +2,8 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
+from copy import deepcopy
+from functools import partial
 from itertools import islice
 from random import Random
 from time import perf_counter
@@ -9,7 +11,7 @@ from typing import Any
 
 from statesearch.core.adapt import Adapted
 from statesearch.core.errors import RuleError
-from statesearch.core.problem import Problem
+from statesearch.core.problem import Problem, overrides
 from statesearch.core.snapshot import is_hashable
 from statesearch.search.capturing import Capturer, Move
 from statesearch.search.constants import Image, objects_in
@@ -38,6 +40,9 @@ class FirstMoves:
         self.capturer = capturer = Capturer(
             [getattr(problem, name) for name in _RULES if not (goals and name == "is_goal")]
         )
+        self._others = [
+            rule for name in _RULES[1:-1] if overrides(problem, name) and (rule := getattr(problem, name))
+        ]
         self._moves_of, self._is_adapted = moves_of, isinstance(problem, Adapted)
         self._writes = self._links_back = self._is_unhashable = False
         self._slip, self._met = "", dict[int, Any]()
@@ -73,11 +78,32 @@ class FirstMoves:
         )
         for step in range(steps):
             self._is_first = step == 0
+            for rule in self._others:
+                self.capturer.reading(partial(self._watched, rule))(state)
             children = [move[1] for move in expand(state)]
+            self._compare_with_copy(state, children, expand)
             self._met |= {id(part): part for part in objects_in(*(child.held for child in children))}
             if not children or perf_counter() > end:
                 break
             state = random.choice(children)
+
+    def _compare_with_copy(
+        self, state: Any, children: list[Any], expand: Callable[[Any], list[Move]]
+    ) -> None:
+        """`in`, `==` and dicts can tell a constant from its copy too."""
+        constants = self.capturer.constants
+        has_constants = any(
+            id(part) in constants.named and type(part) in constants.made for part in objects_in(state.held)
+        )
+        if has_constants and constants.are_like_their_copies:
+            twin = self.capturer.capture(deepcopy(state.held))
+            constants.are_like_their_copies = {move[1] for move in expand(twin)} == set(children)
+
+    def _watched(self, rule: Callable[[Any], Any], given: Any) -> None:
+        images = list(map(Image, objects_in(given)))
+        with suppress(Exception):  # the search may never ask it of this state
+            rule(given)
+        self._writes |= any(map(Image.has_changed, images))
 
     def _watched_moves(self, given: Any) -> Iterator[Move]:
         parent = {id(part): Image(part) for part in objects_in(given)}
@@ -97,8 +123,9 @@ class FirstMoves:
             children.append(move[1])
             yield move
         stays_changed = any(map(Image.has_changed, parent.values()))
-        self._writes |= stays_changed or any(map(Image.has_changed, earlier.values()))
-        if is_shared and stays_changed and len(children) < _MOST_MOVES:
+        is_undone = any(map(Image.has_changed, earlier.values()))
+        self._writes |= stays_changed or is_undone
+        if is_shared and stays_changed and not is_undone and len(children) < _MOST_MOVES:
             self._slip = _SHALLOW
         if (
             self._is_first

@@ -11,7 +11,7 @@ from typing import Any
 
 from statesearch.core.annotations import read_signature
 from statesearch.core.errors import InputError, brief
-from statesearch.core.problem import Problem
+from statesearch.core.problem import Problem, overrides
 
 
 def is_maker(found: object) -> bool:
@@ -28,6 +28,18 @@ def likely_makers(module: ModuleType) -> list[str]:
     tree = ast.parse("".join(linecache.getlines(module.__file__ or "")))
     functions = (node for node in tree.body if isinstance(node, ast.FunctionDef))
     return [node.name for node in functions if any(map(_returns_a_problem, ast.walk(node)))]
+
+
+def is_made_with_arguments(module: ModuleType) -> bool:
+    """`problem = Puzzle(...)` is then the instance that the author means, unless the class reads its own."""
+    problem = vars(module).get("problem")
+    if not isinstance(problem, Problem) or overrides(problem, "read"):
+        return False
+    for node in ast.parse("".join(linecache.getlines(module.__file__ or ""))).body:
+        match node:
+            case ast.Assign([ast.Name("problem")], ast.Call(_, arguments, keywords)):
+                return bool(arguments or keywords)
+    return False
 
 
 def _returns_a_problem(node: ast.AST) -> bool:

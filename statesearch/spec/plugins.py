@@ -14,7 +14,7 @@ from statesearch.core.errors import InputError, RuleError, brief, suggest
 from statesearch.core.files import read_bytes
 from statesearch.core.places import describe_exception, register_source
 from statesearch.core.problem import Problem
-from statesearch.spec.makers import as_class, is_maker, likely_makers
+from statesearch.spec.makers import as_class, is_made_with_arguments, is_maker, likely_makers
 
 GROUP = "statesearch.problems"
 ProblemClass = type[Problem[Any]]
@@ -98,6 +98,8 @@ def load_local(path: Path, name: str) -> ProblemClass:
         key: found for key, found in vars(module).items() if _is_problem(found) and found is not Problem
     }
     own = [key for key, found in classes.items() if found.__module__ == module.__name__]
+    if not name and is_made_with_arguments(module):
+        name = "problem"
     if not name and len(only := own or likely_makers(module)) == 1:
         name = only[0]
     if name in classes:

@@ -10,6 +10,7 @@ from typing import Generic, TypeVar
 
 from statesearch.compiled.bridge import Bridge
 from statesearch.compiled.costs import NEVER, from_key, key_to_beat, to_key
+from statesearch.compiled.equality import has_attributes_left_out
 from statesearch.compiled.loops.kernel import DONE, NEEDS_BITS, NEEDS_NODES, PAUSED, Kernel, Move
 from statesearch.compiled.memory import Memory
 from statesearch.compiled.program import Program
@@ -263,7 +264,9 @@ class CompiledLoop(Generic[K]):
         if found is None:
             return None
         seconds = self.rule_seconds / (_QUICK_SLOWDOWN if self.program.tiers.is_quick else 1)
-        return Observation(sample, *found, self.kernel.informed, self.program.layout.unpack, seconds)
+        program = self.program
+        checks = program.translation.keeps_classes, has_attributes_left_out(program.layout)
+        return Observation(sample, *found, self.kernel.informed, program.layout.unpack, seconds, *checks)
 
     def renumbered(self, indices: Sequence[int]) -> list[int]:
         """A path as Python numbers its moves, which it may order otherwise if the rules loop over a set."""

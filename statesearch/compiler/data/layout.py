@@ -1,5 +1,6 @@
 """States as flat bytes. The shape comes from a sample of states, and its widths grow with need."""
 
+import numbers
 from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import replace
@@ -41,18 +42,36 @@ from statesearch.compiler.ir.operands import DOUBLE, int_word
 from statesearch.compiler.machine import Room
 from statesearch.compiler.refusals import Unsupported
 from statesearch.compiler.types.classes import (
+    INT_FLAGS,
+    INT_SUBCLASSES,
     NAMED_AS_PLAIN,
+    NUMPY,
     RECORD_METHODS,
     container_class,
     fixed_dict,
     has_identity,
     is_dataclass,
+    is_library_value,
+    is_number_class,
     is_ordinary,
     is_value_class,
     overrides,
     owner_of,
 )
-from statesearch.compiler.types.kinds import BOOL, CHAR, INT, WIDE, Bits, Handle, Known, Maybe, Scalar, Type
+from statesearch.compiler.types.kinds import (
+    BOOL,
+    CHAR,
+    INT,
+    INTS,
+    MIXED,
+    WIDE,
+    Bits,
+    Handle,
+    Known,
+    Maybe,
+    Scalar,
+    Type,
+)
 from statesearch.core.record import Record, freeze
 from statesearch.core.snapshot import ATOMS, attributes, held_by
 
@@ -158,6 +177,19 @@ class Layout:
         """Is it small, and the code made for this very size?"""
         return self.padded.operand.value is not None
 
+    @property
+    def keeps_classes(self) -> bool:
+        """Does each value come back as it was, and not as an equal one of another class?"""
+        widened = (
+            (key, kind.inner if isinstance(kind, Maybe) else kind) for key, kind in self.widened.items()
+        )
+        is_mixed = any(
+            self.initial_types.get(key) not in (None, kind, *INTS[1:]) or kind == MIXED
+            for key, kind in widened
+        )
+        quirks = self.parameters.quirks & {INT_FLAGS, INT_SUBCLASSES, NAMED_AS_PLAIN, NUMPY}
+        return not (is_mixed or quirks or MIXED in self.initial_types.values())
+
     def _build(self) -> None:
         members = []
         for name in self.cls._fields:
@@ -247,7 +279,9 @@ class Layout:
         names = tuple(
             values[0] if cls is dict else cls._fields if issubclass(cls, Record) else attributes(values[0])
         )
-        if cls is not dict and any(attributes(value).keys() != set(names) for value in values):
+        if not issubclass(cls, dict | Record) and any(
+            attributes(value).keys() != set(names) for value in values
+        ):
             raise self._refusal(
                 f"a {cls.__name__} whose attributes come and go", "set them all in `__init__`"
             )
@@ -292,6 +326,9 @@ class Layout:
         return Mutable(inner, cls, factory=factory, ranks="" if order is None else ranks, key=key)
 
     def _variant(self, values: Sequence[Any], key: Hashable, depth: int, alone: bool) -> Storage:
+        for cls in filter(is_library_value, set(map(type, values))):
+            if issubclass(cls, numbers.Number) and any(map(is_number_class, map(type, values))):
+                raise self._refusal(f"a {cls.__name__} where it also has other numbers", "use one class")
         for value in {id(value): value for value in values}.values():
             if type(self._family(value)) is int and not (
                 has_identity(type(value)) or self.is_constant(value)
@@ -392,7 +429,11 @@ class Layout:
         return Mask(Bits(kind, int_word(max(1, -(-len(universe) // 64)) * 64)), universe, key)
 
     def _has_mutables(self, value: Any) -> bool:
-        return any(map(self._has_mutables, value)) if isinstance(value, tuple) else is_ordinary(type(value))
+        return (
+            any(map(self._has_mutables, value))
+            if isinstance(value, tuple)
+            else is_ordinary(type(value)) or is_library_value(type(value))
+        )
 
     def _leaf(self, values: Sequence[Any], kinds: set[type], key: Hashable, alone: bool) -> Number | None:
         if not values:

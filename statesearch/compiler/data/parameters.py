@@ -9,7 +9,7 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 from statesearch.compiler.ir.operands import DOUBLE, I64, PTR, Operand, Parameter, Word, constant
-from statesearch.compiler.types.classes import is_number_class, number_quirk
+from statesearch.compiler.types.classes import is_library_value, is_number_class, number_quirk
 from statesearch.compiler.types.kinds import WIDE, Scalar, int_type
 
 TEXT_WIDTH = ("the bits of a character",)
@@ -35,13 +35,15 @@ class Handles:
 
     def __init__(self) -> None:
         self.objects: list[Any] = []
-        self._numbers, self._lock = dict[int, int](), threading.Lock()
+        self._numbers, self._lock = dict[Hashable, int](), threading.Lock()
 
     def number_of(self, thing: Any) -> int:
+        cls: Any = type(thing)
+        key = (cls, thing, getattr(thing, "tzinfo", None)) if is_library_value(cls) else id(thing)
         with self._lock:
-            if self._numbers.setdefault(id(thing), len(self.objects)) == len(self.objects):
+            if self._numbers.setdefault(key, len(self.objects)) == len(self.objects):
                 self.objects.append(thing)
-        return self._numbers[id(thing)]
+        return self._numbers[key]
 
 
 class Parameters:
@@ -61,6 +63,8 @@ class Parameters:
         self.universes: dict[str, dict[Any, int]] = {}
         """What the sets in a state can hold, by the kind of their members."""
         self.handles = Handles()
+        self.unique: dict[type, list[Any]] = {}
+        """All the objects of each class for which `is` has been compiled as `==`."""
         self._values: dict[int, tuple[Word, float]] = {}
         self._buffers: list[Any] = []
 
@@ -81,8 +85,8 @@ class Parameters:
         self.width(TEXT_WIDTH, 0, ord(max(characters, default="a")))
 
     def is_numbered(self, cls: type) -> bool:
-        """Are its constants too many to write code for each?"""
-        return (NUMBERED, cls) in self.bits
+        """Are its objects values, or constants that are too many to write code for each?"""
+        return is_library_value(cls) or (NUMBERED, cls) in self.bits
 
     def number(self, cls: Any) -> None:
         self.bits[NUMBERED, cls] = True

@@ -11,6 +11,7 @@ from statesearch.compiler.data.parameters import Parameters
 from statesearch.compiler.data.storage import columns
 from statesearch.compiler.types.classes import has_identity, is_ordinary, is_plain_data, numpy_name
 from statesearch.compiler.types.kinds import is_absence, member_type
+from statesearch.core.record import Record
 from statesearch.core.snapshot import attributes
 
 _COLLECTIONS = (list, tuple, set, frozenset, deque, bytes, dict, Counter)
@@ -84,7 +85,12 @@ class Reply:
             return Form("member", cls)
         if self.parameters.is_numbered(cls):
             return Form("handle", cls)
-        if depth < _DEEPEST and is_ordinary(cls) and not (has_identity(cls) and id(value) in self.constants):
+        if (
+            depth < _DEEPEST
+            and is_ordinary(cls)
+            and not issubclass(cls, Record)
+            and not (has_identity(cls) and id(value) in self.constants)
+        ):
             return Form("object", cls, tuple(attributes(value)))
         if depth < _DEEPEST and (cls is complex or (is_row_class(cls) and is_plain_data(cls))):
             return Form("row", cls, len(columns([value])))
@@ -133,6 +139,8 @@ class Reply:
             words += [len(parts)] * (how == "items")
             for at, part in enumerate(parts):
                 self.write(shapes[at % len(shapes)], part, depth + 1)
+                if isinstance(value, dict) and self.mutables and self.mutables[-1] is part:
+                    self.mutables.pop()  # the pair is ours
             is_fixed = how == "row" or cls in (tuple, frozenset, bytes)
             if not is_fixed or len(self.mutables) > before:
                 self.mutables.append(value)

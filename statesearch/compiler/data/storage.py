@@ -124,7 +124,8 @@ class Struct(Storage):
     members: tuple[Storage, ...]
     offsets: tuple[Size, ...]  # and, last, the size
     cls: type
-    key: Hashable = field(default=None, compare=False)
+    key: Hashable = field(compare=False)
+    unique: dict[type, list[Any]] = field(compare=False)
 
     @property
     def size(self) -> Size:
@@ -145,8 +146,8 @@ class Struct(Storage):
             Record.__init__(record, *values)
             return record
         if issubclass(self.cls, tuple):
-            return tuple.__new__(self.cls, values)
-        return self.cls(*values)
+            return interned(tuple.__new__(self.cls, values), self.unique)
+        return interned(self.cls(*values), self.unique)
 
 
 @immutable()
@@ -315,7 +316,13 @@ class Mutable(Storage):
         thing = SimpleNamespace() if cls is SimpleNamespace else object.__new__(cls)
         for name, value in zip(self.names, held, strict=True):
             object.__setattr__(thing, name, value)
-        return thing
+        assert isinstance(self.inner, Struct)
+        return interned(thing, self.inner.unique)
+
+
+def interned(thing: Any, unique: dict[type, list[Any]]) -> Any:
+    """The constant itself, if the rules can tell it from its copy."""
+    return next((it for it in unique[type(thing)] if it == thing), thing) if type(thing) in unique else thing
 
 
 MUTABLE_COLLECTIONS = (list, deque, bytearray, set, dict, Counter, defaultdict)
@@ -395,7 +402,9 @@ def make_struct(members: list[Storage], cls: type, key: Hashable, parameters: Pa
         offsets[position] = fixed(end) if is_fixed else parameters.size((key, "offset", position), end)
         if position < len(members):
             end, is_fixed = end + members[position].size.value, is_fixed and not varies[position]
-    return Struct(tuple(members), tuple(offsets[position] for position in sorted(offsets)), cls, key)
+    return Struct(
+        tuple(members), tuple(offsets[position] for position in sorted(offsets)), cls, key, parameters.unique
+    )
 
 
 def make_array(item: Storage, length: int, cls: type, key: Hashable, parameters: Parameters) -> Array:

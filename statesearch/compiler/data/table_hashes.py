@@ -44,6 +44,11 @@ def _of_number(number: float) -> int:
     return _folded([rest >> 64 * at & WORD for at in range(rest.bit_length() // 64, -1, -1)] + [whole])
 
 
+def hash_of_fraction(number: Any) -> int:
+    """As a signed word. An equal int or float has the same."""
+    return (_of_number(int(number) if number == int(number) else float(number)) ^ 1 << 63) - (1 << 63)
+
+
 def hash_of(thing: Any, text_bits: int, inside: bool = False) -> int:
     """A sequence that is `inside` another is scrambled, or ((0, 1), (0, 0)) would meet ((0, 0), (1, 0))."""
     if (cls := type(thing)) is int and -1 << 63 <= thing < 1 << 63:

@@ -15,7 +15,7 @@ from statesearch.compiler.frontend.source import FunctionNode
 from statesearch.compiler.ir.operands import constant
 from statesearch.compiler.lowering import fields
 from statesearch.compiler.lowering.conversion import by_case, present
-from statesearch.compiler.operations import dicts, fixed_dicts, sequences, sets
+from statesearch.compiler.operations import dicts, fixed_dicts, operators, sequences, sets
 from statesearch.compiler.prelude import py_builtins, py_itertools, py_modules, py_sets
 from statesearch.compiler.refusals import OTHER_ARGUMENTS, Unsupported
 from statesearch.compiler.stdlib import attributes
@@ -134,6 +134,26 @@ def _spread(cx: Lowerer, node: ast.expr) -> dict[str, Value]:
     raise Unsupported("`**` spreads a dict whose keys are not known; write the keywords out")
 
 
+def _is_only_spread(node: FunctionNode, name: str) -> bool:
+    uses = sum(isinstance(part, ast.Name) and part.id == name for part in ast.walk(node))
+    return uses == sum(
+        isinstance(part, ast.keyword) and not part.arg and getattr(part.value, "id", "") == name
+        for part in ast.walk(node)
+    )
+
+
+def _as_dict(cx: Lowerer, keywords: dict[str, Value], parameters: set[str]) -> Value:
+    outer, cx.site = cx.site, (cx.site, "keywords")
+    result = dicts.new_dict(cx)
+    for name, value in keywords.items():
+        key, value = value.members() if name == COMPUTED else (Value(Known(name)), value)
+        for taken in sorted({*parameters, *keywords} - {COMPUTED}) if name == COMPUTED else ():
+            cx.check(operators.compare(cx, "!=", key, Value(Known(taken))), "a computed keyword is taken")
+        dicts.assign(cx, result, key, value)
+    cx.site = outer
+    return result
+
+
 def bind_arguments(
     cx: Lowerer,
     node: FunctionNode,
@@ -149,7 +169,11 @@ def bind_arguments(
     by_name = {argument.arg for argument in (*spec.args, *spec.kwonlyargs)}
     if spec.kwarg:
         rest = {name: value for name, value in keywords.items() if name not in by_name}
-        bound[spec.kwarg.arg] = carrying(partial(Keywords, names=tuple(rest)), *rest.values())
+        is_passed_on = _is_only_spread(node, spec.kwarg.arg)
+        keeps = partial(Keywords, names=tuple(rest))
+        bound[spec.kwarg.arg] = (
+            carrying(keeps, *rest.values()) if is_passed_on else _as_dict(cx, rest, by_name)
+        )
         keywords = {name: value for name, value in keywords.items() if name in by_name}
     surplus = (len(arguments) > len(names) and not spec.vararg) or keywords.keys() - (by_name - bound.keys())
     bound = defaults | bound | keywords

@@ -3,6 +3,7 @@
 import ast
 import copy
 import re
+import sys
 from collections.abc import Callable
 from functools import partial
 from types import CodeType, FunctionType
@@ -12,10 +13,12 @@ from statesearch.compiler.frontend.frames import Lowerer
 from statesearch.compiler.frontend.source import captured, names_in
 from statesearch.compiler.lowering.context import Unit
 from statesearch.compiler.operations.copying import deep_copy
+from statesearch.compiler.operations.formatting import BUILT_TEXT
 from statesearch.compiler.refusals import Unsafe, Unsupported
 from statesearch.compiler.stdlib import python_calls
-from statesearch.compiler.types.facts import INTERPRETS, MAY_WRITE
-from statesearch.compiler.types.kinds import Known, Opaque, View, is_transient
+from statesearch.compiler.types.classes import is_library_value
+from statesearch.compiler.types.facts import INTERPRETS, MAY_WRITE, READS_ALL_TEXT
+from statesearch.compiler.types.kinds import Known, Opaque, View, is_transient, is_value_handle
 from statesearch.compiler.types.values import Value
 from statesearch.core.places import is_users
 
@@ -46,6 +49,12 @@ def leave_to_python(unit: Unit) -> bool:
     """For each refusal, choose the least code around it that has not been tried. False if one has none."""
     if None in unit.fallbacks.values():
         return False
+    if READS_ALL_TEXT not in unit.facts.flags and any(
+        str(BUILT_TEXT.type) in site.reason for site in unit.fallbacks
+    ):
+        unit.facts.flags.add(READS_ALL_TEXT)  # the refusals then move to where the text is made
+        unit.facts.forget_types()
+        return True
     chosen = {}
     for site, around in unit.fallbacks.items():
         assert around
@@ -53,7 +62,8 @@ def leave_to_python(unit: Unit) -> bool:
         choices = sorted(untried, key=lambda node: isinstance(node, ast.stmt))
         if not (choices := choices or [call for call in around.own_calls if call not in unit.left_to_python]):
             return False
-        node = choices[0]
+        if isinstance(node := choices[0], ast.stmt) and not unit.keeps_classes:
+            return False
         for outer in choices[1:]:  # one call does all of `a.b(c)[d]`
             if (
                 node is getattr(outer, "func" if isinstance(outer, ast.Call) else "value", None)
@@ -158,6 +168,20 @@ def _callees(cx: Lowerer, node: ast.expr) -> list[tuple[str, bool]]:
     return found
 
 
+def _is_of_values(name: str) -> bool:
+    """Is it the name of a class such as `date`, or of one of its methods that depend on nothing else?"""
+    modules = filter(None, map(sys.modules.get, ("datetime", "fractions", "ipaddress")))
+    classes = [
+        cls
+        for module in modules
+        for cls in vars(module).values()
+        if isinstance(cls, type) and is_library_value(cls)
+    ]
+    return not re.search("now|today", name) and any(
+        name == cls.__name__ or hasattr(cls, name) for cls in classes
+    )
+
+
 def evaluate_in_python(cx: Lowerer, node: ast.expr, evaluate: Callable[[ast.expr], Value]) -> Value:
     _require_movable(node)
     function, body = cx.frame.function, (template := _Template(cx, evaluate)).of(node)
@@ -180,14 +204,10 @@ def evaluate_in_python(cx: Lowerer, node: ast.expr, evaluate: Callable[[ast.expr
     callees = _callees(cx, body)
     if any(is_own or _WRITES.match(name) for name, is_own in callees):
         cx.facts.learn(MAY_WRITE)
-    is_access = any(
-        isinstance(part, ast.Subscript | ast.Attribute | ast.In | ast.NotIn | ast.Call)
-        for part in ast.walk(body)
-    )
-    is_lookup = (
-        is_access
-        and isinstance(body, ast.Subscript | ast.Attribute | ast.Compare | ast.Call)
-        and all(_LOOKUPS.fullmatch(name) for name, _ in callees)
+    has_values = any(is_value_handle(value.type) for value in values.values())
+    is_access = has_values or isinstance(body, ast.Subscript | ast.Attribute | ast.Compare | ast.Call)
+    is_lookup = is_access and all(
+        not is_own and (_LOOKUPS.fullmatch(name) or _is_of_values(name)) for name, is_own in callees
     )
     arguments = [cx.reader.handle(getattr, function, "__globals__"), *values.values()]
     run = partial(_run, _function_of(body, list(values), filename))

@@ -302,8 +302,6 @@ class Lowerer(Context):
     outermost: Frame
     routines: dict[Hashable, Any]
     """The functions that are not inlined, while they can be called."""
-    numbers: Iterator[int]
-    """For their names."""
     copies: Counter[FunctionNode]
     """How often each function has been called so far."""
     interprets = False
@@ -318,7 +316,8 @@ class Lowerer(Context):
         filename, (handlers, nodes, own_calls) = frame.function.__code__.co_filename, self.around
         if frame.is_users or (frame.is_library and not nodes):
             self.place = user_place(filename, node.lineno, node.col_offset) or self.place
-        if frame.is_users and not isinstance(getattr(node, "ctx", None), ast.Store | ast.Del):
+        is_target = isinstance(getattr(node, "ctx", None), ast.Store | ast.Del)
+        if frame.is_users and not (is_target or isinstance(node, ast.FormattedValue)):
             self.around = Surroundings(handlers, (node, *nodes), own_calls)
         elif isinstance(node, ast.Call) and filename.startswith(_WRAPPERS) and not nodes:
             self.around = Surroundings(handlers, nodes, (node, *own_calls))

@@ -6,7 +6,6 @@ import sys
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import replace
-from itertools import count
 from typing import Any, NamedTuple, get_type_hints
 
 from statesearch.compiler.frontend import scratch_space
@@ -86,7 +85,7 @@ def _function(unit: Unit, export: Export, name: str, interprets: bool = False) -
     kinds = get_type_hints(function)
     del kinds["return"]
     cx = _Translator(unit, invoke, defined := Function(name, "exported", [SELF]))
-    cx.site, cx.routines, cx.numbers, cx.copies, cx.interprets = name, {}, count(), Counter(), interprets
+    cx.site, cx.routines, cx.copies, cx.interprets = name, {}, Counter(), interprets
     cx.frame = cx.outermost = Frame(function, Scope(frozenset(), frozenset(), False), name)  # type: ignore[arg-type]
     defined.arguments += [
         Argument(word_for(kind), name, defined, kind is Bytes) for name, kind in kinds.items()
@@ -110,7 +109,7 @@ def _define(unit: Unit, export: Export) -> list[Function]:
     native = _function(unit, export, f"{export.name}.native")
     is_left = bytes(site.fix is None for site in unit.sites)
     interpreted = _function(unit, export, f"{export.name}.python", interprets=True)
-    native.use = interpreted.use = "called"
+    native.use = interpreted.use = "shared"
     code = Code(Function(export.name, "exported", [SELF]))
     code.function.arguments += [Argument(it.type, it.name, code.function) for it in native.arguments[1:]]
     result, done = code.variable(status := code.call(native, *code.function.arguments)), code.block()

@@ -29,8 +29,8 @@ class Function:
     """A function that gives an i64. Its entry holds its variables, and goes on to the first block."""
 
     name: str
-    use: Literal["exported", "called", "inlined", "rare", "unseen"]
-    """An `unseen` one is rare, and touches no memory that its caller reads."""
+    use: Literal["exported", "called", "shared", "inlined", "rare", "unseen"]
+    """A `called` one may be recursive. An `unseen` one is rare, and touches no memory that callers read."""
     arguments: list[Argument] = field(default_factory=list)
     entry: Block = field(default_factory=lambda: Block("entry"))
     blocks: list[Block] = field(default_factory=list)

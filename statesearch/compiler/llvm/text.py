@@ -25,6 +25,7 @@ CALLS_ITSELF = '"may-recurse"'
 _HEADINGS = {
     "exported": ("", "alwaysinline"),
     "called": ("internal ", CALLS_ITSELF),
+    "shared": ("internal ", ""),
     "inlined": ("internal ", "alwaysinline"),
     "rare": ("internal ", "cold noinline"),
     "unseen": (

@@ -5,6 +5,7 @@ from collections.abc import Callable, Container, Hashable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import partial
+from itertools import count
 from typing import Any, Literal, NamedTuple, NoReturn
 
 from statesearch.compiler import machine
@@ -30,7 +31,7 @@ from statesearch.compiler.lowering.set_order import SetOrder
 from statesearch.compiler.machine import Field, Workspace
 from statesearch.compiler.refusals import Diverges, Unsafe, Unsupported
 from statesearch.compiler.types.classes import NUMPY
-from statesearch.compiler.types.facts import Facts
+from statesearch.compiler.types.facts import DISGUISED_INTS, Facts
 from statesearch.compiler.types.kinds import BOOL, View
 from statesearch.compiler.types.values import Value, integer, known
 from statesearch.core.places import Place
@@ -112,6 +113,8 @@ class Unit:
     """For each refusal, the code around it. None if it is `Unsafe`."""
     origins: dict[Hashable, Shared] = field(default_factory=dict)
     """Those that were read as constants."""
+    are_unique: Callable[[Any, type], bool] = lambda subject, cls: False
+    """Are the constants of a class all unequal? It is asked of the reader's subject."""
     own_methods: Container[str] = ()
     """The names of the methods that the user has written."""
     work: int = 0
@@ -119,6 +122,11 @@ class Unit:
     @property
     def parameters(self) -> Parameters:
         return self.reader.parameters
+
+    @property
+    def keeps_classes(self) -> bool:
+        """Would Python find in a packed state just what it had put there?"""
+        return self.layout.keeps_classes and DISGUISED_INTS not in self.facts.flags
 
     def spend(self) -> None:
         """No clock limits compiling, so it has a limit of its own."""
@@ -153,7 +161,11 @@ class Context:
         self.around = Surroundings()
         self.constructors = 0
         """How many objects are being initialized."""
-        self._scratch = "scratch"
+        self.region = "scratch"
+        """Where lists are built."""
+        self.outlines: dict[Hashable, Function] = {}
+        self.numbers = count()
+        """For the names of functions."""
         self.open_loops: frozenset[Block] = frozenset()
         self.innermost_loop: Block | None = None
         self.set_order = SetOrder(unit.facts)
@@ -259,7 +271,7 @@ class Context:
 
     def allocate(self, region: str, size: Number) -> Operand:
         """Take bytes from a region. If it is full, the caller makes it larger and calls again."""
-        region = self._scratch if region == "scratch" else region
+        region = self.region if region == "scratch" else region
         code, top = self.code, self.top(region)
         address = code.load(PTR, top)
         after = code.at(address, size)
@@ -271,11 +283,11 @@ class Context:
     @contextmanager
     def remembering(self) -> Iterator[None]:
         """What is built meanwhile outlasts this call of the rules."""
-        self._scratch = "memo"
+        self.region = "memo"
         try:
             yield
         finally:
-            self._scratch = "scratch"
+            self.region = "scratch"
 
     @contextmanager
     def within(self, around: Surroundings) -> Iterator[None]:
@@ -335,8 +347,8 @@ class Context:
         self._nesting = max(outer_nesting, self._nesting + 1)
         code.enter(after)
 
-    def repeat(self, count: Operand, body: Callable[[Operand], object]) -> None:
-        self.loop(lambda index: self.code.compare("slt", index, count), body, "if nested")
+    def repeat(self, times: Operand, body: Callable[[Operand], object]) -> None:
+        self.loop(lambda index: self.code.compare("slt", index, times), body, "if nested")
 
     def poll(self) -> None:
         cancelled = self.code.load(I64, self._workspace_field("cancelled"), VOLATILE)

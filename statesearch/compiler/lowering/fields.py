@@ -57,7 +57,7 @@ def _attribute_names(thing: Any) -> tuple[str, ...]:
 
 def attributes_of(cx: Context, value: Value) -> dict[str, Value]:
     """Of a constant object, whether or not they are fields."""
-    if not isinstance(value.type, Known):
+    if not isinstance(value.type, Known) or isinstance(value.thing, Record):
         return by_name(cx, value)
     names = cx.reader.ask(_attribute_names, value.thing)
     return {name: cx.reader.read(getattr, value.thing, name) for name in names}

@@ -71,8 +71,12 @@ def reset(cx: Context, value: Value) -> None:
 
 
 def duplicate(cx: Context, value: Value) -> Value:
-    copy = Value(value.type, (cx.allocate("scratch", size := _size(cx, _class_of(value))),))
-    cx.code.copy(copy.word, value.word, size)
+    """A shallow copy of an object or a container, by its bytes."""
+    if isinstance(value.type, Instance):
+        copy = Value(value.type, (cx.allocate("scratch", size := _size(cx, value.type.cls)),))
+        cx.code.copy(copy.word, value.word, size)
+    else:
+        copy = scratch.duplicate(cx, value)
     reset(cx, copy)
     return copy
 

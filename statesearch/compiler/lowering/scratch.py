@@ -11,13 +11,15 @@ from collections.abc import Hashable
 from statesearch.compiler.ir.builder import ANYWHERE
 from statesearch.compiler.ir.operands import I64, PTR, ZERO, Number, Operand, Word, constant
 from statesearch.compiler.lowering.context import Context
+from statesearch.compiler.lowering.outlining import outlined
 from statesearch.compiler.types.facts import MARKS, OWNERS, UNSAFE
-from statesearch.compiler.types.kinds import MAPPINGS, SETS, Scratch, Type, bytes_of
-from statesearch.compiler.types.values import Value
+from statesearch.compiler.types.kinds import MAPPINGS, SETS, Scalar, Scratch, Type, bytes_of
+from statesearch.compiler.types.values import Value, integer
 
 DATA, LENGTH, ROOM, OWNER, MARK, TWIN, CHANGES, SLOTS, SHIFT, TAKEN, KEYED_HEADER = range(0, 88, 8)
 FREE, RECORD, FROZEN = map(constant, range(3))
 MAX_LENGTH = 1 << 40
+_ANY_LIST = Scalar("a list", PTR)
 
 
 def is_keyed(cls: type) -> bool:
@@ -123,18 +125,19 @@ def put_item(cx: Context, value: Value, index: Operand, item: Value) -> None:
 def reserve(cx: Context, value: Value, count: Operand) -> None:
     code = cx.code
 
-    def grow() -> None:
-        cx.check(code.compare("ult", count, MAX_LENGTH), "a list is too long")
-        doubled = code.op("shl", header_word(cx, value, ROOM), 1)
-        room = code.function_of("smax", doubled, count)
-        room = code.function_of("smax", room, 8)
-        data = cx.allocate("scratch", code.op("mul", room, stride(cx, value)))
-        used = code.op("mul", header_word(cx, value, LENGTH), stride(cx, value))
-        code.copy(data, header_word(cx, value, DATA), used, "item")
-        set_header_word(cx, value, DATA, data)
-        set_header_word(cx, value, ROOM, room)
+    def grow(header: Value, wanted: Value, size: Value) -> None:
+        cx.check(code.compare("ult", wanted.word, MAX_LENGTH), "a list is too long")
+        doubled = code.op("shl", header_word(cx, header, ROOM), 1)
+        room = code.function_of("smax", code.function_of("smax", doubled, wanted.word), 8)
+        data = cx.allocate("scratch", code.op("mul", room, size.word))
+        used = code.op("mul", header_word(cx, header, LENGTH), size.word)
+        code.copy(data, header_word(cx, header, DATA), used, "item")
+        set_header_word(cx, header, DATA, data)
+        set_header_word(cx, header, ROOM, room)
 
-    code.when(code.compare("sle", count, header_word(cx, value, ROOM)), None, grow, likely=True)
+    given = Value(_ANY_LIST, value.parts), integer(count), integer(stride(cx, value))
+    has_room = code.compare("sle", count, header_word(cx, value, ROOM))
+    code.when(has_room, None, lambda: outlined(cx, "grow", grow, *given), likely=True)
 
 
 def resize(cx: Context, value: Value, count: Operand) -> None:
@@ -158,10 +161,12 @@ def count_change(cx: Context, value: Value) -> None:
     set_header_word(cx, value, CHANGES, cx.code.op("add", header_word(cx, value, CHANGES), 1))
 
 
-def check_writable(cx: Context, value: Value) -> None:
+def check_writable(
+    cx: Context, value: Value, reason: str = "the rules change a table or a frozen state"
+) -> None:
     if cx.facts.holds(OWNERS):
         unfrozen = cx.code.compare("ne", header_word(cx, value, OWNER), FROZEN)
-        cx.check(unfrozen, "the rules change a table or a frozen state", UNSAFE)
+        cx.check(unfrozen, reason, UNSAFE)
 
 
 def copied_bytes(cx: Context, source: Operand, size: Number, zone: str = ANYWHERE) -> Operand:

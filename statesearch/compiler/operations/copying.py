@@ -11,12 +11,13 @@ from statesearch.compiler.lowering import fields, objects, scratch
 from statesearch.compiler.lowering.context import Context
 from statesearch.compiler.lowering.conversion import Join, fit_item, for_option
 from statesearch.compiler.lowering.loads import as_table, opened
+from statesearch.compiler.lowering.outlining import outlined
 from statesearch.compiler.lowering.scratch import LENGTH, MARK, OWNER, TWIN, header_word, set_header_word
 from statesearch.compiler.lowering.unifying import item_types
 from statesearch.compiler.operations import records, sequences, tables
 from statesearch.compiler.refusals import Unsafe, Unsupported
 from statesearch.compiler.types.classes import SHARED_ROWS, is_ordinary, is_value_class, overrides, owner_of
-from statesearch.compiler.types.facts import MARKS, OWNERS
+from statesearch.compiler.types.facts import IS_MADE, MARKS, OWNERS
 from statesearch.compiler.types.kinds import (
     ITEMS,
     MAPPINGS,
@@ -34,6 +35,7 @@ from statesearch.compiler.types.kinds import (
     Transient,
     Type,
     View,
+    is_value_handle,
 )
 from statesearch.compiler.types.values import Value, group
 from statesearch.core.record import Record
@@ -54,8 +56,12 @@ def require_usual_copy(cls: type) -> None:
 
 
 def deep_copy(cx: Context, value: Value, depth: Depth = "all") -> Value:
-    copier = _Copier(cx, depth)
-    return copier.of(value, (cx.site, "copy"), is_outermost=True) if copier.copies(value.type) else value
+    def write(original: Value) -> Value:
+        return _Copier(cx, depth).of(original, (cx.site, "copy"), is_outermost=True)
+
+    if isinstance(kind := value.type, Scratch | Instance):  # whose copies have the same type
+        return Value(kind, tuple(outlined(cx, depth, lambda it: write(it).parts, value, gives=kind.words)))
+    return write(value)
 
 
 class _Copier:
@@ -64,9 +70,13 @@ class _Copier:
         self.mark = None if depth == "lists and records" else cx.counted("latest_mark", 1)
 
     def copies(self, kind: Type, seen: tuple[Type, ...] = ()) -> bool:
-        cls = type(kind.thing) if isinstance(kind, Known) else getattr(kind, "cls", object)
+        cls: Any = type(kind.thing) if isinstance(kind, Known) else getattr(kind, "cls", object)
+        if self.depth == "all" and not isinstance(kind, Maybe | Either):
+            self.cx.facts.learn((IS_MADE, cls))
+        if is_value_handle(kind):
+            return False
         if isinstance(kind, Maybe | Either):
-            return any(self.copies(option, seen) for option in kind.held)
+            return True in [self.copies(option, seen) for option in kind.held]  # each is asked
         if self.depth == "lists and records":
             return issubclass(cls, list | Record)
         if isinstance(kind, Known | View | Handle) and self.depth != "all":
@@ -138,8 +148,7 @@ class _Copier:
         ):
             note(copy := scratch.new_list(cx, kind))  # the hashes of the keys may change
             return self._filled(copy, value)
-        objects.reset(cx, copy := scratch.duplicate(cx, value))
-        note(copy)
+        note(copy := objects.duplicate(cx, value))
         if item and self.copies(item):
 
             def copy_item(at: Any) -> None:

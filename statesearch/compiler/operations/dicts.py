@@ -7,7 +7,7 @@ from functools import partial
 from typing import Any
 
 from statesearch.compiler.ir.operands import Operand
-from statesearch.compiler.lowering import scratch
+from statesearch.compiler.lowering import objects, scratch
 from statesearch.compiler.lowering.context import Context
 from statesearch.compiler.lowering.conversion import Join, fit_item, present
 from statesearch.compiler.lowering.loads import as_table
@@ -55,6 +55,8 @@ def new_dict(cx: Context, cls: type = dict, factory: Any = None) -> Value:
 
 
 def make_dict(cx: Context, source: Value | None = None, /, **named: Value) -> Value:
+    if source and isinstance(source.type, Scratch) and source.type.cls is dict:
+        return _filled(cx, _copy(cx, source), None, named)
     return _filled(cx, new_dict(cx), source, named)
 
 
@@ -171,7 +173,9 @@ def view(cls: type, cx: Context, mapping: Value) -> Value:
 
 
 def _copy(cx: Context, mapping: Value) -> Value:
-    factory = getattr(mapping.type, "factory", None)
+    if isinstance(mapping.type, Scratch):
+        return objects.duplicate(cx, mapping)
+    factory = None
     if type(mapping.thing) is defaultdict:
         factory = cx.reader.read(getattr, mapping.thing, "default_factory").thing
     return _filled(cx, new_dict(cx, class_of(mapping) or dict, factory), mapping, {})

@@ -188,7 +188,10 @@ def built_by(cx: Context, operation: Callable[..., object], /, *values: Value, *
         trials = product(*choices)
         return [t for t in trials if not succeeds(operation, tuple(keywords), *(thing for _, thing in t))]
 
-    for trial in failures(_cases) if failures(_any_case) else ():
+    trials = failures(_cases) if failures(_any_case) else []
+    if trials and len(trials) == math.prod(len(_cases(cx, value)) for value in operands):
+        cx.fail("this text cannot be made of the values that its parts have")
+    for trial in trials:
         fails = reduce(cx.code.both, (condition for condition, _ in trial))
         cx.check(cx.code.negate(fails), "this text cannot be made of the values that its parts have")
     return BUILT_TEXT

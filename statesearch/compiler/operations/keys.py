@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from enum import Enum
 from functools import partial, reduce
+from numbers import Number
 
 from statesearch.compiler.data import table_hashes
 from statesearch.compiler.ir.functions import Block
@@ -14,6 +15,7 @@ from statesearch.compiler.lowering.conversion import do_for_option, for_option
 from statesearch.compiler.lowering.unifying import item_types
 from statesearch.compiler.operations import sequences
 from statesearch.compiler.operations.numbers import is_finite, is_within
+from statesearch.compiler.prelude import py_foreign
 from statesearch.compiler.refusals import Unsupported
 from statesearch.compiler.types.classes import (
     FixedDict,
@@ -42,8 +44,9 @@ from statesearch.compiler.types.kinds import (
     Type,
     View,
     is_complex,
+    is_value_handle,
 )
-from statesearch.compiler.types.values import Value, integer
+from statesearch.compiler.types.values import Value, integer, known
 from statesearch.core.equality import names_compared
 from statesearch.core.record import Record
 
@@ -67,7 +70,7 @@ def is_hashable(cx: Context, kind: Type) -> bool:
         case Instance():
             return kind.cls.__hash__ is not None and not issubclass(kind.cls, FixedDict | Record)
         case Handle():
-            return not kind.is_foreign
+            return not kind.is_foreign or is_value_handle(kind)
         case Group() if not _hashes_by_value(kind.cls):
             return False
         case View(field=str(), writable=False):
@@ -166,6 +169,8 @@ def hash_of(cx: Context, value: Value, inside: bool = False) -> Operand:
         return for_option(cx, value, lambda option: integer(hash_of(cx, option, inside))).word
     if isinstance(kind, Known):
         return constant(cx.reader.ask(table_hashes.hash_of, kind.thing, cx.parameters.text_bits, inside))
+    if isinstance(kind, Handle) and issubclass(kind.cls, Number):
+        return cx.call(py_foreign.looked_up, known(table_hashes.hash_of_fraction), value).word
     if isinstance(kind, Scalar) and kind not in BINARY.values():
         return (
             _of_wide(cx, value)

@@ -21,7 +21,17 @@ from statesearch.compiler.operations.sequences import class_of, is_foreign_const
 from statesearch.compiler.prelude import py_builtins, py_dicts
 from statesearch.compiler.refusals import Unsupported
 from statesearch.compiler.types.classes import container_class, own_method
-from statesearch.compiler.types.kinds import BOOL, INT, ITEMS, KEYS, Group, Member, Range, is_foreign
+from statesearch.compiler.types.kinds import (
+    BOOL,
+    INT,
+    ITEMS,
+    KEYS,
+    Group,
+    Member,
+    Range,
+    is_foreign,
+    is_value_handle,
+)
 from statesearch.compiler.types.values import Value
 
 
@@ -35,7 +45,11 @@ def contains(cx: Context, container: Value, item: Value) -> Operand:
         type(container.thing), "__contains__"
     ):
         return truth(cx, cx.call(method, container, item))
-    if is_foreign(container.type) or is_foreign(item.type) or is_foreign_constant(container):
+    if (
+        is_foreign(container.type)
+        or (is_foreign(item.type) and not is_value_handle(item.type))
+        or is_foreign_constant(container)
+    ):
         raise Unsupported(f"`in` looks for {item.type} in {container.type}")
     if container_class(type(container.thing)) and type(item.thing) is str:
         return known_truth(cx.reader.ask(operator.contains, container.thing, item.thing))

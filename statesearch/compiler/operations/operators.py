@@ -9,8 +9,9 @@ from types import MethodType
 from typing import Any
 
 from statesearch.compiler.data.numpy_tables import ndarray
+from statesearch.compiler.data.storage import MUTABLE_COLLECTIONS
 from statesearch.compiler.ir.operands import FALSE, NULL, TRUE, Operand, known_truth
-from statesearch.compiler.lowering import fields, pointers
+from statesearch.compiler.lowering import fields, pointers, scratch
 from statesearch.compiler.lowering.choices import (
     by_option,
     comparable,
@@ -46,6 +47,7 @@ from statesearch.compiler.refusals import Unsafe, Unsupported
 from statesearch.compiler.types.classes import (
     FixedDict,
     compared_fields,
+    field_names,
     has_identity,
     is_generated,
     is_ordinary,
@@ -53,6 +55,7 @@ from statesearch.compiler.types.classes import (
     own_method,
     owner_of,
 )
+from statesearch.compiler.types.facts import IS_MADE, IS_TOLD_APART, IS_WRITTEN_TO
 from statesearch.compiler.types.kinds import (
     BOOL,
     CHAR,
@@ -67,10 +70,12 @@ from statesearch.compiler.types.kinds import (
     Maybe,
     Member,
     Opaque,
+    Scratch,
     Transient,
     is_absence,
     is_complex,
     is_foreign,
+    is_value_handle,
 )
 from statesearch.compiler.types.values import Value, group, integer, known
 from statesearch.core.record import Record
@@ -213,7 +218,9 @@ def binary(cx: Context, symbol: str, a: Value, b: Value) -> Value:
     if has_options(a, b):
         return by_option(cx, partial(binary, cx, symbol), a, b)
     if is_foreign(a.type) or is_foreign(b.type):
-        return cx.call(py_foreign.in_python, known(getattr(operator, f"__{METHODS[symbol]}__")), a, b)
+        is_pure = all(is_value_handle(value.type) or not is_foreign(value.type) for value in (a, b))
+        call = py_foreign.looked_up if is_pure else py_foreign.in_python
+        return cx.call(call, known(getattr(operator, f"__{METHODS[symbol]}__")), a, b)
     if fixed_dicts.class_of(a) or fixed_dicts.class_of(b):
         return binary(cx, symbol, fixed_dicts.as_dict(cx, a), fixed_dicts.as_dict(cx, b))
     if method := _operator_method(cx, METHODS.get(symbol), a, b):
@@ -263,20 +270,36 @@ def overloads(names: str, *values: Value) -> bool:
 
 
 def _are_one_object(cx: Context, a: Value, b: Value) -> Operand | None:
-    """`is`, if one of them is an instance or a handle, and that can be told."""
+    """`is` for what the rules have made, and for handles. None if it cannot be told."""
     kinds = a.type, b.type
+    if all(isinstance(kind, Scratch) and kind.cls in MUTABLE_COLLECTIONS for kind in kinds):
+        for value in (a, b):  # a constant that has met a list is a copy
+            scratch.check_writable(cx, value, "`is` is used on a table; use ==")
+        return cx.code.compare("eq", a.word, b.word)
     if not any(isinstance(kind, Instance | Handle) for kind in kinds):
         return None
     if any(map(is_foreign, kinds)):
-        is_real = all(isinstance(kind, Handle | Known) for kind in kinds) and not is_absence(b.thing)
+        is_real = all(
+            isinstance(kind, Handle | Known) and not is_value_handle(kind) for kind in kinds
+        ) and not is_absence(b.thing)
         return truth(cx, cx.call(py_foreign.looked_up, known(operator.is_), a, b)) if is_real else None
     cls = fields.class_with_fields(cx, a)
-    if a.type == b.type:
-        cx.facts.learn(("is told apart", cls))
+    if a.type == b.type and (has_identity(cls) or not _are_unique(cx, a, b)):
+        cx.facts.learn((IS_TOLD_APART, cls))
         return cx.code.compare("eq", a.word, b.word)
     # A state holds a constant by its contents, unless it is equal only to itself.
     is_unlike = cls is not fields.class_with_fields(cx, b) and not issubclass(cls, FixedDict)
     return FALSE if (is_unlike or has_identity(cls)) and type(b.type) is not Opaque else None
+
+
+def _are_unique(cx: Context, a: Value, b: Value) -> bool:
+    """Is one of them of a dataclass or named tuple whose objects are all constants, and no two are equal?"""
+    classes = [cls for value in (a, b) if field_names(cls := fields.class_with_fields(cx, value))]
+    is_made = any(cx.facts.holds((flag, cls)) for cls in classes for flag in (IS_MADE, IS_WRITTEN_TO))
+    if is_made or not all(cx.reader.ask(cx.unit.are_unique, cx.reader.subject, cls) for cls in classes):
+        return False
+    cx.parameters.unique |= {cls: [] for cls in classes}
+    return bool(classes)
 
 
 def _objects_equal(cx: Context, a: Value, b: Value) -> Operand | None:
@@ -345,6 +368,8 @@ def identical(cx: Context, a: Value, b: Value) -> Operand:
     if a.type == b.type == BOOL:
         refuse_numpy_bools(cx)
         return compare_numbers(cx, "==", a, b)
+    if _are_unique(cx, a, b):
+        return compare(cx, "==", a, b)
     raise Unsafe(f"`is` is used on {a.type} and {b.type}; use ==")
 
 
@@ -404,6 +429,13 @@ def compare(cx: Context, symbol: str, a: Value, b: Value) -> Operand:
         return compare(cx, symbol, b, a)
     if has_options(a, b):
         return holds_by_option(cx, partial(compare, cx, symbol), a, b)
+    if (
+        symbol == "=="
+        and a.type == b.type
+        and is_value_handle(a.type)
+        and not hasattr(fields.class_with_fields(cx, a), "tzinfo")
+    ):
+        return cx.code.compare("eq", a.word, b.word)
     if is_foreign(a.type) or is_foreign(b.type):
         return truth(cx, cx.call(py_foreign.looked_up, known(RELATIONS[symbol]), a, b))
     if a.type != b.type and (fixed_dicts.class_of(a) or fixed_dicts.class_of(b)):

@@ -21,6 +21,7 @@ from statesearch.compiler.lowering.conversion import (
 )
 from statesearch.compiler.lowering.fields import all_fields, is_record
 from statesearch.compiler.lowering.loads import item_address
+from statesearch.compiler.lowering.outlining import outlined
 from statesearch.compiler.operations.numbers import as_int
 from statesearch.compiler.operations.sequences import class_of, indexed
 from statesearch.compiler.operations.storing import has_gaps, store
@@ -81,8 +82,17 @@ def pack(cx: Context, values: list[Value]) -> Value:
         cx.code.clear(record.word, cx.layout.padded.operand)
     else:  # so that equal records have equal words
         cx.code.store(0, cx.code.at(cx.code.at(record.word, cx.layout.padded.operand), -8), "record")
-    for value, member, offset in zip(values, struct.members, struct.offsets, strict=False):
-        store(cx, member, cx.code.at(record.word, offset.operand), value)
+
+    def write(start: Value, *values: Value) -> None:
+        for value, member, offset in zip(values, struct.members, struct.offsets, strict=False):
+            store(cx, member, cx.code.at(start.word, offset.operand), value)
+
+    if cx.layout.mutables or (
+        cx.layout.is_plain and not in_registers(cx) and PTR in group(values).type.words
+    ):
+        outlined(cx, "pack", write, record, *values)
+    else:
+        write(record, *values)
     return record
 
 
@@ -130,6 +140,8 @@ def hand_over(cx: Context, record: Value) -> Value:
     record = present(cx, record)
     if isinstance(record.type, Either):
         return for_option(cx, record, lambda option: hand_over(cx, option))
+    if isinstance(record.type, Handle):
+        cx.fail("Python makes the state")
     if not is_record(cx, record):
         raise Unsupported(f"a state is {record.type}, not a {cx.layout.cls.__name__}; keep to one class")
     if isinstance(record.type, Boxed):

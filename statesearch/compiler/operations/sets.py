@@ -1,15 +1,17 @@
 """Sets and frozensets of every form: constant, built by the rules, or part of a state."""
 
+from dataclasses import replace
 from functools import partial, reduce
 
 from statesearch.compiler.ir.operands import Operand
+from statesearch.compiler.lowering import objects
 from statesearch.compiler.lowering.context import Context
 from statesearch.compiler.lowering.conversion import present
 from statesearch.compiler.operations import masks, records, sequences, tables
 from statesearch.compiler.prelude import py_sets
 from statesearch.compiler.refusals import OTHER_ARGUMENTS, Unsupported
 from statesearch.compiler.types.classes import container_class
-from statesearch.compiler.types.kinds import KEYS, SETS, Bits, Known
+from statesearch.compiler.types.kinds import KEYS, SETS, Bits, Known, Scratch
 from statesearch.compiler.types.values import NONE, Lowering, Value
 
 _OPERATORS = {"union": "|", "intersection": "&", "difference": "-", "symmetric_difference": "^"}
@@ -32,6 +34,8 @@ def is_set_like(value: Value) -> bool:
 def new_set(cls: type, cx: Context, items: Value | None = None) -> Value:
     if items and cls is frozenset and class_of(items) is frozenset:
         return items
+    if items and isinstance(items.type, Scratch) and class_of(items):
+        return Value(replace(items.type, cls=cls), objects.duplicate(cx, items).parts)
     result = sequences.new_list(cx, cls, ("set", items and str(items.type)))
     if items:
         cx.call(py_sets.fill, result, items)

@@ -42,7 +42,15 @@ from statesearch.compiler.operations import masks, sequences, strings
 from statesearch.compiler.prelude import py_builtins, py_dicts
 from statesearch.compiler.refusals import Unsupported
 from statesearch.compiler.types.classes import FixedDict, container_class, has_identity, is_ordinary
-from statesearch.compiler.types.facts import BOXED, MARKS, UNSAFE, Facts, Reshape
+from statesearch.compiler.types.facts import (
+    BOXED,
+    IS_TOLD_APART,
+    IS_WRITTEN_TO,
+    MARKS,
+    UNSAFE,
+    Facts,
+    Reshape,
+)
 from statesearch.compiler.types.kinds import (
     BINARY,
     CHAR,
@@ -139,7 +147,8 @@ def _family(cx: Context, value: Value) -> object:
     cls = dict if issubclass(cls := _class_of(value), FixedDict) else cls
     return (
         cls
-        if cx.layout.is_plain and (cls in MUTABLE_COLLECTIONS or is_ordinary(cls))
+        if isinstance(value.type, Handle)
+        or (cx.layout.is_plain and (cls in MUTABLE_COLLECTIONS or is_ordinary(cls)))
         else family_of_class(cls)
     )
 
@@ -157,7 +166,7 @@ def _require_unshared(cx: Context, value: Value) -> None:
 def sharing_matters(facts: Facts, cls: type) -> bool:
     """It does not for objects that serve as values."""
     is_value = is_ordinary(cls) and not has_identity(cls)
-    return not is_value or facts.holds(("is written to", cls)) or facts.holds(("is told apart", cls))
+    return not is_value or facts.holds((IS_WRITTEN_TO, cls)) or facts.holds((IS_TOLD_APART, cls))
 
 
 def _store_mutable(cx: Context, storage: Mutable, address: Operand, value: Value) -> None:

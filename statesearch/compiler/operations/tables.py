@@ -3,15 +3,17 @@
 A constant table has its slots just before its items (see `table_hashes`). A set in a state has none.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from functools import partial
 
 from statesearch.compiler.data import table_hashes
 from statesearch.compiler.ir.functions import Block
-from statesearch.compiler.ir.operands import I32, I64, TRUE, Operand, constant
+from statesearch.compiler.ir.operands import I32, I64, PTR, TRUE, Operand, constant
 from statesearch.compiler.lowering import scratch
 from statesearch.compiler.lowering.context import Context
 from statesearch.compiler.lowering.conversion import fit_item
 from statesearch.compiler.lowering.loads import as_table, view_item
+from statesearch.compiler.lowering.outlining import outlined
 from statesearch.compiler.lowering.scratch import LENGTH, SHIFT, SLOTS, TAKEN, header_word, set_header_word
 from statesearch.compiler.lowering.unifying import item_types
 from statesearch.compiler.operations import dense_keys, keys, sequences
@@ -64,8 +66,14 @@ def _set_slot(cx: Context, address: Operand, held: Operand) -> None:
     cx.code.store(cx.code.resized(held, I32), address, "slot")
 
 
-def _search(cx: Context, table: Value, key: Value) -> tuple[Operand, Operand]:
+def _search(cx: Context, table: Value, key: Value) -> Sequence[Operand]:
     """The key's position or -1, and the address of the slot where the search ended."""
+    if PTR not in key.type.words and len(key.parts) <= 3:
+        return _probe_for(cx, table, key)
+    return outlined(cx, "search", partial(_probe_for, cx), table, key, gives=(I64, PTR))
+
+
+def _probe_for(cx: Context, table: Value, key: Value) -> tuple[Operand, Operand]:
     code, found = cx.code, cx.code.variable(-1)
 
     def compare(held: Operand, after: Block) -> None:
@@ -95,13 +103,13 @@ def find(cx: Context, table: Value, key: Value) -> Operand:
     keys.require_hashable(cx, key)
     if isinstance(table.type, Known) and (position := dense_keys.find(cx, table.thing, key)):
         return position
-    kind = (table := as_table(cx, table)).type
-    if isinstance(kind, View) and kind.field:
+    is_whole, kind = isinstance(table.type, Known), (table := as_table(cx, table)).type
+    items = item_types(cx, kind) if isinstance(kind, View) else []
+    held = [item.held[0] if sequences.class_of(table) in PAIRED else item for item in items]
+    if not all(keys.is_hashable(cx, item) for item in held) or (is_whole and any(map(_holds_handle, held))):
+        raise Unsupported("the keys of a table have a hash of their own; use tuples of their parts")
+    if isinstance(kind, View) and (kind.field or any(map(_holds_handle, held))):
         return cx.call(py_sets.scan, table, key).word
-    for item in item_types(cx, kind) if isinstance(kind, View) else ():
-        held = item.held[0] if sequences.class_of(table) in PAIRED else item
-        if _holds_handle(held) or not keys.is_hashable(cx, held):
-            raise Unsupported("the keys of a table have a hash of their own; use tuples of their parts")
     return _search(cx, table, key)[0]
 
 
@@ -124,8 +132,9 @@ def insert(
         _set_slot(cx, address, header_word(cx, table, LENGTH))
         scratch.count_change(cx, table)
         set_header_word(cx, table, TAKEN, taken := code.plus(header_word(cx, table, TAKEN), 1))
+        rehash = partial(outlined, cx, "rehash", partial(_rehash, cx), table, use="rare")
         half = code.op("lshr", (1 << 63) - 1, header_word(cx, table, SHIFT))
-        code.when(code.compare("ule", taken, half), None, lambda: _rehash(cx, table), likely=True)
+        code.when(code.compare("ule", taken, half), None, rehash, likely=True)
 
     code.when(code.compare("slt", position, 0), add, on_found and (lambda: on_found(position)))
 

@@ -100,7 +100,7 @@ def _collection(cx: Context, rows: Storage, kind: Scratch, address: Operand, is_
         )
     else:
         count = rows.length.operand
-    if rows.cls is Bag:
+    if rows.cls is Bag or (rows.cls is frozenset and has_mutables(rows)):  # Python sorts such moves
         cx.facts.learn(UNORDERED)
 
     def add(index: Operand) -> None:

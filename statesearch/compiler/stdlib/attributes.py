@@ -43,6 +43,7 @@ from statesearch.compiler.types.classes import (
     own_method,
     owner_of,
 )
+from statesearch.compiler.types.facts import IS_MADE
 from statesearch.compiler.types.kinds import (
     BOOL,
     Address,
@@ -107,6 +108,7 @@ def by_name(cx: Context, name: Value, choices: Collection[str], write: Callable[
 def replaced(cx: Context, target: Value, /, **changes: Value) -> Value:
     """A record, named tuple or dataclass with other values in some fields."""
     members = fields.by_name(cx, target)
+    cx.facts.learn((IS_MADE, fields.class_with_fields(cx, target)))
     if computed := changes.pop(COMPUTED, None):
         name, value = computed.members()
         others = [field for field in members if field not in changes]

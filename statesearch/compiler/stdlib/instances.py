@@ -9,7 +9,7 @@ from statesearch.compiler.lowering.context import Context
 from statesearch.compiler.operations.copying import deep_copy
 from statesearch.compiler.refusals import Unsupported
 from statesearch.compiler.types.classes import is_frozen, is_generated, own_method, owner_of
-from statesearch.compiler.types.facts import OWNED_BY_RECORDS
+from statesearch.compiler.types.facts import IS_MADE, IS_WRITTEN_TO, OWNED_BY_RECORDS
 from statesearch.compiler.types.kinds import Instance
 from statesearch.compiler.types.values import NONE, Value
 from statesearch.core.annotations import read_signature
@@ -40,6 +40,7 @@ def field_values(
     cx: Context, cls: Any, arguments: list[Value], keywords: dict[str, Value]
 ) -> dict[str, Value]:
     """The arguments of a constructor that was generated, with their defaults."""
+    cx.facts.learn((IS_MADE, cls))
     try:
         if issubclass(cls, Record):
             defaults = {name: _default(cx, cls, name) for name in cls._defaults}
@@ -50,7 +51,7 @@ def field_values(
     return {name: given.get(name) or _default(cx, cls, name) for name in signature.parameters}
 
 
-def construct(cx: Context, cls: type, arguments: list[Value], keywords: dict[str, Value]) -> Value:
+def construct(cx: Context, cls: Any, arguments: list[Value], keywords: dict[str, Value]) -> Value:
     if cls is SimpleNamespace and not arguments:
         return objects.made_of(cx, cls, keywords)
     if issubclass(cls, Record):
@@ -58,6 +59,7 @@ def construct(cx: Context, cls: type, arguments: list[Value], keywords: dict[str
         return objects.made_of(cx, cls, {name: _taken(cx, value, name) for name, value in values})
     if getattr(cls, "__abstractmethods__", None):
         cx.fail("an abstract class is called", raises=TypeError)
+    cx.facts.learn((IS_MADE, cls))
     result = objects.new(cx, cls)
     cx.constructors += 1
     try:
@@ -109,7 +111,7 @@ def assign(cx: Context, target: Value, name: str, value: Value) -> None:
     if (hasattr(type(member), "__set__") and not is_slot) or not (is_slot or cls.__dictoffset__):
         raise Unsupported(f"`.{name}` of {target.type} is set, and is no plain attribute")
     if not cx.constructors:
-        cx.facts.learn(("is written to", cls))
+        cx.facts.learn((IS_WRITTEN_TO, cls))
     cx.changed.append(cls)
     scratch.check_writable(cx, target)
     objects.put(cx, target, name, value)

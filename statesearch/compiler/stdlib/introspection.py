@@ -30,7 +30,7 @@ from statesearch.compiler.types.classes import (
     is_value_class,
     overrides,
 )
-from statesearch.compiler.types.facts import DISGUISED_INTS
+from statesearch.compiler.types.facts import DISGUISED_INTS, IS_MADE
 from statesearch.compiler.types.kinds import (
     BOOL,
     FLOAT,
@@ -204,7 +204,7 @@ def _replace(cx: Context, value: Value, /, **changes: Value) -> Value:
 def _copy(cx: Context, value: Value) -> Value:
     if isinstance(value.type, Maybe | Either):
         return for_option(cx, value, partial(_copy, cx))
-    cls = fields.class_with_fields(cx, value)
+    cx.facts.learn((IS_MADE, cls := fields.class_with_fields(cx, value)))
     if issubclass(cls, Record):
         return deep_copy(cx, value, "lists and records" if isinstance(value.type, Instance) else "all")
     if is_ordinary(cls) and not isinstance(value.type, Handle):

@@ -10,7 +10,7 @@ from types import SimpleNamespace
 from typing import Any, cast
 
 from statesearch.compiler.data.replies import word_as_float
-from statesearch.compiler.data.storage import MUTABLE_COLLECTIONS
+from statesearch.compiler.data.storage import MUTABLE_COLLECTIONS, interned
 from statesearch.compiler.ir.operands import DOUBLE, I64, Number, Operand
 from statesearch.compiler.lowering import fields, objects
 from statesearch.compiler.lowering.context import Context
@@ -51,8 +51,10 @@ from statesearch.core.snapshot import attributes
 class Message:
     """The words of one call, as Python reads them."""
 
-    def __init__(self, words: Iterator[int], object_at: Callable[[int], Any]) -> None:
-        self.words, self.object_at = words, object_at
+    def __init__(
+        self, words: Iterator[int], object_at: Callable[[int], Any], unique: dict[type, list[Any]]
+    ) -> None:
+        self.words, self.object_at, self.unique = words, object_at, unique
         self.copies: dict[int, Any] = {}
         """Of the lists and objects, by their addresses."""
         self.before: list[Any] = []
@@ -204,12 +206,12 @@ class Sender:
             return lambda message: list(islice(message.words, next(message.words)))
         return lambda message: [reads[0](message) for _ in range(next(message.words))]
 
-    def _text(self, value: Value) -> Read:
-        def send(character: Value) -> Read:
-            self._write(character.word)
-            return _word
+    def _code(self, character: Value) -> Read:
+        self._write(character.word)
+        return _word
 
-        codes = self._items(strings.as_piece(self.cx, value), send)
+    def _text(self, value: Value) -> Read:
+        codes = self._items(strings.as_piece(self.cx, value), self._code)
         return lambda message: "".join(map(chr, codes(message)))
 
     def _collection(self, value: Value, kind: View | Scratch | Bits) -> Read:
@@ -225,7 +227,8 @@ class Sender:
         ):  # a table's rows can start at one address, so they get none
             self._write(cx.code.converted("ptrtoint", value.word, I64) if isinstance(kind, Scratch) else 0)
         items = self._items(
-            Value(replace(cast(View, kind), cls=ITEMS), value.parts) if cls in MAPPINGS else value, self.send
+            Value(replace(cast(View, kind), cls=ITEMS), value.parts) if cls in MAPPINGS else value,
+            self._code if cls in (bytes, bytearray) else self.send,
         )
 
         def read(message: Message) -> Any:
@@ -257,6 +260,8 @@ class Sender:
         def read(message: Message) -> Any:
             address = next(message.words) if isinstance(kind, Instance) else 0
             thing = _made(cls, names, [read(message) for read in reads])
+            if cls in message.unique:
+                return interned(thing, message.unique)
             if isinstance(thing, Record):
                 freeze(thing)  # so that a write to it is an error
                 return thing

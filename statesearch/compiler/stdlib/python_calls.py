@@ -17,7 +17,7 @@ from statesearch.compiler.refusals import Unsupported
 from statesearch.compiler.stdlib import memos
 from statesearch.compiler.stdlib.messages import Read, Sender
 from statesearch.compiler.types.classes import NUMPY
-from statesearch.compiler.types.facts import CALLS_PYTHON, COMPILES_ALL, MAY_WRITE, NEW_RESULT
+from statesearch.compiler.types.facts import CALLS_PYTHON, COMPILES_ALL, IS_MADE, MAY_WRITE, NEW_RESULT
 from statesearch.compiler.types.kinds import (
     BOOL,
     CHAR,
@@ -31,6 +31,8 @@ from statesearch.compiler.types.kinds import (
     Type,
     View,
     handle_type,
+    is_foreign,
+    is_value_handle,
     member_type,
 )
 from statesearch.compiler.types.values import Lowering, Value, group, integer, known
@@ -74,8 +76,13 @@ def call(
         cx.unit.results[key] = shape = Shape()
         for example in examples():
             Reply(cx.parameters, id, _Everything()).learn(shape, example)
+    reads_data = any(
+        isinstance(a.type, Known) or (is_foreign(a.type) and not is_value_handle(a.type)) for a in arguments
+    )
     is_remembered = (
-        is_lookup and not cx.facts.holds(MAY_WRITE) and all(_can_be_key(cx, a.type) for a in arguments)
+        is_lookup
+        and not (reads_data and cx.facts.holds(MAY_WRITE))
+        and all(_can_be_key(cx, a.type) for a in arguments)
     )
     make = partial(_call, cx, function, arguments, key, Site(cx.place, why), is_lookup, is_remembered)
     if not is_remembered:
@@ -101,7 +108,10 @@ def _call(
     is_remembered: bool,
 ) -> Value:
     code, top, handlers = cx.code, cx.top("records"), cx.around.handlers
-    start, sender = code.load(PTR, top), Sender(cx, is_lookup)
+    start, sender = (
+        code.load(PTR, top),
+        Sender(cx, is_lookup and not any(is_value_handle(a.type) for a in arguments)),
+    )
     reads = list(map(sender.send, arguments))
     end, shape = code.load(PTR, top), cx.unit.results[key].copy()
     code.store(start, top)
@@ -174,6 +184,7 @@ class _Receiver:
             add = partial(tables.insert if scratch.is_keyed(cls) else sequences.push, cx, result)
             cx.repeat(self.word(), lambda _: add(self.value(parts[0], (site, "item"))))
             return result
+        cx.facts.learn((IS_MADE, cls))
         members = [self.value(part, (site, at)) for at, part in enumerate(parts)]
         return (
             group(members, cls)

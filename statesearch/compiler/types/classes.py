@@ -217,6 +217,12 @@ def is_ordinary(cls: type) -> bool:
     )
 
 
+@per_class
+def is_library_value(cls: type) -> bool:
+    """Such objects never change, and equal ones are alike. So Python need work out each result only once."""
+    return cls.__module__.partition(".")[0] in ("datetime", "fractions", "ipaddress", "pathlib", "uuid")
+
+
 def has_identity(cls: type) -> bool:
     """Is each of its objects equal only to itself?"""
     return owner_of(cls, "__eq__") is object and not issubclass(cls, FixedDict)

@@ -23,6 +23,8 @@ OWNED_BY_RECORDS = "records are held as objects, whose lists take copies of what
 NEW_RESULT = "Python has given a value of a new kind"
 UNSAFE = "the search must stay in Python"
 """This and the last are the fixes of faults."""
+IS_MADE, IS_WRITTEN_TO, IS_TOLD_APART = "the rules make", "the rules write to", "the rules use `is` on"
+"""Each goes with a class."""
 UNORDERED = "the rules loop over a set, whose order is not Python's"
 
 

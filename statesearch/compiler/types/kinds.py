@@ -13,7 +13,7 @@ from typing import Any, TypeVar, cast, dataclass_transform
 
 from statesearch.compiler.ir.operands import DOUBLE, I64, PTR, Word, int_word
 from statesearch.compiler.refusals import Unsupported
-from statesearch.compiler.types.classes import is_understood_enum
+from statesearch.compiler.types.classes import is_library_value, is_understood_enum
 from statesearch.core.values import Sentinel
 
 T = TypeVar("T")
@@ -113,12 +113,12 @@ class Handle(Scalar):
     """An object that stays in Python, held as a number. One that is not lasting is gone after this state."""
 
     cls: type = object
-    """Any other class is one of constants that are equal only to themselves."""
+    """Any other class is a library's value, or one of constants that are equal only to themselves."""
     is_lasting: bool = True
 
     @property
     def is_foreign(self) -> bool:
-        return self.cls in (object, Iterator)
+        return self.cls in (object, Iterator) or is_library_value(self.cls)
 
 
 def handle_type(cls: type = object, is_lasting: bool = True) -> Handle:
@@ -408,3 +408,7 @@ def is_absence(thing: Any) -> bool:
 def is_foreign(kind: Type) -> bool:
     """Is it an object on which only Python can work?"""
     return isinstance(kind, Handle) and kind.is_foreign
+
+
+def is_value_handle(kind: Type) -> bool:
+    return isinstance(kind, Handle) and is_library_value(kind.cls)
