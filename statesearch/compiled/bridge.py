@@ -2,18 +2,20 @@
 
 import ctypes
 import sys
-import threading
 from array import array
 from collections.abc import Container
+from threading import get_ident
 from time import perf_counter
 from typing import Any
 
 from statesearch.compiler.data.parameters import Parameters
-from statesearch.compiler.data.replies import Listed, Reply, Shape, Unforeseen
+from statesearch.compiler.data.replies import Replies, Shape, Unforeseen, lasting
 from statesearch.compiler.machine import Routine
 from statesearch.compiler.stdlib.messages import Message
 from statesearch.compiler.stdlib.python_calls import CANCELLED, FAILED, FIRST_HANDLER, UNFORESEEN, PythonCall
 
+_MEMORY = (ctypes.c_int64 * (sys.maxsize >> 3)).from_address(0)
+_MOST_KEPT = 100_000  # results of one call that stay in Python, after which it is no longer remembered
 _CALLBACK = ctypes.CFUNCTYPE(*[ctypes.c_int64] * 5)
 
 
@@ -47,6 +49,12 @@ class Bridge:
         self._made: list[Any] = []
         """The objects that do not outlast this call of an entry point. Their numbers are negative."""
         self._entry, self._thread, self._reply = 0, 0, array("q")
+        self._message, self._replies = (
+            Message(self._object_at, parameters.unique),
+            Replies(parameters, constants),
+        )
+        self._writers = [self._replies.writer(call.shape) for call in calls]
+        self._counts = [0] * len(calls)
 
     def cancel(self) -> None:
         """From another thread, to end a call that is under way."""
@@ -63,12 +71,12 @@ class Bridge:
     def _serve(self, number: int, start: int, end: int, entry: int) -> int:
         started = perf_counter()
         try:
-            self._thread = threading.get_ident()
+            self._thread = get_ident()
             if entry != self._entry:
-                self._entry, self._made = entry, []
-            status = self._call(
-                self.calls[number], memoryview(ctypes.string_at(start, end - start)).cast("q")
-            )
+                self._entry = entry
+                self._made.clear()
+            self._message.words = iter(_MEMORY[start >> 3 : end >> 3])
+            status = self._call(number)
             self._thread = 0
         except _Cancelled:
             status = CANCELLED
@@ -78,32 +86,45 @@ class Bridge:
         self.seconds[number] += perf_counter() - started
         return status
 
-    def _call(self, call: PythonCall, words: memoryview) -> int:
-        message = Message(iter(words), self._object_at, self.parameters.unique)
-        arguments, status = [read(message) for read in call.reads], 0
-        references = sum(map(sys.getrefcount, message.copies.values()))
+    def _call(self, number: int) -> int:
+        call, message, status = self.calls[number], self._message, 0
+        if copies := message.copies:
+            copies.clear()
+            message.before.clear()
+        arguments = [read(message) for read in call.reads]
+        references = copies and sum(map(sys.getrefcount, copies.values()))
         try:
             result = [call.function(*arguments)]
-            if call.is_remembered and hasattr(result[0], "__next__"):
-                result = [Listed(result[0])]
+            if call.is_remembered:
+                result = [lasting(result[0])]
         except Exception as error:
             caught = (
                 FIRST_HANDLER - at for at, classes in enumerate(call.catches) if isinstance(error, classes)
             )
             status = next(caught, FAILED)
-        if message.copies and not (
-            message.is_unchanged() and sum(map(sys.getrefcount, message.copies.values())) <= references
+        if references and not (
+            message.is_unchanged() and sum(map(sys.getrefcount, copies.values())) <= references
         ):
             return FAILED
-        return status or self._answer(call, result)
+        return status or self._answer(number, result)
 
-    def _answer(self, call: PythonCall, result: list[Any]) -> int:
-        number_of = self.parameters.handles.number_of if call.is_remembered else self._number_for_now
-        reply = Reply(self.parameters, number_of, self.constants)
+    def _answer(self, number: int, result: list[Any]) -> int:
+        call, replies = self.calls[number], self._replies
+        replies.number_of = self.parameters.handles.number_of if call.is_remembered else self._number_for_now
+        replies.words[:] = (0,)
+        replies.texts.clear()
         try:
-            reply.write(call.shape, result[0])
+            self._writers[number](result[0])
+            if replies.mutables:
+                replies.words[0] = _most_references(replies.mutables) > _UNSHARED
         except Unforeseen:
-            reply.learn(self.results[call.key], result[0])
+            replies.learn(self.results[call.key], result[0])
             return UNFORESEEN
-        self._reply = array("q", [_most_references(reply.mutables) > _UNSHARED, *reply.words])
+        finally:
+            replies.mutables.clear()
+        self._counts[number] += call.is_remembered
+        if self._counts[number] == _MOST_KEPT and call.shape.handles():
+            self.results[call.key].is_forgotten = True
+            return UNFORESEEN
+        self._reply = array("q", replies.words)
         return self._reply.buffer_info()[0]

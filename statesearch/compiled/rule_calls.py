@@ -19,10 +19,22 @@ from statesearch.compiler.machine import Bytes, Workspace
 from statesearch.compiler.operations import keys, numbers, operators, records, sequences
 from statesearch.compiler.operations.copying import deep_copy
 from statesearch.compiler.operations.thawing import thawed
+from statesearch.compiler.prelude import py_foreign
 from statesearch.compiler.refusals import Unsupported
 from statesearch.compiler.stdlib import attributes, python_calls
 from statesearch.compiler.types.classes import field_names
-from statesearch.compiler.types.kinds import BOOL, FLOAT, INT, MIXED, Either, Group, Maybe, Packed, View
+from statesearch.compiler.types.kinds import (
+    BOOL,
+    FLOAT,
+    INT,
+    MIXED,
+    Either,
+    Group,
+    Maybe,
+    Packed,
+    View,
+    is_foreign,
+)
 from statesearch.compiler.types.values import Body, Value, group, integer, known
 from statesearch.core.places import user_place
 from statesearch.core.problem import DEAD_END, Move
@@ -200,9 +212,14 @@ def _float_key(cx: Lowerer, number: Operand) -> Operand:
     return code.select(code.compare("olt", number, 0.0), code.op("sub", 0, bits), bits)
 
 
+def _plain(cx: Lowerer, number: Value) -> Value:
+    is_left = is_foreign(number.type)
+    return cx.call(py_foreign.looked_up, known(py_foreign.plain_number), number) if is_left else number
+
+
 def _as_cost(cx: Lowerer, value: Value) -> Value:
     """A value of the problem's as a cost, in the form that all its costs share."""
-    value = narrowed(cx, numbers.as_number(cx, value))
+    value = narrowed(cx, numbers.as_number(cx, by_option(cx, partial(_plain, cx), present(cx, value))))
     if value.type not in (INT, BOOL) and not _floats(cx):
         cx.facts.learn(FLOATS)
         cx.fail("the costs are becoming floats")

@@ -143,6 +143,7 @@ class Layout:
         """One storage for each class of mutable thing in the states."""
         self.cls: type[Record] = Plain if self.is_plain else type(states[0])
         self._states = states if self.is_plain else [state for state in states if type(state) is self.cls]
+        self.some_states = self._states[:5]
         self.widened: dict[Hashable, Type] = like.widened if like else {}
         """Leaves that the rules give a wider type than the sample does, such as a float for a 0."""
         self.untyped: set[Hashable] = set()

@@ -4,11 +4,13 @@ import struct
 from collections import Counter, deque
 from collections.abc import Callable, Container, Iterator
 from dataclasses import dataclass, field
+from itertools import repeat
 from typing import Any, Literal, NamedTuple
 
 from statesearch.compiler.data.describing import is_row_class
 from statesearch.compiler.data.parameters import Parameters
 from statesearch.compiler.data.storage import columns
+from statesearch.compiler.data.table_hashes import ENCODINGS
 from statesearch.compiler.types.classes import has_identity, is_ordinary, is_plain_data, numpy_name
 from statesearch.compiler.types.kinds import is_absence, member_type
 from statesearch.core.record import Record
@@ -17,6 +19,8 @@ from statesearch.core.snapshot import attributes
 _COLLECTIONS = (list, tuple, set, frozenset, deque, bytes, dict, Counter)
 _NUMBERS = {"int64": int, "float64": float, "bool": bool, "bool_": bool}
 _SHORT_TUPLE, _MOST_ITEMS, _DEEPEST = 8, 10_000, 6
+_START_OF_BYTES = bytes.__basicsize__ - 1
+Write = Callable[[Any], object]
 _FLOAT, _WORD = struct.Struct("d"), struct.Struct("q")
 
 
@@ -48,26 +52,39 @@ class Shape:
     """With its tag."""
     has_any_length: bool = False
     """For tuples."""
+    is_forgotten: bool = False
+    """Too many results were kept."""
+    examples: list[Any] = field(default_factory=list)
+
+    def handles(self) -> list[Any]:
+        """Some of the objects in it that stay in Python."""
+        return [
+            *self.examples,
+            *(it for _, parts in self.forms.values() for part in parts for it in part.handles()),
+        ]
 
     def copy(self) -> "Shape":
         forms = {form: (tag, [part.copy() for part in parts]) for form, (tag, parts) in self.forms.items()}
-        return Shape(forms, self.has_any_length)
+        return Shape(forms, self.has_any_length, examples=self.examples[:])
 
 
 class Unforeseen(Exception):
     """A value has a form that the code was not written for."""
 
 
-class Reply:
-    """One result on its way to compiled code."""
+class Replies:
+    """It writes one result at a time as words."""
 
-    def __init__(
-        self, parameters: Parameters, number_of: Callable[[Any], int], constants: Container[int] = ()
-    ) -> None:
-        self.parameters, self.number_of, self.constants = parameters, number_of, constants
+    def __init__(self, parameters: Parameters, constants: Container[int]) -> None:
+        self.parameters, self.constants = parameters, constants
+        self.number_of: Callable[[Any], int] = parameters.handles.number_of
+        """For objects that stay in Python."""
+        self._text_bits = parameters.text_bits
         self.words: list[int] = []
         self.mutables: list[Any] = []
         """All that could be changed later, and all that holds such things."""
+        self.texts: list[bytes] = []
+        """The words have their addresses."""
 
     def _form(self, shape: Shape, value: Any, depth: int) -> Form:
         cls = type(value)
@@ -109,45 +126,88 @@ class Reply:
             shape.forms = {form: (tag, parts) for tag, (form, parts) in enumerate(kept)}
         form = self._form(shape, value, depth)
         parts = _parts(form, value)
+        shape.examples += [value] * (
+            form.how == "handle" and form.cls is not Iterator and len(shape.examples) < 3
+        )
         count = 1 if form.how == "items" else len(parts)
         shapes = shape.forms.setdefault(form, (len(shape.forms), [Shape() for _ in range(count)]))[1]
         for at, part in enumerate(parts):
             self.learn(shapes[at % count], part, depth + 1)
 
-    def write(self, shape: Shape, value: Any, depth: int = 0) -> None:
-        words, (how, cls, plain) = self.words, (form := self._form(shape, value, depth))
-        if form not in shape.forms:
-            raise Unforeseen
-        tag, shapes = shape.forms[form]
-        if len(shape.forms) > 1:
-            words.append(tag)
+    def writer(self, shape: Shape, depth: int = 0) -> Write:
+        """A function that writes values of this shape, or raises `Unforeseen`."""
+        append, is_tagged = self.words.append, len(shape.forms) > 1
+        writers = {
+            form: (tag, self._writer_of(form, parts, depth)) for form, (tag, parts) in shape.forms.items()
+        }
+        by_class = {
+            form.cls: found
+            for form, found in writers.items()
+            if form.how in ("text", "member") or form.cls in (bool, float)
+        }
+
+        def write(value: Any) -> None:
+            if not (found := by_class.get(type(value)) or writers.get(self._form(shape, value, depth))):
+                raise Unforeseen
+            if is_tagged:
+                append(found[0])
+            found[1](value)
+
+        return write
+
+    def _writer_of(self, form: Form, parts: list[Shape], depth: int) -> Write:
+        (how, cls, plain), append, mutables = form, self.words.append, self.mutables
         if how == "number":
-            words.append(float_as_word(value) if plain is float else int(value))
-        elif how == "text":
-            words.append(len(value))
-            words += map(ord, value)
-        elif how == "member":
-            words.append(member_type(cls).code(value))  # type: ignore[union-attr]
-        elif how == "handle":
-            words.append(
-                self.number_of(value)
-                if cls in (object, Iterator)
-                else self.parameters.handles.number_of(value)
+            return (
+                (lambda number: append(float_as_word(number)))
+                if plain is float
+                else lambda number: append(int(number))
             )
-        elif how != "absent":
-            parts, before = _parts(form, value), len(self.mutables)
-            words += [len(parts)] * (how == "items")
-            for at, part in enumerate(parts):
-                self.write(shapes[at % len(shapes)], part, depth + 1)
-                if isinstance(value, dict) and self.mutables and self.mutables[-1] is part:
-                    self.mutables.pop()  # the pair is ours
-            is_fixed = how == "row" or cls in (tuple, frozenset, bytes)
-            if not is_fixed or len(self.mutables) > before:
-                self.mutables.append(value)
+        if how == "text":
+            return self._write_text
+        if how == "absent":
+            return lambda _: None
+        if how == "member" or how == "handle":
+            code = kind.code if (kind := member_type(cls)) else self.parameters.handles.number_of
+            return lambda thing: append((self.number_of if cls in (object, Iterator) else code)(thing))
+        writers = [self.writer(part, depth + 1) for part in parts]
+        is_fixed = how == "row" or cls in (tuple, frozenset, bytes)
+
+        def write(value: Any) -> None:
+            held, before = _parts(form, value), len(mutables)
+            if how == "items":
+                append(len(held))
+            for write_part, part in zip(
+                repeat(writers[0]) if how == "items" else writers, held, strict=False
+            ):
+                write_part(part)
+                if mutables and mutables[-1] is part and isinstance(value, dict):
+                    mutables.pop()  # the pair is ours
+            if not is_fixed or len(mutables) > before:
+                mutables.append(value)
+
+        return write
+
+    def _write_text(self, text: str) -> None:
+        bits = self._text_bits
+        if not text.isascii() and ord(max(text)) >> bits - 1:
+            self.parameters.admit_text(text)
+            raise Unforeseen
+        self.texts.append(data := text.encode(ENCODINGS[bits]) + bytes(8))  # it is read a word at a time
+        self.words += id(data) + _START_OF_BYTES, len(text)
 
 
 class Listed(list[Any]):
     """The items of an iterator, which is made again from them each time."""
+
+
+def lasting(result: Any) -> Any:
+    """A result that will be used again must stay as it is."""
+    if hasattr(result, "__next__"):
+        return Listed(result)
+    if numpy_name(type(result)) == "ndarray":
+        (result := result.view()).flags.writeable = False
+    return result
 
 
 def _parts(form: Form, value: Any) -> Any:

@@ -19,7 +19,7 @@ STEP = 0x91E10DA5C79E7B1D * pow(SPREAD, -1, 1 << 64) & WORD
 """With SPREAD, it scatters a grid's pairs evenly: the two are inverse powers of the plastic number."""
 SCRAMBLE, IMAGINARY = 0xD6E8FEB86659FD93, 0xA0761D6478BD642F
 SLOTS_AN_ITEM = 4
-_ENCODINGS = {8: "ascii", 16: "utf-16-le", 32: "utf-32-le"}
+ENCODINGS = {8: "ascii", 16: "utf-16-le", 32: "utf-32-le"}
 
 
 def _scrambled(hashed: int) -> int:
@@ -56,7 +56,7 @@ def hash_of(thing: Any, text_bits: int, inside: bool = False) -> int:
     if isinstance(thing, str):
         if len(thing) == 1:
             return ord(thing)
-        data = str.encode(thing, _ENCODINGS[text_bits], "replace" if text_bits == 8 else "surrogatepass")
+        data = str.encode(thing, ENCODINGS[text_bits], "replace" if text_bits == 8 else "surrogatepass")
         if len(data) <= 8:
             return int.from_bytes(data, sys.byteorder)
         return _folded(array("Q", data + bytes(-len(data) % 8)))

@@ -34,6 +34,7 @@ from statesearch.compiler.types.classes import (
 )
 from statesearch.compiler.types.kinds import Address, Instance, Lambda, is_transient, member_type
 from statesearch.compiler.types.values import NONE, Body, Value, carrying, group
+from statesearch.core.places import PACKAGE, is_users
 
 _PRELUDES = py_builtins.__file__.removesuffix("builtins.py")
 _RANDOM = "rules must give the same moves each time, so draw random numbers in `__init__`"
@@ -74,7 +75,18 @@ def invoke(cx: Lowerer, function: Value, arguments: list[Value], keywords: dict[
         return applied(lower, cx, *arguments, **keywords)
     _require_steady(thing)
     if isinstance(thing, FunctionType):
-        return _inline_function(cx, cx.reader.read(_twin_of, thing).thing, arguments, keywords)
+        try:
+            return _inline_function(cx, cx.reader.read(_twin_of, thing).thing, arguments, keywords)
+        except Unsupported:
+            if (
+                is_users(file := thing.__code__.co_filename)
+                or file.startswith(PACKAGE)
+                or not cx.frame.is_users
+            ):
+                raise
+            raise Unsupported(
+                f"`{thing.__qualname__}` of {thing.__module__.partition('.')[0]} is not compiled"
+            ) from None
     if isinstance(thing, type):
         return _instance(cx, thing, arguments, keywords)
     return _call_object(cx, function, arguments, keywords)
@@ -98,6 +110,8 @@ def _call_object(cx: Lowerer, function: Value, arguments: list[Value], keywords:
     """A call of something that stands for a function and some of its arguments."""
     thing, read = function.thing, functools.partial(cx.reader.read, getattr, function.thing)
     if isinstance(thing, MethodType):
+        if cx.reader.ask(_is_silent_logger, thing):
+            return NONE
         if thing.__name__ == "_make" and is_generated(thing) and len(arguments) == 1:
             cls = read("__self__")
             return cx.invoke(cls, sequences.unpack(cx, arguments[0], len(field_names(cls.thing))), {})
@@ -130,6 +144,11 @@ def _call_object(cx: Lowerer, function: Value, arguments: list[Value], keywords:
         return cx.invoke(attributes.attribute(cx, function, "__call__"), arguments, keywords)
     name = getattr(thing, "__name__", None)
     raise Unsupported(f"{f'`{name}`' if name else f'a call of {function.type}'} is not compiled")
+
+
+def _is_silent_logger(method: Any) -> bool:
+    level = {"debug": 10, "info": 20}.get(method.__name__)
+    return bool(level and method.__module__ == "logging" and not method.__self__.isEnabledFor(level))
 
 
 def _bound_names(function: "functools.partial[Any]") -> tuple[str, ...]:

@@ -2,25 +2,22 @@
 
 import ast
 import copy
-import re
-import sys
 from collections.abc import Callable
 from functools import partial
 from types import CodeType, FunctionType
 from typing import Any
 
 from statesearch.compiler.frontend.frames import Lowerer
+from statesearch.compiler.frontend.purity import purity_of
 from statesearch.compiler.frontend.source import captured, names_in
 from statesearch.compiler.lowering.context import Unit
 from statesearch.compiler.operations.copying import deep_copy
 from statesearch.compiler.operations.formatting import BUILT_TEXT
 from statesearch.compiler.refusals import Unsafe, Unsupported
 from statesearch.compiler.stdlib import python_calls
-from statesearch.compiler.types.classes import is_library_value
-from statesearch.compiler.types.facts import INTERPRETS, MAY_WRITE, READS_ALL_TEXT
-from statesearch.compiler.types.kinds import Known, Opaque, View, is_transient, is_value_handle
+from statesearch.compiler.types.facts import INTERPRETS, READS_ALL_TEXT
+from statesearch.compiler.types.kinds import Known, Opaque, View, is_transient
 from statesearch.compiler.types.values import Value
-from statesearch.core.places import is_users
 
 _OPERANDS = {
     ast.Call: ("func", "args", "keywords"),
@@ -34,15 +31,6 @@ _OPERANDS = {
     ast.FormattedValue: ("value",),
 }
 """The parts that are always evaluated, in their order."""
-_LOOKUPS = re.compile(
-    "abs|all|any|dict|frozenset|int|len|list|max|min|set|sorted|sum|tuple|get|keys|values|items|count|index"
-    "|neighbors|successors|predecessors|nodes|(in_|out_)?(edges|degree)|has_(edge|node|path)|get_edge_data"
-    "|ancestors|descendants|(shortest|dijkstra)_path(_length)?|number_of_(edges|nodes)"
-)
-"""Calls that only read a collection or a graph."""
-_WRITES = re.compile(
-    "add|append|clear|del|discard|extend|insert|move|pop|push|put|remove|set_|shuffle|update|write"
-)
 
 
 def leave_to_python(unit: Unit) -> bool:
@@ -154,34 +142,6 @@ def _require_movable(node: ast.expr) -> None:
             raise Unsafe("`is` is used in code that Python runs on copies; use ==")
 
 
-def _callees(cx: Lowerer, node: ast.expr) -> list[tuple[str, bool]]:
-    """The name of each thing that it calls, and whether that may be a function of the user's."""
-    found, names = [], cx.frame.function.__globals__
-    for call in (part for part in ast.walk(node) if isinstance(part, ast.Call)):
-        name = getattr(call.func, "attr", None) or getattr(call.func, "id", "")
-        if isinstance(call.func, ast.Attribute):
-            is_own = name in cx.unit.own_methods
-        else:
-            code = getattr(getattr(names.get(name), "__wrapped__", names.get(name)), "__code__", None)
-            is_own = not name or bool(cx.frame.owner(name)) or bool(code and is_users(code.co_filename))
-        found.append((name, is_own))
-    return found
-
-
-def _is_of_values(name: str) -> bool:
-    """Is it the name of a class such as `date`, or of one of its methods that depend on nothing else?"""
-    modules = filter(None, map(sys.modules.get, ("datetime", "fractions", "ipaddress")))
-    classes = [
-        cls
-        for module in modules
-        for cls in vars(module).values()
-        if isinstance(cls, type) and is_library_value(cls)
-    ]
-    return not re.search("now|today", name) and any(
-        name == cls.__name__ or hasattr(cls, name) for cls in classes
-    )
-
-
 def evaluate_in_python(cx: Lowerer, node: ast.expr, evaluate: Callable[[ast.expr], Value]) -> Value:
     _require_movable(node)
     function, body = cx.frame.function, (template := _Template(cx, evaluate)).of(node)
@@ -201,20 +161,13 @@ def evaluate_in_python(cx: Lowerer, node: ast.expr, evaluate: Callable[[ast.expr
         raise Unsafe(
             f"the rules change `{name}`, and Python would not see that here; pass it in a local name"
         )
-    callees = _callees(cx, body)
-    if any(is_own or _WRITES.match(name) for name, is_own in callees):
-        cx.facts.learn(MAY_WRITE)
-    has_values = any(is_value_handle(value.type) for value in values.values())
-    is_access = has_values or isinstance(body, ast.Subscript | ast.Attribute | ast.Compare | ast.Call)
-    is_lookup = is_access and all(
-        not is_own and (_LOOKUPS.fullmatch(name) or _is_of_values(name)) for name, is_own in callees
-    )
+    purity = purity_of(cx, body)
     arguments = [cx.reader.handle(getattr, function, "__globals__"), *values.values()]
     run = partial(_run, _function_of(body, list(values), filename))
-    result = python_calls.call(cx, run, arguments, node, cx.unit.left_to_python[node].reason, is_lookup)
+    result = python_calls.call(cx, run, arguments, node, cx.unit.left_to_python[node].reason, purity)
     is_new = (
-        is_lookup
+        purity != "impure"
         and isinstance(body, ast.Call)
-        and getattr(body.func, "attr", "") not in ("get", "get_edge_data")
+        and not getattr(body.func, "attr", "").startswith("get")
     )
     return deep_copy(cx, result, "not constants") if is_new and not is_transient(result.type) else result

@@ -23,7 +23,7 @@ from statesearch.compiler.prelude import py_foreign
 from statesearch.compiler.refusals import FollowsRefusal, Unsafe, Unsupported
 from statesearch.compiler.stdlib import attributes
 from statesearch.compiler.types.classes import overrides
-from statesearch.compiler.types.kinds import Bits, Handle, Known, Opaque
+from statesearch.compiler.types.kinds import Bits, Handle, Known, Opaque, is_value_handle
 from statesearch.compiler.types.values import NONE, Value, group, known
 
 
@@ -326,6 +326,8 @@ def _in_place(cx: Lowerer, symbol: str, operand: Value, old: Value) -> Value:
     name = f"__i{operators.METHODS.get(symbol)}__"
     if method := operators.special_method(cx, old, name):
         return cx.call(method, old, operand)
+    if is_value_handle(old.type):
+        return operators.binary(cx, symbol, old, operand)
     if isinstance(old.type, Handle) and not old.type.is_lasting:
         return cx.call(py_foreign.in_python, known(getattr(operator, name)), old, operand)
     if (

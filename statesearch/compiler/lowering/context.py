@@ -106,6 +106,8 @@ class Unit:
     lambdas: dict[Hashable, object] = field(default_factory=dict)
     results: dict[Hashable, Any] = field(default_factory=dict)
     """What each call into Python has been seen to give."""
+    latest_handles: list[Any] = field(default_factory=list)
+    """Examples of what the last of those left in Python."""
     python_calls: list[Any] = field(default_factory=list)
     left_to_python: dict[ast.AST, Site] = field(default_factory=dict)
     """With the reason for each."""
@@ -283,11 +285,11 @@ class Context:
     @contextmanager
     def remembering(self) -> Iterator[None]:
         """What is built meanwhile outlasts this call of the rules."""
-        self.region = "memo"
+        outer, self.region = self.region, "memo"
         try:
             yield
         finally:
-            self.region = "scratch"
+            self.region = outer
 
     @contextmanager
     def within(self, around: Surroundings) -> Iterator[None]:

@@ -10,7 +10,7 @@ from statesearch.compiler.lowering.choices import operand
 from statesearch.compiler.lowering.context import Context
 from statesearch.compiler.lowering.conversion import TOO_BIG, for_option, narrowed, to_double
 from statesearch.compiler.operations import integers
-from statesearch.compiler.prelude import py_builtins, py_foreign
+from statesearch.compiler.prelude import py_builtins
 from statesearch.compiler.refusals import Unsupported
 from statesearch.compiler.types.classes import INT_FLAGS, NUMPY
 from statesearch.compiler.types.kinds import (
@@ -23,9 +23,8 @@ from statesearch.compiler.types.kinds import (
     NARROW,
     NUMBERS,
     Either,
-    is_foreign,
 )
-from statesearch.compiler.types.values import Value, integer, known, scalar
+from statesearch.compiler.types.values import Value, integer, scalar
 
 _RELATIONS = {"==": "eq", "!=": "ne", "<": "lt", "<=": "le", ">": "gt", ">=": "ge"}
 RELATIONS: dict[str, Callable[[Any, Any], Any]] = {
@@ -42,8 +41,6 @@ def as_number(cx: Context, value: Value, wanted: str = "a number") -> Value:
     value = operand(cx, value)
     if isinstance(value.type, Either):
         return for_option(cx, value, lambda option: as_number(cx, option, wanted))
-    if is_foreign(value.type):
-        return as_number(cx, cx.call(py_foreign.in_python, known(py_foreign.plain_number), value), wanted)
     if not is_number(value):
         raise Unsupported(f"{value.type} is used where {wanted} is needed")
     return integer(value.word) if value.type == NARROW else value

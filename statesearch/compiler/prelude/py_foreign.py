@@ -1,6 +1,5 @@
 """Operations on objects that stay in Python. The lowering has the first three."""
 
-import operator
 from collections.abc import Iterator
 from numbers import Integral, Real
 from typing import Any
@@ -28,7 +27,7 @@ def items_of(iterator: Any) -> Iterator[Any]:
 
 
 def plain_number(number: Any) -> Any:
-    """For Python to run. A fraction is refused, as a float would lose something."""
-    if isinstance(number, Integral) or (isinstance(number, Real) and number == float(number)):
-        return operator.index(number) if isinstance(number, Integral) else float(number)
-    raise TypeError
+    """For Python to run, on a move's value."""
+    if not isinstance(number, Real):
+        raise TypeError
+    return int(number) if isinstance(number, Integral) else float(number)

@@ -237,14 +237,10 @@ def _int(cx: Context, value: Value = integer(0), base: Value | None = None) -> V
         return cx.call(
             py_strings.parsed, strings.as_piece(cx, value), integer(as_int(cx, base) if base else 10)
         )
-    if is_foreign(value.type):
-        raise Unsupported(f"`int` is used on {value.type}")
     return rounded(cx, "trunc", value)
 
 
 def as_float(cx: Context, value: Value) -> Value:
-    if is_foreign(value.type):
-        raise Unsupported(f"{value.type} is used as a float")
     return Value(FLOAT, (to_double(cx, as_number(cx, value), exactly=False),))
 
 

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from copy import copy
+from ctypes import string_at
 from dataclasses import replace
 from functools import partial
 from itertools import islice
@@ -11,8 +12,9 @@ from typing import Any, cast
 
 from statesearch.compiler.data.replies import word_as_float
 from statesearch.compiler.data.storage import MUTABLE_COLLECTIONS, interned
+from statesearch.compiler.data.table_hashes import ENCODINGS
 from statesearch.compiler.ir.operands import DOUBLE, I64, Number, Operand
-from statesearch.compiler.lowering import fields, objects
+from statesearch.compiler.lowering import fields, objects, string_bytes
 from statesearch.compiler.lowering.context import Context
 from statesearch.compiler.lowering.conversion import by_case
 from statesearch.compiler.operations import sequences, strings
@@ -21,6 +23,7 @@ from statesearch.compiler.types.classes import INT_SUBCLASSES, NAMED_AS_PLAIN, F
 from statesearch.compiler.types.facts import DISGUISED_INTS, LITERALS_CHANGE, READS_ALL_TEXT, READS_TEXT
 from statesearch.compiler.types.kinds import (
     BOOL,
+    CHAR,
     INT,
     ITEMS,
     MAPPINGS,
@@ -51,10 +54,10 @@ from statesearch.core.snapshot import attributes
 class Message:
     """The words of one call, as Python reads them."""
 
-    def __init__(
-        self, words: Iterator[int], object_at: Callable[[int], Any], unique: dict[type, list[Any]]
-    ) -> None:
-        self.words, self.object_at, self.unique = words, object_at, unique
+    words: Iterator[int]
+
+    def __init__(self, object_at: Callable[[int], Any], unique: dict[type, list[Any]]) -> None:
+        self.object_at, self.unique = object_at, unique
         self.copies: dict[int, Any] = {}
         """Of the lists and objects, by their addresses."""
         self.before: list[Any] = []
@@ -211,8 +214,14 @@ class Sender:
         return _word
 
     def _text(self, value: Value) -> Read:
-        codes = self._items(strings.as_piece(self.cx, value), self._code)
-        return lambda message: "".join(map(chr, codes(message)))
+        piece, size = strings.as_piece(self.cx, value), string_bytes.width(self.cx)
+        if piece.type == CHAR:
+            self._write(piece.word)
+            return lambda message: chr(next(message.words))
+        self._write(self.cx.code.converted("ptrtoint", piece.word, I64))
+        self._write(piece.parts[1])
+        encoding = ENCODINGS[8 * size]
+        return lambda message: string_at(next(message.words), size * next(message.words)).decode(encoding)
 
     def _collection(self, value: Value, kind: View | Scratch | Bits) -> Read:
         cx, cls, factory = self.cx, kind.cls, getattr(kind, "factory", None)

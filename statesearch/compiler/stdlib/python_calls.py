@@ -2,31 +2,34 @@
 
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
-from statesearch.compiler.data.replies import Form, Listed, Reply, Shape
+from statesearch.compiler.data.replies import Form, Listed, Replies, Shape
 from statesearch.compiler.ir.builder import ANYWHERE
 from statesearch.compiler.ir.operands import DOUBLE, I64, PTR, Operand, constant
 from statesearch.compiler.lowering import objects, scratch, string_bytes
 from statesearch.compiler.lowering.context import Context, Site
 from statesearch.compiler.lowering.conversion import by_case
-from statesearch.compiler.lowering.unifying import item_types
+from statesearch.compiler.lowering.unifying import item_types, options_of
 from statesearch.compiler.operations import keys, records, sequences, tables
 from statesearch.compiler.prelude import py_foreign
 from statesearch.compiler.refusals import Unsupported
 from statesearch.compiler.stdlib import memos
+from statesearch.compiler.stdlib.guesses import likely_results
 from statesearch.compiler.stdlib.messages import Read, Sender
 from statesearch.compiler.types.classes import NUMPY
 from statesearch.compiler.types.facts import CALLS_PYTHON, COMPILES_ALL, IS_MADE, MAY_WRITE, NEW_RESULT
 from statesearch.compiler.types.kinds import (
     BOOL,
-    CHAR,
     FLOAT,
     INT,
+    MIXED,
+    NUMBERS,
     Bits,
     Handle,
     Instance,
     Known,
+    Opaque,
     Scratch,
     Type,
     View,
@@ -52,11 +55,33 @@ class PythonCall(NamedTuple):
     why: Site
 
 
-def _can_be_key(cx: Context, kind: Type) -> bool:
+Purity = Literal["lookup", "pure", "impure"]
+"""A lookup goes by equality. A pure call depends on its arguments alone, and on their classes too."""
+
+
+def _as_key(cx: Context, value: Value, purity: Purity) -> Value | None:
+    """What stands for an argument in the table of results, if anything can."""
+    kind = value.type
+    if isinstance(kind, Handle):
+        return integer(value.word) if kind.is_lasting else None
+    if getattr(kind, "cls", None) is list and isinstance(kind, Scratch | View):
+        value = sequences.collect(cx, value, tuple)
+    return value if _can_be_key(cx, value.type, purity) else None
+
+
+def _can_be_key(cx: Context, kind: Type, purity: Purity) -> bool:
     if isinstance(kind, Known | Handle | Instance):
         return isinstance(kind, Known) or (isinstance(kind, Handle) and kind.is_lasting)
+    if purity == "pure" and (
+        kind in (FLOAT, MIXED) or len([k for k in options_of(kind) if k in NUMBERS]) > 1
+    ):
+        return False
     inner = item_types(cx, kind) if isinstance(kind, View | Scratch | Bits) else kind.held
-    return all(_can_be_key(cx, item) for item in inner) and keys.is_hashable(cx, kind)
+    return (
+        all(_can_be_key(cx, item, purity) for item in inner)
+        and not isinstance(kind, Opaque)
+        and keys.is_hashable(cx, kind)
+    )
 
 
 def call(
@@ -65,30 +90,35 @@ def call(
     arguments: list[Value],
     key: Hashable,
     why: str,
-    is_lookup: bool = False,
+    purity: Purity = "impure",
     examples: Callable[[], Iterable[Any]] = tuple,
 ) -> Value:
-    """A lookup is made once for each key, unless other calls might write to what it reads."""
+    """Unless it is impure, or other calls might write to what it reads, it is made once for each key."""
     if cx.facts.holds(COMPILES_ALL):
         raise Unsupported(why)
     cx.facts.learn(CALLS_PYTHON)
     if key not in cx.unit.results:
         cx.unit.results[key] = shape = Shape()
-        for example in examples():
-            Reply(cx.parameters, id, _Everything()).learn(shape, example)
+        for example in examples() or (likely_results(cx, function, arguments) if purity != "impure" else ()):
+            Replies(cx.parameters, _Everything() if purity == "lookup" else ()).learn(shape, example)
+    cx.unit.latest_handles = cx.unit.results[key].handles() or cx.unit.latest_handles
     reads_data = any(
         isinstance(a.type, Known) or (is_foreign(a.type) and not is_value_handle(a.type)) for a in arguments
     )
-    is_remembered = (
-        is_lookup
+    is_steady = (
+        purity != "impure"
         and not (reads_data and cx.facts.holds(MAY_WRITE))
-        and all(_can_be_key(cx, a.type) for a in arguments)
+        and not cx.unit.results[key].is_forgotten
     )
-    make = partial(_call, cx, function, arguments, key, Site(cx.place, why), is_lookup, is_remembered)
-    if not is_remembered:
+    parts = (
+        [_as_key(cx, argument, purity) for argument in arguments if argument.parts] if is_steady else [None]
+    )
+    make = partial(_call, cx, function, arguments, key, Site(cx.place, why), purity == "lookup", all(parts))
+    if not all(parts):
         return make()
-    varying = [integer(a.word) if isinstance(a.type, Handle) else a for a in arguments if a.parts]
-    result = memos.through_table(cx, (key, *(argument.type for argument in arguments)), group(varying), make)
+    result = memos.through_table(
+        cx, (key, *(argument.type for argument in arguments)), group(list(filter(None, parts))), make
+    )
     is_iterator = Form("items", Listed) in cx.unit.results[key].forms
     return cx.call(iter, result) if is_iterator and isinstance(result.type, Scratch) else result
 
@@ -110,7 +140,7 @@ def _call(
     code, top, handlers = cx.code, cx.top("records"), cx.around.handlers
     start, sender = (
         code.load(PTR, top),
-        Sender(cx, is_lookup and not any(is_value_handle(a.type) for a in arguments)),
+        Sender(cx, is_lookup),
     )
     reads = list(map(sender.send, arguments))
     end, shape = code.load(PTR, top), cx.unit.results[key].copy()
@@ -176,9 +206,8 @@ class _Receiver:
             is_lasting = self.is_lasting or cls not in (object, Iterator)
             return Value(member_type(cls) or handle_type(cls, is_lasting), (self.word(),))
         if how == "text":
-            builder = string_bytes.Builder(cx)
-            cx.repeat(self.word(), lambda _: builder.add(Value(CHAR, (self.word(),))))
-            return builder.finish()
+            start = cx.code.converted("inttoptr", self.word(), PTR)
+            return string_bytes.joined(cx, [Value(cx.text, (start, self.word()))])
         if how == "items":
             result = scratch.new_list(cx, Scratch(cx.facts.items_at(site), list if cls is Listed else cls))
             add = partial(tables.insert if scratch.is_keyed(cls) else sequences.push, cx, result)
@@ -196,9 +225,11 @@ class _Receiver:
 def _operation(is_lookup: bool, cx: Context, function: Value, /, *arguments: Value) -> Value:
     name, kinds = function.thing.__name__, " and ".join(str(argument.type) for argument in arguments[:2])
     key = cx.around.nodes[:1], function.thing, tuple(a.thing for a in arguments if type(a.thing) is str)
+    has_values = any(is_value_handle(argument.type) for argument in arguments)
+    purity: Purity = "impure" if not is_lookup else "pure" if has_values else "lookup"
     if not is_lookup and name.startswith(("set", "del")):
         cx.facts.learn(MAY_WRITE)
-    return call(cx, function.thing, list(arguments), key, f"`{name}` is used on {kinds}", is_lookup)
+    return call(cx, function.thing, list(arguments), key, f"`{name}` is used on {kinds}", purity)
 
 
 def _attribute_of(cx: Context, target: Value, wanted: Value) -> Value:
@@ -209,7 +240,7 @@ def _attribute_of(cx: Context, target: Value, wanted: Value) -> Value:
         return [getattr(thing, name) for thing in things[:200] if hasattr(thing, name)]
 
     why = f"`.{name}` is read from one of many objects"
-    return call(cx, getattr, [target, known(name)], (cls, name), why, is_lookup=True, examples=examples)
+    return call(cx, getattr, [target, known(name)], (cls, name), why, "lookup", examples=examples)
 
 
 FUNCTIONS: dict[Any, Lowering] = {
