@@ -110,8 +110,10 @@ class Bench:
     """A Python that has another version of statesearch."""
     puzzles: Sequence[Path] = ()
 
-    def process(self, *command: object, stdin: str = "", **environment: str) -> tuple[str, float, int]:
-        """A command's output, wall time and peak resident bytes."""
+    def process(
+        self, *command: object, stdin: str = "", may_fail: bool = False, **environment: str
+    ) -> tuple[str, float, int]:
+        """A command's output, wall time and peak resident bytes. `infeasible` counts as a failure."""
         with tempfile.TemporaryFile("w+") as given, tempfile.TemporaryFile("w+") as output:
             given.write(stdin)
             given.seek(0)
@@ -122,14 +124,14 @@ class Bench:
             )
             _, status, usage = os.wait4(child.pid, 0)
             wall, child.returncode = time.perf_counter() - started, status
-            if status:
+            if status and not may_fail:
                 raise RuntimeError(f"{command} failed")
             output.seek(0)
             return output.read(), wall, usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
 
     def run(self, *command: object, stdin: str = "", **environment: str) -> Run:
         """A command that prints JSON lines. Their figures are summed."""
-        output, wall, peak = self.process(*command, stdin=stdin, **environment)
+        output, wall, peak = self.process(*command, stdin=stdin, may_fail=False, **environment)
         rows = [json.loads(line) for line in output.splitlines()]
         if any(row.get("status", "optimal") != "optimal" or row.get("complete") is False for row in rows):
             raise RuntimeError(f"{command} proved nothing")

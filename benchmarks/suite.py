@@ -8,6 +8,7 @@ from functools import partial
 from importlib.util import find_spec
 from math import factorial
 
+from benchmarks.drafts import drafts
 from benchmarks.hard import anytime, beam, dynamic, xsokoban
 from benchmarks.measuring import HERE, TIME, Bench, Figure, Run, Series, Skipped
 from benchmarks.overheads import checks, edit, version
@@ -237,6 +238,7 @@ _ALL = (
     sweep,
     analyze,
     idastar,
+    drafts,
     plain,
     plain_cpp,
     auto,
