@@ -9,7 +9,7 @@ from time import perf_counter
 from typing import Any
 
 from statesearch.compiler.data.parameters import Parameters
-from statesearch.compiler.data.replies import Replies, Shape, Unforeseen, lasting
+from statesearch.compiler.data.replies import Endless, Replies, Shape, Unforeseen, lasting
 from statesearch.compiler.machine import Routine
 from statesearch.compiler.stdlib.messages import Message
 from statesearch.compiler.stdlib.python_calls import CANCELLED, FAILED, FIRST_HANDLER, UNFORESEEN, PythonCall
@@ -97,6 +97,8 @@ class Bridge:
             result = [call.function(*arguments)]
             if call.is_remembered:
                 result = [lasting(result[0])]
+        except Endless:
+            self.results[call.key].is_forgotten, status = True, UNFORESEEN
         except Exception as error:
             caught = (
                 FIRST_HANDLER - at for at, classes in enumerate(call.catches) if isinstance(error, classes)

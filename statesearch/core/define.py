@@ -41,9 +41,26 @@ class Defined(Wrapper[S]):
         return self._as_moves(self._expand_back, state)
 
     def _as_moves(self, expand: Callable[[S], Iterable[Any]], state: S) -> Iterator[Any]:
+        return self._checked_moves(expand, self._given(expand, state))
+
+    def _given(self, expand: Callable[[S], Iterable[Any]], state: S) -> Iterable[Any]:
         found = expand(state)
         if not hasattr(found, "__iter__") and not hasattr(found, "__getitem__"):
             raise self._slip(expand, f"by `yield` or in a list, but it returned {brief(found)}")
+        return found
+
+    def _as_usual_moves(self, found: list[Any], lowest: float) -> list[Any] | None:
+        """The quick way, for bare states or pairs with an int. None if the items need a closer look."""
+        if self._bare:
+            return None if Move in map(type, found) else [(item, item, 1) for item in found]
+        moves = [
+            (item[0], item[0], item[1])
+            for item in found
+            if type(item) is tuple and len(item) == 2 and type(item[1]) is int and item[1] >= lowest
+        ]
+        return moves if len(moves) == len(found) else None
+
+    def _checked_moves(self, expand: Callable[[S], Iterable[Any]], found: Iterable[Any]) -> Iterator[Any]:
         for item in found:
             if self._bare:
                 if isinstance(item, Move):

@@ -88,7 +88,7 @@ class PythonLoop:
     def offer(self, node: Node) -> bool:
         """Keep the path that stops at this node if it is the best so far."""
         ending = self.rules.ending(node.state)
-        if ending == INFINITY or not less(node.cost + ending, self.ledger.best.cost):
+        if node.cost + ending >= (best := self.ledger.best.cost) or not less(node.cost + ending, best):
             return False
         # The best-first loops may later give this node a cheaper parent.
         fixed = Node(node.state, node.cost, node.parent, node.index, node.depth)

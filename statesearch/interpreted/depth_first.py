@@ -1,5 +1,7 @@
 """The depth-first loop, behind `dfs`, `best-score` and `idastar`."""
 
+from collections.abc import Iterable
+from operator import attrgetter
 from typing import Any
 
 from statesearch.core.values import INFINITY, clearly_less, less
@@ -7,6 +9,8 @@ from statesearch.interpreted.base import PythonLoop
 from statesearch.interpreted.pareto import ParetoFronts
 from statesearch.search.loops import DepthFirstPlan, Ledger, Node, PassReport, Repeats, Stopped, Subtree
 from statesearch.search.rules import Rules
+
+_COST = attrgetter("cost")
 
 
 class DepthFirst(PythonLoop):
@@ -29,7 +33,7 @@ class DepthFirst(PythonLoop):
         node.to_come = self.rules.estimate(node.state) if self.plan.prune else self.rules.unbounded
         for index in indices:
             self._push(node)
-            node = self._child(node, index, self.rules.children(node.state)[index])
+            (node,) = self._children(node, [(index, self.rules.children(node.state)[index])])
         if node.parent:
             node.parent.breaks_ties = breaks_ties
         self.waiting = [node]
@@ -81,7 +85,7 @@ class DepthFirst(PythonLoop):
             report.beyond = min(report.beyond, f_value)
             self.cut(node, "over_limit" if f_value < INFINITY else "dead_end")
             return False
-        if plan.prune and not less(f_value, self.ledger.best.cost):
+        if plan.prune and f_value != -INFINITY and not less(f_value, self.ledger.best.cost):
             self.cut(node, "pruned")
             return False
         if self.fronts:
@@ -108,27 +112,32 @@ class DepthFirst(PythonLoop):
         return True
 
     def _descend(self, node: Node, capacity: int) -> None:
-        self.most_held = max(self.most_held, self.stack_size)
-        if self.stack_size + min(self.stored, capacity // 2) > capacity:
+        if (held := len(self.path) + len(self.waiting)) > self.most_held:
+            self.most_held = held
+        if 2 * held > capacity and held + min(self.stored, capacity // 2) > capacity:
             raise Stopped("memory_limit")
-        self.report.deepest = max(self.report.deepest, node.depth)
-        children = [self._child(node, index, move) for index, move in enumerate(self.expand(node))]
-        if self.plan.promising_first:
+        if node.depth > self.report.deepest:
+            self.report.deepest = node.depth
+        children = self._children(node, enumerate(self.expand(node)))
+        if self.plan.promising_first and len(children) > 1:
             sign = self.rules.sign
             if self.rules.bound is None:
-                children.sort(key=lambda child: child.cost)
+                children.sort(key=_COST)
             else:
                 children.sort(key=lambda child: (child.cost + child.to_come, sign * child.to_come))
         self._push(node)
-        self.waiting.extend(reversed(children))
+        self.waiting += reversed(children)
 
-    def _child(self, parent: Node, index: int, move: tuple[Any, Any, float]) -> Node:
-        rules = self.rules
-        child = Node(move[1], parent.cost + rules.sign * move[2], parent, index, parent.depth + 1)
-        child.to_come = rules.estimate(child.state) if self.plan.prune else rules.unbounded
-        if child.cost + child.to_come < parent.cost + parent.to_come and rules.bound:
-            self.hold_to_parent(parent, child.cost + child.to_come, child.to_come)
-        return child
+    def _children(self, parent: Node, moves: Iterable[tuple[int, tuple[Any, Any, float]]]) -> list[Node]:
+        rules, children = self.rules, []
+        sign, cost, depth, f_value = rules.sign, parent.cost, parent.depth + 1, parent.cost + parent.to_come
+        is_informed = self.plan.prune and rules.bound
+        for index, move in moves:
+            children.append(child := Node(move[1], cost + sign * move[2], parent, index, depth))
+            child.to_come = rules.estimate(move[1]) if is_informed else rules.unbounded
+            if is_informed and child.cost + child.to_come < f_value:
+                self.hold_to_parent(parent, child.cost + child.to_come, child.to_come)
+        return children
 
     def _push(self, node: Node) -> None:
         self.path.append(node)

@@ -36,6 +36,13 @@ def _sort_of(kind: Any) -> Literal["kept", "attributes", "frozen", "other"]:
 
 
 @per_class
+def _is_simple(kind: Any) -> bool:
+    """The commonest case, which has a quick way."""
+    has_slots = any("__slots__" in vars(base) for base in kind.__mro__)
+    return _sort_of(kind) == "attributes" and kind.__eq__ is object.__eq__ and not has_slots
+
+
+@per_class
 def _is_history(kind: Any, name: str) -> bool:
     """For a link to another object of the same class, which is likely the parent if equality ignores it."""
     if has_generated_equality(kind):
@@ -69,7 +76,13 @@ class _Copy:
         if kind is list and id(value) not in self.constants.named:
             twin = self.twins[id(value)] = value[:]
             if not ATOMS.issuperset(map(type, value)):
-                twin[:] = map(self.of, value)
+                twin[:] = [item if item is None else self.of(item) for item in value]
+            return twin
+        if kind in self.constants.made and id(value) not in self.constants.named and _is_simple(kind):
+            twin = self.twins[id(value)] = object.__new__(kind)
+            held = value.__dict__
+            is_flat = ATOMS.issuperset(map(type, held.values()))
+            twin.__dict__.update(held if is_flat else zip(held, map(self.of, held.values()), strict=True))
             return twin
         if (sort := _sort_of(kind)) == "kept":
             return value
@@ -126,7 +139,7 @@ class Capturer:
 
     def has_identity(self, thing: Any) -> bool:
         kind: Any = type(thing)
-        return _sort_of(kind) == "kept" or self.constants.has_identity(thing)
+        return self.constants.has_identity(thing) or _sort_of(kind) == "kept"
 
     def reading(self, rule: Callable[[Any], Any]) -> Callable[[Snapshot], Any]:
         return partial(self._settled, lambda given, _: rule(given))

@@ -6,6 +6,7 @@ from itertools import islice
 from numbers import Integral, Real
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, cast
 
+from statesearch.core.define import Defined
 from statesearch.core.errors import FaultKind, InputError, RuleError, brief
 from statesearch.core.places import as_rule_error, users_code
 from statesearch.core.problem import DEAD_END, Move, Problem, overrides
@@ -118,6 +119,8 @@ class Rules:
         self.is_goal: Any = problem.is_goal if overrides(problem, "is_goal") else None
         self.guide, self.predecessors = problem.guide, None if self.reversible else problem.predecessors
         self._transitions: Callable[[Any], Any] = problem.transitions
+        is_defined = getattr(problem.transitions, "__func__", None) is Defined.transitions
+        self._defined: Defined[Any] | None = problem.transitions.__self__ if is_defined else None  # type: ignore[attr-defined]
         self.written = Written(problem.transitions, *(getattr(self, name) for name in Written._fields[1:]))
         self.captured: Callable[[Any], Any] = capturer.capture if capturer else _as_it_is
         """A state from the user as the search holds it."""
@@ -215,8 +218,17 @@ class Rules:
                 return self._complete(self._transitions(state))
             if self._watched or self._mutable:
                 return self._complete(list(self._guarded_moves(state)))
-            found: list[Any] = list(islice(self._transitions(state), MAX_MOVES))
             lowest = self.unbounded
+            if self._defined:
+                found: list[Any] = list(islice(self._defined._given(self._defined._expand, state), MAX_MOVES))
+                if (
+                    len(found) < MAX_MOVES
+                    and (usual := self._defined._as_usual_moves(found, lowest)) is not None
+                ):
+                    return usual
+                found = list(self._defined._checked_moves(self._defined._expand, found))
+            else:
+                found = list(islice(self._transitions(state), MAX_MOVES))
             for move in found:
                 kind = type(move)
                 value = move.value if kind is Move else move[2] if kind is tuple and len(move) == 3 else None

@@ -2,6 +2,7 @@
 
 import ast
 import heapq
+import math
 
 import pytest
 
@@ -9,7 +10,7 @@ from statesearch import CompileError, Problem, count, solve
 from statesearch.compiled import tiers
 from statesearch.compiled.program import history_of
 from statesearch.compiler.frontend import calls
-from statesearch.compiler.prelude import py_builtins, py_heapq
+from statesearch.compiler.prelude import py_builtins, py_heapq, py_modules
 from statesearch.run.compilation import Programs
 
 RARE, LAST = 612_345, 1_000_000
@@ -36,14 +37,14 @@ def in_built_ins(n):
     heap = [1, 2]
     heapq.heappush(heap, 3 - 3 * rare)
     return (
-        pow(3, rare, 7)
+        math.lcm(3, 1 - rare)
         + (2 + rare) ** (1 + rare)
         + any(x > 5 - 5 * rare for x in (1, 2))
         + next((x for x in (1, 2) if not rare), 3)
         + max([x for x in (1, 2) if not rare], default=4)
         + sum(filter(None, [0, rare]))
         + heap[0]
-        + heapq.heappushpop([1], 1 + rare)
+        + heapq.heappop([1, 2][: 1 + rare])
     )
 
 
@@ -93,14 +94,14 @@ PLACES = [
     (Line.canonical, "0 * 19", "1"),
     (Line.is_goal, "n < 20", "n > 20"),
     (Line.bound, "21", "9"),
-    (py_builtins.modular_power, "result * base % mod", "base + 1"),
+    (py_modules.lcm_of, "if number | 0 and result else 0", "if number | 0 and result else 1"),
     (py_builtins.int_power, "base *= base", "base += base"),
     (py_builtins.any_true, "return True", "return False"),
     (py_builtins.first, "return default[0]", "return default[0] + 1"),
     (py_builtins.extreme, "return default[0]", "return default[0] + 1"),
     (py_builtins.filtered, "yield item", "yield item + 1"),
     (py_heapq.rise, "at = at - 1 >> 1", "break"),
-    (py_heapq.heappushpop, "heapreplace(heap, item) if", "item if"),
+    (py_heapq.heappop, "heapreplace(heap, last) if", "last if"),
 ]
 
 

@@ -10,7 +10,7 @@ PROBES = {
         abs(n), abs(x), abs(complex(n, k)) > 2, bool(n), bool(x), float(n), int(x), int(n > k)
         divmod(n, k)
         divmod(x, y)
-        pow(n, abs(k)), pow(n, 3, k)
+        pow(n, abs(k))
         round(x), round(n), round(x, 1), round(n / 2), round(n / 8, 2)
         bin(n)[2:], n.bit_count(), n.bit_length(), bin(n).count('1'), bin(n).count('0')
         chr(n + 2), ord(s)
@@ -22,15 +22,12 @@ PROBES = {
     """,
     "math": """
         math.ceil(x), math.floor(x), math.trunc(x), math.fabs(n), math.isfinite(x), math.isinf(x)
-        math.comb(n, k)
-        math.perm(n, k)
-        math.factorial(n)
         math.isqrt(n), math.sqrt(n)
         math.gcd(n, k), math.lcm(n, k), math.gcd(n, k, 6), math.prod(xs), math.prod(fs, start=n)
         math.cos(x), math.sin(x), math.tan(x), math.exp(n)
         math.log(x), math.log2(x), math.log10(x), math.log(x, 3)
         math.pow(x, n)
-        math.hypot(x, y), math.isclose(x, y), math.isclose(x, y, abs_tol=k)
+        math.hypot(x, y)
         math.dist(xs, ys)
     """,
     "folds": """
@@ -55,20 +52,15 @@ PROBES = {
         next(map(abs, spy(xs)), n), list(map(operator.mul, xs, ys))
         list(itertools.accumulate(spy(xs))), list(itertools.accumulate(xs, operator.mul, initial=n))
         next(itertools.chain(spy(xs), spy(ys)), n), list(itertools.chain.from_iterable([xs, ys]))
-        list(itertools.compress(spy(xs), ys))
         list(itertools.pairwise(spy(xs)))
         list(itertools.islice(spy(xs), n))
         list(itertools.islice(itertools.count(n, k), 3))
         list(itertools.islice(spy(xs), abs(n), abs(k), 2))
-        list(itertools.islice(itertools.cycle(spy(xs)), 5))
-        list(itertools.repeat(n, k)), list(itertools.starmap(operator.add, zip(xs, ys)))
+        list(itertools.repeat(n, k))
     """,
     "selections": """
-        list(itertools.takewhile(bool, spy(xs))), next(itertools.dropwhile(bool, spy(ys)), n)
         [(key, list(group)) for key, group in itertools.groupby(xs, abs)]
-        list(itertools.zip_longest(xs, ys, fillvalue=n))
         list(itertools.combinations(xs[:4], n)), list(itertools.combinations(spy(xs), 2))
-        list(itertools.combinations_with_replacement(xs[:3], n % 4))
         list(itertools.permutations(xs[:4], n)), list(itertools.permutations(xs[:3]))
         list(itertools.product(xs, spy(ys))), list(itertools.product(xs[:2], repeat=n % 4))
     """,
@@ -88,9 +80,8 @@ PROBES = {
         bisect.bisect_left(sorted(xs), n), bisect.bisect_right(sorted(xs), n, key=abs)
         bisect.bisect_left(xs, n, k)
         done(bisect.insort_left(a := list(xs), n, key=abs), a), done(bisect.insort_right(a, k, key=abs), a)
-        done(heapq.heapify(a := list(xs)), a), done(heapq.heappush(a, n), a), heapq.heappushpop(a, k)
+        done(heapq.heapify(a := list(xs)), a), done(heapq.heappush(a, n), a)
         heapq.heappop(a := list(xs)), heapq.heapreplace(a, n), a
-        heapq.nsmallest(n, spy(xs), key=abs), heapq.nlargest(k, enumerate(xs), key=second)
     """,
     "lists": """
         done((a := list(xs)).append(n), a), done(a.insert(k, n), a), done(a.reverse(), a)
@@ -130,17 +121,17 @@ PROBES = {
     """,
     "text": """
         s.find(t), s.rfind(t), s.count(t), s.find(t, n), s.count(t, n, k), t in s
-        s.index(t), s.rindex(t)
-        s.startswith(t), s.endswith(t), s.startswith(('a', t)), s.removeprefix(t), s.removesuffix(t)
-        s.split(), s.rsplit(None, n), s.split(None, n)
-        s.split(t), s.rsplit(t, n), s.partition(t), s.rpartition(t)
-        s.strip(), s.lstrip(t), s.rstrip(t), s.strip(t), s.splitlines()
+        s.index(t)
+        s.startswith(t), s.endswith(t), s.startswith(('a', t))
+        s.split(), s.split(None, n)
+        s.split(t), s.partition(t)
+        s.strip(), s.lstrip(t), s.rstrip(t), s.strip(t)
         s.replace(t, 'x'), s.replace(t, '', n), t.join(s), s.translate(SWAP), s[n:k], s[::-1]
     """,
     "letters": """
         str(n), repr(n), format(n), str(n > k), str(abs(n > k)), str(round(n > k)), str(int(n > k))
-        s.upper(), s.lower(), s.swapcase(), s.capitalize()
-        s.isalpha(), s.isalnum(), s.isdigit(), s.isdecimal(), s.isnumeric(), s.isspace()
+        s.upper(), s.lower()
+        s.isalpha(), s.isdigit(), s.isdecimal(), s.isnumeric()
         s.isupper(), s.islower(), s.zfill(n), s.ljust(n), s.rjust(n, '.')
     """,
 }

@@ -11,6 +11,12 @@ def nothing_learnt():
 
 
 @pytest.fixture(autouse=True)
+def native_code_alone(monkeypatch):
+    """Or else Python would stand in for what is under test."""
+    monkeypatch.setenv("STATESEARCH_PYTHON_CALLS", "0")
+
+
+@pytest.fixture(autouse=True)
 def quick_code_alone(monkeypatch):
     """Optimizing these large programs takes most of their time."""
     if not THOROUGH:

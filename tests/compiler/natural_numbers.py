@@ -196,7 +196,7 @@ class Pouring(Problem):
         ]
 
     def is_goal(self, jugs):
-        return math.isclose(jugs.large, 2)
+        return math.fabs(jugs.large - 2) < 1e-9
 
 
 class Pancakes(Problem):

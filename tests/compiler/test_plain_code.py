@@ -8,6 +8,7 @@ PROGRAM = """
 import bisect, functools, heapq, itertools, math, operator
 from collections import Counter, defaultdict, namedtuple
 from dataclasses import replace
+from object_helpers import *
 from plain_helpers import *
 from statesearch import define
 {setup}
@@ -75,7 +76,7 @@ TOPICS = {
         fibonacci(85 + n), edits(w * 4 + "and some more letters", "bananas and stones"), routes(25 + n)
     """,
     "heapq, bisect and deque": """
-        distances("abcd"[n % 4]), tuple(heapq.nsmallest(2, s)), tuple(heapq.nlargest(2, w, key=ord))
+        distances("abcd"[n % 4])
         inserted(n), bisect.bisect(ODD, n), bisect.bisect_left(ODD, n), rotated(n)
     """,
     "named tuples, dataclasses and calls": """
@@ -90,6 +91,16 @@ TOPICS = {
         tuple(classified(x) for x in (Point(n, 4), Card(n), w, None, Way.UP))
         ACTIONS[n], len(ACTIONS[n]), ACTIONS[n][0], ACTIONS[n][1:], ("fill", n) in ACTIONS
         tuple([("fill", i) for i in t] + [("pour", i, j) for i in t for j in t if i < j])
+    """,
+    "ordinary classes and copies": """
+        Fish(n).eat(Shark(n)).worth, Shark(n).worth, (Fish(1), Shark(2))[n % 2].fins, Shark(n).is_hungry
+        Crate(-n) == Crate(n), Crate(n, [1]) == Crate(n), replace(Crate(1), weight=-n).weight
+        Tile(n) in [Tile(2), 3], len({Tile(n), Tile(1), Tile(n % 2)}), hasattr(Fish(n), "is_hungry")
+        shared_after_copying(n), shallow(n), Fish(n) == Fish(n)
+    """,
+    "exceptions and scratch space": """
+        caught(n), not_caught_by_the_generator(n), as_number(("12", "x1", "")[n % 3])
+        through_a_global(n), through_global_lists(n)
     """,
     "enums": """
         Size(n % 3 + 1), Size.SMALL + n, Size(n % 3 + 1) > Size.SMALL, ODD[Size(n % 3 + 1)], sum(Size)

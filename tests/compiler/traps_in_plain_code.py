@@ -181,7 +181,7 @@ def same_conjugate_of_an_int(state):
     return (state.n + 4).conjugate()
 
 
-def same_split_from_the_right(state):
+def safe_split_from_the_right(state):
     first, last = "baaab a "[state.n - 1 :].rsplit("aa", 1)
     return 100 * len(first) + 10 * len(last) + len(" a b c "[state.n - 1 :].rsplit(maxsplit=1)[0])
 
@@ -201,7 +201,7 @@ def safe_ordered_dict_copied_and_turned(state):
     return 5 + (turned == IN_ORDER)
 
 
-def same_cycle(state):
+def safe_cycle(state):
     return sum(itertools.islice(itertools.cycle(state.offset), 5))
 
 

@@ -11,10 +11,13 @@ import networkx as nx
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from support import many, run
+from support import many, run, solve_on_both
 
-from statesearch import CompileError, Dominance, RuleError, analyze, count, define, solve, write_tree
-from statesearch.search.capturing import capture
+from statesearch import CompileError, Dominance, Record, RuleError, analyze, count, define, solve, write_tree
+from statesearch.search.capturing import Capturer
+
+capture = Capturer([]).capture
+ON_BOTH = pytest.mark.parametrize("engine", ["python", "compiled"])
 
 
 class Fish:
@@ -68,6 +71,7 @@ FORMS = {
     "dataclass": (lambda cells: Board(list(cells)), lambda state: state.cells),
     "own equality": (lambda cells: Compared(list(cells)), lambda state: state.cells),
     "slots": (lambda cells: Slotted(list(cells)), lambda state: state.cells),
+    "no equality": (lambda cells: Holder(list(cells)), lambda state: state.cells),
     "namespace": (lambda cells: SimpleNamespace(cells=list(cells)), lambda state: state.cells),
 }
 SWAPS = st.lists(st.tuples(st.integers(0, 3), st.integers(0, 3), st.integers(0, 5)), min_size=1, max_size=4)
@@ -81,7 +85,7 @@ def swapping(form, swaps, start=(0, 1, 2, 3), goal=(3, 2, 1, 0), in_place=False,
             after = state if in_place else copy.deepcopy(state)
             cells = cells_of(after)
             cells[a], cells[b] = cells[b], cells[a]
-            yield copy.deepcopy(after) if in_place else after, cost
+            yield after, cost
             cells[a], cells[b] = (cells[b], cells[a]) if in_place else (cells[a], cells[b])
 
     return define(make(start), moves=moves, goal=make(goal), **members)
@@ -112,6 +116,17 @@ def test_verdicts_and_counts_are_those_of_networkx(form, swaps, in_place, strate
         *((last, [3, 2, 1, 0]) for last in result.states[-1:]),
     ):
         assert [cells_of(state)[at] for at in range(4)] == cells
+
+
+@pytest.mark.parametrize(
+    "form", [form for form in FORMS if form not in ("subclass", "own equality", "slots")]
+)
+def test_compiled_verdicts_and_counts_are_those_of_networkx(form):
+    swaps = [(0, 1, 1), (1, 2, 3), (2, 3, 2), (0, 2, 7)]
+    problem, truth = swapping(form, swaps, in_place=len(form) % 2), distances(swaps)
+    result = solve(problem, engine="compiled", strategy="dijkstra")
+    assert (result.value, count(problem, engine="compiled").states) == (truth[3, 2, 1, 0], 24)
+    assert all(type(state) is type(problem.initial) for state in result.states)
 
 
 ATOMS = st.sampled_from([0, 1, 1.0, True, "a", None])
@@ -169,7 +184,7 @@ def test_a_state_may_hold_itself():
     assert capture(made()) == capture(made())
 
 
-def test_the_rules_get_their_own_objects():
+def test_a_constant_is_not_copied():
     box, ways = Board([1]), {0: 2, 2: 4}
 
     def successors(state):
@@ -191,36 +206,141 @@ def undone_after_yielding(board):
     board[0][0] -= 1
 
 
-def undone_in_an_object(board):
+def in_a_shared_object(board):
     board[1].size += 1
-    yield [[1], board[1]]
-    board[1].size -= 1
+    yield [[board[1].size - 1], *board[1:]]
 
 
-def deep_in_an_object(board):
+def deep_in_an_object_and_undone(board):
     board[2].cells.size += 1
-    yield [[1], *board[1:]]
+    yield [[board[2].cells.size - 1], *board[1:]]
+    board[2].cells.size -= 1
 
 
+@ON_BOTH
 @pytest.mark.parametrize(
-    "successors", [shallow_copy, undone_after_yielding, undone_in_an_object, deep_in_an_object]
+    "step", [shallow_copy, undone_after_yielding, in_a_shared_object, deep_in_an_object_and_undone]
 )
-def test_a_write_that_another_branch_would_see_is_an_error(successors):
-    with pytest.raises(RuleError, match=r"`transitions` changed .*deepcopy"):
-        solve(
-            define(
-                [[0], Fish(1), Holder(Fish(1))], successors=successors, is_goal=lambda board: board[0][0] == 3
-            )
+def test_no_write_spoils_another_branch(step, engine):
+    def successors(board):
+        if board[0][0] < 3:
+            yield from step(board)
+
+    start = [[0], Fish(1), Holder(Fish(1))]
+    problem = define(start, successors=successors, is_goal=lambda board: board[0][0] == 3)
+    result = solve(problem, engine=engine)
+    assert [board[0][0] for board in result.states] == [0, 1, 2, 3]
+    assert (start[0], start[1].size, start[2].cells.size, count(problem).states) == ([0], 1, 1, 4)
+
+
+@ON_BOTH
+def test_other_rules_may_write_too(engine):
+    def bound(state):
+        state.clear()
+        return 0
+
+    def successors(state):
+        return [[state[0] + 1, state[1]]] if state[0] < 4 else []
+
+    problem = define([0, 9], successors=successors, is_goal=lambda state: state.pop(0) == 3, bound=bound)
+    assert solve(problem, engine=engine).states == [[0, 9], [1, 9], [2, 9], [3, 9]]
+
+
+def test_a_shallow_copy_that_lets_one_move_into_the_next_is_an_error():
+    def successors(board):
+        for at in (0, 1):
+            after = board[:]
+            after[at][0] = 1
+            yield after
+
+    with pytest.raises(RuleError, match="each move starts where the last one ended"):
+        solve(define([[0], [0]], successors=successors, goal=[[1], [1]]))
+
+
+@pytest.mark.parametrize("start", [0, 40])
+def test_a_write_that_comes_late_starts_the_search_again(start):
+    def successors(state):
+        at, lamp = state
+        if at == 40:
+            lamp.size = 1 - lamp.size
+            yield at, lamp
+            lamp.size = 1 - lamp.size
+        yield from [((at + 1) % 50, lamp)]
+
+    lamp = Fish(0)
+    assert (
+        count(define((start, lamp), successors=successors, sense="maximize"), engine="python").states == 100
+    )
+    assert lamp.size == 0
+
+
+def test_a_copy_keeps_which_places_hold_one_object():
+    def successors(state):
+        players, current = state
+        yield [players, players[current is players[0]]]
+        current.size = min(current.size + 1, 2)
+        yield state
+
+    def problem():
+        players = [Fish(0), Fish(0)]
+        return define(
+            [players, players[0]], successors=successors, is_goal=lambda state: state[0][1].size == 2
         )
 
+    assert (solve(problem()).value, count(problem()).states) == (3, 18)
+    with pytest.raises(CompileError, match="one Fish in two places"):
+        solve(problem(), engine="compiled")
 
-@pytest.mark.parametrize("rule", ["is_goal", "bound", "canonical"])
-def test_other_rules_may_not_write_either(rule):
-    rules = {"is_goal": lambda state: False} | {
-        rule: lambda state: state.sort() or (state if rule == "canonical" else 0)
-    }
-    with pytest.raises(RuleError, match=f"`{rule}` changed the state"):
-        solve(define([2, 1], successors=lambda state: [], **rules))
+
+@ON_BOTH
+def test_a_marker_is_told_from_objects_like_it(engine):
+    marker = Fish(0)
+
+    def moves(state):
+        if len(state) == 1:
+            return [([*state, Fish(0)], 1), ([*state, marker], 1)]
+        return [([*state, None], 1)] if len(state) == 2 and state[1] is marker else []
+
+    assert solve(define([None], moves=moves, sense="maximize"), engine=engine).value == 2
+
+
+@ON_BOTH
+def test_the_order_of_a_dict_is_kept(engine):
+    def moves(jobs):
+        first = next(iter(jobs), None)
+        return [({job: cost for job, cost in jobs.items() if job != first}, jobs[first] * len(jobs))] * bool(
+            jobs
+        )
+
+    def guarded(jobs):
+        return moves(jobs) if jobs else []
+
+    assert solve(define({"z": 100, "a": 10, "m": 1}, moves=guarded, goal={}), engine=engine).value == 321
+
+
+class Hero(Record):
+    at: int
+    bag: list
+
+
+class World(Record):
+    hero: Hero
+    others: list
+
+
+def test_a_record_inside_a_record():
+    def successors(world):
+        for step in (1, 2) if world.hero.at < 6 else ():
+            after = world.copy()
+            after.others.append(after.hero)
+            after.hero.at += step
+            after.hero.bag.append(step)
+            yield after
+
+    result = solve_on_both(
+        define(World(Hero(0, []), []), successors=successors, is_goal=lambda w: w.hero.at == 5)
+    )
+    assert (result.value, result.states[-1].others[0].at) == (3, 0)
 
 
 def test_objects_that_were_there_before_keep_their_identity():
@@ -234,37 +354,29 @@ def test_objects_that_were_there_before_keep_their_identity():
     assert (solve(problem).value, count(problem).states) == (39, 40)
 
 
-@pytest.mark.parametrize("start", [[], [Fish(0)]])
-def test_objects_without_equality_give_no_false_count_or_infeasible(start):
+@ON_BOTH
+@pytest.mark.parametrize("start", [0, 1])
+def test_objects_that_the_rules_make_go_by_their_contents(start, engine):
     def successors(state):
-        return [[*state, Fish(0)]] if len(state) < 2 else []
+        return [[*state, Fish(size)] for size in (0, 0, 1)] if len(state) < 2 else [[]]
 
-    assert (
-        solve(define(start, successors=successors, is_goal=lambda state: len(state) == 2)).status == "optimal"
-    )
-    for work in (solve, count):
-        with pytest.raises(RuleError, match="Fish is equal only to itself"):
-            work(define(start, successors=successors, goal=[Fish(0), Fish(0)]))
+    problem = define([Fish(0)][:start], successors=successors, goal=[Fish(0), Fish(1)])
+    assert (solve(problem, engine=engine).value, count(problem, engine=engine).states) == (2 - start, 7)
 
 
-def test_such_objects_are_noticed_late_in_a_count_too():
+def test_such_objects_may_come_late():
     def successors(state):
-        return [[state[0] + 1, Fish(0) if state[0] > 300 else None]] * (state[0] < 310)
+        return [[state[0] + 1, Fish(0) if state[0] > 300 else None] for _ in range(2 * (state[0] < 310))]
 
-    with pytest.raises(RuleError, match="made twice gives unequal states"):
-        count(define([0, None], successors=successors, sense="maximize"), engine="python")
+    assert count(define([0, None], successors=successors, sense="maximize"), engine="python").states == 311
 
 
-def test_a_board_that_is_handed_on_without_a_copy_gives_no_false_infeasible():
-    def in_an_object(fish):
-        fish.size += 1
-        yield fish
-        fish.size -= 1
+def test_children_that_are_all_one_object_give_no_false_infeasible():
+    def successors(board):
+        return [*undone_after_yielding(board), *undone_after_yielding(board)]
 
-    with pytest.raises(RuleError, match="changed the state it was given"):
-        solve(define(Fish(0), successors=in_an_object, is_goal=lambda fish: fish.size == 2))
     with pytest.raises(RuleError, match="the very same object"):
-        solve(define([[0]], successors=lambda board: list(undone_after_yielding(board)), goal=[[2]]))
+        solve(define([[0]], successors=successors, goal=[[2]]))
 
 
 def test_rules_that_depend_on_the_order_of_a_dict_are_noticed():
@@ -343,9 +455,12 @@ def test_a_tree_shows_objects_by_their_attributes(tmp_path):
     assert "cells=[1," in (text := (tmp_path / "tree.dot").read_text()) and " at 0x" not in text
 
 
-def test_the_compiled_engine_says_why_it_refuses():
-    with pytest.raises(CompileError, match="the state is mutable"):
-        solve(swapping("list", ADJACENT), engine="compiled")
+@pytest.mark.parametrize(
+    ("form", "why"), [("subclass", "holds a Row"), ("own equality", "leaves out `.made_by`")]
+)
+def test_the_compiled_engine_says_why_it_refuses(form, why):
+    with pytest.raises(CompileError, match=why):
+        count(swapping(form, ADJACENT), engine="compiled")
 
 
 PUZZLE = """

@@ -203,13 +203,28 @@ def change_parent(box):
     yield Move("on", Box(box.n))
 
 
+def change_parent_late(box):
+    return change_parent(box) if box.n > 250 else [Move("on", Box(box.n + 1))]
+
+
+@pytest.mark.parametrize(
+    ("initial", "transitions", "goal", "moves"),
+    [
+        (Box(0), change_parent, Box(3), 3),
+        (Box(0), change_parent_late, Box(260), 260),
+        (0, lambda s: [("on", [s], 1)], [[0]], 2),
+        (0, lambda s: [("on", s + 1 if s < 300 else [s], 1)], [300], 301),
+    ],
+)
+def test_states_may_turn_out_to_be_mutable(initial, transitions, goal, moves):
+    result = solve(Plain(initial, transitions, goal), engine="python")
+    assert (result.value, result.states[0], result.states[-1]) == (moves, initial, goal)
+
+
 @every_strategy
 @pytest.mark.parametrize(
     ("initial", "transitions", "message"),
     [
-        (Box(0), change_parent, "changed the state.*copy"),
-        (0, lambda s: [("on", [s], 1)], "unhashable.*tuples"),
-        (0, lambda s: [("on", s + 1 if s < 300 else [s], 1)], "unhashable.*tuples"),
         (0, lambda s: [("on", 1, -1)], "never negative"),
         (0, lambda s: [("on", 1, float("nan"))], "finite"),
         (0, lambda s: [("on", 1)], "must yield Move"),

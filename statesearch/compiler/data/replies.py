@@ -4,7 +4,7 @@ import struct
 from collections import Counter, deque
 from collections.abc import Callable, Container, Iterator
 from dataclasses import dataclass, field
-from itertools import repeat
+from itertools import islice, repeat
 from typing import Any, Literal, NamedTuple
 
 from statesearch.compiler.data.describing import is_row_class
@@ -70,6 +70,10 @@ class Shape:
 
 class Unforeseen(Exception):
     """A value has a form that the code was not written for."""
+
+
+class Endless(Exception):
+    """An iterator has too many items to be remembered."""
 
 
 class Replies:
@@ -204,7 +208,9 @@ class Listed(list[Any]):
 def lasting(result: Any) -> Any:
     """A result that will be used again must stay as it is."""
     if hasattr(result, "__next__"):
-        return Listed(result)
+        if len(items := Listed(islice(result, _MOST_ITEMS + 1))) > _MOST_ITEMS:
+            raise Endless
+        return items
     if numpy_name(type(result)) == "ndarray":
         (result := result.view()).flags.writeable = False
     return result

@@ -21,9 +21,20 @@ _LOOKUPS = re.compile(
 _WRITES = re.compile(
     "(add|append|clear|del|discard|extend|insert|move|pop|push|put|remove|set|update)(_|left|attr|default|$)|shuffle|write"
 )
-_PURE_MODULES = ("cmath", "hashlib", "itertools", "json", "math", "numpy", "re", "statistics", "textwrap")
+_PURE_MODULES = (
+    "cmath",
+    "hashlib",
+    "heapq",
+    "itertools",
+    "json",
+    "math",
+    "numpy",
+    "re",
+    "statistics",
+    "textwrap",
+)
 _IMPURE = re.compile(
-    "random|now|today|fill|sort$|resize|copyto|place|empty|load|dump$|print|input|open|next|iter$"
+    "random|now|today|fill|sort$|resize|copyto|place|empty|load|dump$|print|input|open|next|iter$|cycle|tee$|heap"
 )
 
 

@@ -81,18 +81,6 @@ def int_power(base: int, exponent: int) -> int:
     return result
 
 
-def modular_power(base: int, exp: int, mod: int) -> int:
-    if exp < 0:
-        raise Unsupported("`pow` gets a negative exponent and a modulus")
-    result, base = 1 % mod, base % mod
-    while exp:
-        if exp & 1:
-            result = result * base % mod
-        exp >>= 1
-        base = base * base % mod
-    return result
-
-
 def float_divmod(x: float, y: float, rest: float) -> tuple[float, float]:
     quotient = (x - rest) / y
     if rest and (y < 0) != (rest < 0):

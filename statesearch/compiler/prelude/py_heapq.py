@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from statesearch.compiler.prelude.py_builtins import matches, put
+from statesearch.compiler.prelude.py_builtins import put
 from statesearch.compiler.refusals import Unsupported
 
 
@@ -41,34 +41,9 @@ def heappop(heap: Any) -> Any:
     return heapreplace(heap, last) if heap else last
 
 
-def heappushpop(heap: Any, item: Any) -> Any:
-    return heapreplace(heap, item) if heap and heap[0] < item else item
-
-
 def heapify(heap: Any) -> None:
     for top in reversed(range(len(heap) // 2)):
         settle(heap, top, heap[top])
-
-
-def first_in_order(n: int, items: Any, key: Any, reverse: bool) -> Any:
-    """Python's heap tells a tie by `==`, and a sort by `<`. They agree only if keys that tie are equal."""
-    if n | 0 <= 0:
-        return []
-    pairs = [(item if key is None else key(item), item) for item in items]
-    pairs = sorted(pairs, key=lambda pair: pair[0], reverse=reverse)
-    for at in range(1, len(pairs)):
-        before, after = pairs[at - 1][0], pairs[at][0]
-        if (after < before if reverse else before < after) == matches(before, after):
-            raise Unsupported("`<` and `==` disagree about a tie; give a `key`")
-    return [pair[1] for pair in pairs[:n]]
-
-
-def nsmallest(n: int, items: Any, key: Any = None) -> Any:
-    return first_in_order(n, items, key, False)
-
-
-def nlargest(n: int, items: Any, key: Any = None) -> Any:
-    return first_in_order(n, items, key, True)
 
 
 def boundary(items: Any, lo: int, hi: Any, key: Any, lies_after: Any) -> int:

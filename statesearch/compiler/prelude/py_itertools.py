@@ -84,13 +84,13 @@ def turn_tail(items: Any, start: int) -> None:
         items[low], items[high] = items[high], items[low]
 
 
-def few_combinations(pool: Any, r: int, start: int, gap: int) -> Iterator[Any]:
+def few_combinations(pool: Any, r: int, start: int) -> Iterator[Any]:
     """For an `r` that is known while compiling: nested loops, and tuples in registers."""
     if r == 0:
         yield ()
     else:
         for at in range(start, len(pool)):
-            for rest in few_combinations(pool, r - 1, at + gap, gap):
+            for rest in few_combinations(pool, r - 1, at + 1):
                 yield (item_at(pool, at), *rest)
 
 
@@ -102,12 +102,6 @@ def few_permutations(pool: Any, r: int, taken: Any) -> Iterator[Any]:
             if at not in taken:
                 for rest in few_permutations(pool, r - 1, (*taken, at)):
                     yield (item_at(pool, at), *rest)
-
-
-def combinations_with_replacement(pool: Any, r: int) -> Iterator[Any]:
-    if len(pool) or not r:
-        for chosen in combinations(range(max(len(pool) + r - 1, 0)), r):
-            yield tuple(pool[position - at] for at, position in enumerate(chosen))
 
 
 def tuples_of_list(sources: Any, repeat: int = 1) -> Iterator[Any]:
@@ -140,15 +134,6 @@ def repeat(item: Any, times: Any = None) -> Iterator[Any]:
         yield item
 
 
-def cycle(items: Any) -> Iterator[Any]:
-    saved = []
-    for item in items:
-        saved.append(item)
-        yield item
-    while saved:
-        yield from saved
-
-
 def sliced(items: Any, start: int, stop: Any, step: int) -> Iterator[Any]:
     end = None if stop is None else max(start, stop)
     if end != 0:
@@ -169,30 +154,6 @@ def islice(items: Any, *ends: Any) -> Iterator[Any]:
     return sliced(items, start, stop, step)
 
 
-def takewhile(items: Any, test: Any) -> Iterator[Any]:
-    for item in items:
-        if not test(item):
-            return
-        yield item
-
-
-def dropwhile(items: Any, test: Any) -> Iterator[Any]:
-    is_dropping = True
-    for item in items:
-        is_dropping = is_dropping and bool(test(item))
-        if not is_dropping:
-            yield item
-
-
-def starmap(rows: Any, function: Any) -> Iterator[Any]:
-    for row in rows:
-        yield function(*row)
-
-
-def compress(items: Any, selectors: Any) -> Iterator[Any]:
-    return (item for item, is_chosen in zip(items, selectors) if is_chosen)  # noqa: B905
-
-
 def groupby(items: Any, key: Any = None) -> Iterator[Any]:
     """For a sequence that cannot change, so that it does no harm to look to the end of each group."""
     ranks, start = [item if key is None else key(item) for item in items], 0
@@ -202,14 +163,3 @@ def groupby(items: Any, key: Any = None) -> Iterator[Any]:
             end += 1
         yield ranks[start], iter(items[start:end])
         start = end
-
-
-def longest(sources: Any, fill: Any) -> Iterator[Any]:
-    for at in range(max(len(source) for source in sources)):
-        yield row_at(sources, at, fill)
-
-
-def row_at(sources: Any, at: int, fill: Any) -> Any:
-    if not sources:
-        return ()
-    return (sources[0][at] if at < len(sources[0]) else fill, *row_at(sources[1:], at, fill))

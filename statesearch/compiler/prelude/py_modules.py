@@ -22,21 +22,6 @@ def lcm_of(numbers: Any) -> int:
     return result
 
 
-def comb(n: int, k: int) -> int:
-    if n < 0 or k < 0:
-        raise ValueError
-    result = int(k <= n)
-    for taken in range(min(k, n - k)):
-        result = result * (n - taken) // (taken + 1)
-    return result
-
-
-def perm(n: int, k: int) -> Any:
-    if n < 0 or k < 0:
-        raise ValueError
-    return product(range(n, n - k, -1)) if k <= n else 0
-
-
 def complex_quotient(x: float, y: float, u: float, v: float) -> tuple[float, float]:
     """(x + yi) / (u + vi), scaled by the larger part of the divisor, which rounds as Python does."""
     if abs(u) >= abs(v):
@@ -81,23 +66,8 @@ def product(items: Any, /, start: Any = 1) -> Any:
     return start
 
 
-def factorial(n: int) -> Any:
-    if n < 0:
-        raise ValueError
-    return product(range(2, n + 1))
-
-
 def isinf(x: float) -> bool:
     return abs(x) == math.inf
-
-
-def isclose(a: float, b: float, *, rel_tol: float = 1e-9, abs_tol: float = 0.0) -> bool:
-    if rel_tol < 0 or abs_tol < 0:
-        raise ValueError
-    x, y = float(a), float(b)
-    return x == y or (
-        math.isfinite(x) and math.isfinite(y) and abs(x - y) <= max(rel_tol * max(abs(x), abs(y)), abs_tol)
-    )
 
 
 def square(x: float) -> tuple[float, float]:

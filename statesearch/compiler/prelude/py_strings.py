@@ -61,14 +61,6 @@ def isdigit(text: str) -> bool:
     return is_all(is_digit, text)
 
 
-def isalnum(text: str) -> bool:
-    return is_all(lambda character: is_letter(character) or is_digit(character), text)
-
-
-def isspace(text: str) -> bool:
-    return is_all(is_space, text)
-
-
 def with_case_turned(test: Any, text: str) -> str:
     if is_character(text):
         return chr(ord(text) ^ 32 * test(text))
@@ -81,14 +73,6 @@ def upper(text: str) -> str:
 
 def lower(text: str) -> str:
     return with_case_turned(is_upper_letter, text)
-
-
-def swapcase(text: str) -> str:
-    return with_case_turned(is_letter, text)
-
-
-def capitalize(text: str) -> str:
-    return upper(text[:1]) + lower(text[1:])
 
 
 def stepped(text: str, start: Any, stop: Any, step: Any) -> Iterator[str]:
@@ -131,10 +115,6 @@ def index(text: str, part: str, start: Any = None, end: Any = None) -> int:
     return found(find(text, part, start, end))
 
 
-def rindex(text: str, part: str, start: Any = None, end: Any = None) -> int:
-    return found(rfind(text, part, start, end))
-
-
 def occurrences(text: str, part: str, start: Any = None, end: Any = None) -> Iterator[int]:
     free = 0
     for position in places(text, part, start, end):
@@ -161,14 +141,6 @@ def startswith(text: str, prefix: Any, start: Any = None, end: Any = None) -> bo
 
 def endswith(text: str, suffix: Any, start: Any = None, end: Any = None) -> bool:
     return has_affix(text, suffix, start, end, -1)
-
-
-def removeprefix(text: str, prefix: str) -> str:
-    return text[len(prefix) :] if startswith(text, "" + prefix) else text
-
-
-def removesuffix(text: str, suffix: str) -> str:
-    return text[: len(text) - len(suffix)] if endswith(text, "" + suffix) else text
 
 
 def pieces(text: str, separator: str, most: int) -> Iterator[str]:
@@ -202,16 +174,6 @@ def split(text: str, sep: Any = None, maxsplit: int = -1) -> list[str]:
     return list(pieces(text, sep, maxsplit | 0))
 
 
-def rsplit(text: str, sep: Any = None, maxsplit: int = -1) -> list[str]:
-    return [part[::-1] for part in reversed(split(text[::-1], None if sep is None else sep[::-1], maxsplit))]
-
-
-def splitlines(text: str) -> list[str]:
-    if any(11 <= ascii_code(character) <= 13 or 28 <= ord(character) <= 30 for character in text):
-        raise Unsupported("a line ends with something other than a newline; use `split`")
-    return split(removesuffix(text, "\n"), "\n")[: len(text)]
-
-
 def parted(text: str, separator: str, position: int, otherwise: Any) -> Any:
     if not "" + separator:
         raise ValueError
@@ -220,10 +182,6 @@ def parted(text: str, separator: str, position: int, otherwise: Any) -> Any:
 
 def partition(text: str, separator: str) -> Any:
     return parted(text, separator, find(text, separator), (text, "", ""))
-
-
-def rpartition(text: str, separator: str) -> Any:
-    return parted(text, separator, rfind(text, separator), ("", "", text))
 
 
 def stripped_count(letters: Any, characters: Any) -> int:
@@ -308,9 +266,7 @@ def parsed(text: str, base: int = 10) -> int:
 METHODS: dict[str, Any] = {
     function.__name__: function
     for function in (
-        *(capitalize, count, endswith, find, index, isalnum, isalpha, isdigit, islower, isspace, isupper),
-        *(ljust, lower, lstrip, partition, removeprefix, removesuffix, replace, rfind, rindex, rjust),
-        *(rpartition, rsplit, rstrip, split, splitlines, startswith, strip, swapcase, translate),
-        *(upper, zfill),
+        *(count, endswith, find, index, isalpha, isdigit, islower, isupper, ljust, lower, lstrip, partition),
+        *(replace, rfind, rjust, rstrip, split, startswith, strip, translate, upper, zfill),
     )
 } | {"isdecimal": isdigit, "isnumeric": isdigit}

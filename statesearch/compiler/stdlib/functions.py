@@ -58,18 +58,16 @@ _KEYWORDS = {
     **dict.fromkeys(("max", "min"), ("key", "default")),
     **dict.fromkeys(("sort", "sorted"), ("key", "reverse")),
     **dict.fromkeys(("enumerate", "prod", "sum"), ("start",)),
-    **dict.fromkeys(("combinations", "combinations_with_replacement", "permutations"), ("r",)),
+    **dict.fromkeys(("combinations", "permutations"), ("r",)),
     **dict.fromkeys(("bisect_left", "bisect_right", "insort_left", "insort_right"), ("lo", "hi", "key")),
-    **dict.fromkeys(("groupby", "nlargest", "nsmallest"), ("key",)),
+    "groupby": ("key",),
     "complex": ("real", "imag"),
     "lru_cache": ("maxsize",),
     "most_common": ("n",),
     "round": ("ndigits",),
-    **dict.fromkeys(("rsplit", "split"), ("sep", "maxsplit")),
-    "zip_longest": ("fillvalue",),
+    "split": ("sep", "maxsplit"),
     "accumulate": ("func", "initial"),
-    "isclose": ("rel_tol", "abs_tol"),
-    "pow": ("base", "exp", "mod"),
+    "pow": ("base", "exp"),
     "product": ("repeat",),
     "zip": ("strict",),
 }
@@ -115,14 +113,6 @@ def _next(cx: Context, items: Value, *default: Value) -> Value:
 def on_ints(function: Callable[..., Any], cx: Context, *values: Value) -> Value:
     """Call a function that Python refuses floats."""
     return cx.call(function, *(binary(cx, "+", integer(0), as_whole(cx, value)) for value in values))
-
-
-def _power(cx: Context, base: Value, exp: Value, mod: Value = NONE) -> Value:
-    return (
-        binary(cx, "**", base, exp)
-        if mod.thing is None
-        else on_ints(py_builtins.modular_power, cx, base, exp, mod)
-    )
 
 
 def on_options(lower: Lowering) -> Lowering:
@@ -314,7 +304,7 @@ FUNCTIONS: dict[Any, Lowering] = {
     iter: _iterator,
     next: _next,
     ord: _code_of,
-    pow: _power,
+    pow: lambda cx, base, exp: binary(cx, "**", base, exp),
     range: iterators.make_range,
     reversed: iterators.backwards,
     round: _round,

@@ -15,7 +15,7 @@ from statesearch.compiler.types.kinds import CHAR, INTS, Scratch, Text
 from statesearch.compiler.types.values import NONE, Lowering, Value, integer
 
 _LISTS = (list, deque, bytearray)
-_SEARCHES = ("count", "find", "index", "rfind", "rindex")
+_SEARCHES = ("count", "find", "index", "rfind")
 _MAKE_TEXT = ("capitalize", "ljust", "lower", "replace", "rjust", "swapcase", "title", "upper", "zfill")
 
 

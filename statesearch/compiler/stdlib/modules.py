@@ -6,7 +6,6 @@ import heapq
 import itertools
 import math
 import operator
-from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -50,19 +49,19 @@ def _selections(name: str, cx: Context, items: Value, /, r: Value = NONE) -> Val
         return cx.call(getattr(py_itertools, name), pool, r)
     if name == "permutations":
         return cx.call(py_itertools.few_permutations, pool, r, group([]))
-    return cx.call(py_itertools.few_combinations, pool, r, integer(0), integer(int(name == "combinations")))
+    return cx.call(py_itertools.few_combinations, pool, r, integer(0))
 
 
-def _of_unchanging(cx: Context, sources: list[Value], make: Callable[..., Value]) -> Value:
-    """What `make` gives for snapshots of the sources. Python reads them lazily, so they must not change."""
-    if any(isinstance(source.type, sequences.Iterator) for source in sources):
+def _groupby(cx: Context, source: Value, /, key: Value = NONE) -> Value:
+    """It reads a snapshot. Python reads the source lazily, so that must not change."""
+    if isinstance(source.type, sequences.Iterator):
         raise Unsupported("an iterator is used where a sequence is needed; make a list of it first")
-    before, items = len(cx.changed), make(*(_snapshot(cx, source) for source in sources))
+    before, groups = len(cx.changed), cx.call(py_itertools.groupby, _snapshot(cx, source), key)
 
     def feed(body: Body) -> None:
-        sequences.each(cx, items, body)
+        sequences.each(cx, groups, body)
         changed = {part.root if isinstance(part, Items) else part for part in cx.changed[before:]}
-        if any(changed & _containers(source.type) for source in sources):
+        if changed & _containers(source.type):
             raise Unsupported("a list may change while `itertools` reads it; pass it as a tuple")
 
     return sequences.iterator(cx, feed)
@@ -75,17 +74,6 @@ def _containers(kind: Type) -> set[object]:
     if isinstance(kind, Scratch) and kind.cls not in (tuple, frozenset, bytes):
         return {kind.items.root}
     return {None} if isinstance(kind, View) and kind.writable and kind.cls is list else set()
-
-
-def _groupby(cx: Context, items: Value, /, key: Value = NONE) -> Value:
-    return _of_unchanging(cx, [items], lambda copy: cx.call(py_itertools.groupby, copy, key))
-
-
-def _zip_longest(cx: Context, first: Value, /, *more: Value, fillvalue: Value = NONE) -> Value:
-    def make(*copies: Value) -> Value:
-        return cx.call(py_itertools.longest, group([*copies]), fillvalue)
-
-    return _of_unchanging(cx, [first, *more], make)
 
 
 def _on_heap(function: Any, cx: Context, heap: Value, *item: Value) -> Value:
@@ -140,25 +128,17 @@ _OPERATORS = {
 FUNCTIONS: dict[Any, Lowering] = {
     **{getattr(operator, name): partial(_binary, symbol) for name, symbol in _OPERATORS.items()},
     **_each_of(bisect, "bisect_left bisect_right insort_left insort_right", _inlined, py_heapq),
-    **_each_of(heapq, "heapify heappop heappush heappushpop heapreplace", _on_heap, py_heapq),
-    **_each_of(heapq, "nlargest nsmallest", _inlined, py_heapq),
-    **_each_of(itertools, "accumulate compress cycle islice pairwise", _over_items, py_itertools),
+    **_each_of(heapq, "heapify heappop heappush heapreplace", _on_heap, py_heapq),
+    **_each_of(itertools, "accumulate islice pairwise", _over_items, py_itertools),
     **_each_of(itertools, "chain count repeat", _inlined, py_itertools),
-    **_each_of(itertools, "combinations combinations_with_replacement permutations", _selections),
-    **_each_of(
-        itertools,
-        "dropwhile starmap takewhile",
-        lambda function, cx, test, items: _over_items(function, cx, items, test),
-        py_itertools,
-    ),
-    **_each_of(math, "comb factorial isqrt perm", on_ints, py_modules),
+    **_each_of(itertools, "combinations permutations", _selections),
+    math.isqrt: partial(on_ints, py_modules.isqrt),
     **_each_of(math, "cos exp fabs log10 log2 pow sin tan", _of_floats),
-    **_each_of(math, "dist hypot isclose isinf", _inlined, py_modules),
+    **_each_of(math, "dist hypot isinf", _inlined, py_modules),
     functools.reduce: inlined(py_modules.reduce),
     itertools.chain.from_iterable: partial(_over_items, py_itertools.flattened),
     itertools.groupby: _groupby,
     itertools.product: _product,
-    itertools.zip_longest: _zip_longest,
     math.gcd: lambda cx, *values: cx.call(py_modules.gcd_of, group([*values])),
     math.lcm: lambda cx, *values: cx.call(py_modules.lcm_of, group([*values])),
     math.log: _log,
