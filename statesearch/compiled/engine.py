@@ -108,6 +108,7 @@ class CompiledEngine:
     def _program(self, plan: Plan) -> Program:
         if (blueprint := blueprint_for(plan, self.source.rules)) not in self._programs:
             program = self._programs[blueprint] = self.source.compile(plan)
+            self.witness.shares_scratch_space |= bool(program.translation.facts.scratch_space)
             if program.runs_python:
                 self.workers = 1
             if program.translation.python_calls and not (

@@ -19,8 +19,8 @@ _MOST_UNIQUE = 300
 
 def constants_of(rules: Rules) -> Callable[[Any], bool]:
     """The test for an object that a state holds by its identity."""
-    identity = rules.capturer.has_identity if rules.capturer else bool
-    return lambda thing: has_identity(type(thing)) and (identity is bool or identity(thing))
+    capturer = rules.capturer
+    return lambda thing: has_identity(type(thing)) and (not capturer or capturer.has_identity(thing))
 
 
 def _left_out(storage: Mutable) -> set[str]:

@@ -86,6 +86,8 @@ class Witness:
         self._bytes_of: dict[Any, bytes] = {}
         self._last: deque[Observation] = deque(maxlen=2 * _LAST_STATES)
         self._slow_streak = 0
+        self.shares_scratch_space = False
+        """One rule must then end before another starts."""
         self.unordered = False
         """Moves are paired by their states, and not by their places."""
 
@@ -157,7 +159,8 @@ class Witness:
 
     def _pairs(self, state: Any, seen: Observation) -> Iterator[tuple[Any, Child | None]]:
         """Each of Python's moves with the compiled one that should be the same."""
-        moves = islice(self.rules.each_child(state, seen.sample.backward), MOST_MOVES)
+        moves: Iterable[Any] = islice(self.rules.each_child(state, seen.sample.backward), MOST_MOVES)
+        moves = list(moves) if self.shares_scratch_space else moves
         if not self.unordered:
             yield from zip_longest(moves, seen.children)
             return

@@ -69,6 +69,7 @@ class PythonLoop:
             try:
                 hash(state)
             except TypeError:
+                self.rules.note_mutable(state)
                 raise Fault(
                     unhashable(state), self.current.state, self.current.indices(), "hashing"
                 ) from None

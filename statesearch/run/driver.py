@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any, TypeVar
 
 from statesearch.compiled.signals import CompiledFault, Disagreement, Widened
-from statesearch.core.errors import CompileError, RuleError
+from statesearch.core.errors import CompileError
 from statesearch.core.options import Options
 from statesearch.core.values import INFINITY, less
 from statesearch.run.clock import SLICE, Clock
@@ -109,7 +109,7 @@ class Driver:
                     self.finder_restarts += self._was_finding
                     self.switcher.recompile()
                 except CompileError as error:
-                    self.fall_back(error)
+                    self._start_again() if self._is_out_of_date() else self.fall_back(error)
         except Stopped as stop:
             return stop.reason
         except KeyboardInterrupt:
@@ -117,6 +117,9 @@ class Driver:
         finally:
             self.clock.tick()
             self.switcher.end()
+
+    def _is_out_of_date(self, is_over: bool = False) -> bool:
+        return self.rules.is_out_of_date(is_over) and not self.options.cluster
 
     def _start_again(self) -> None:
         self.switcher.end()
@@ -153,12 +156,8 @@ class Driver:
         except MemoryError:
             reason = "memory_limit"
         except (Fault, CompiledFault) as fault:
-            error = self.switcher.error_for(fault)
-            if (
-                isinstance(error, RuleError)
-                and self.rules.needs_snapshots_for(error)
-                and not self.options.cluster
-            ):
+            error = None if self._is_out_of_date() else self.switcher.error_for(fault)
+            if not error or self._is_out_of_date():
                 raise _OutOfDate from None
             raise error from error.__cause__
         try:
@@ -211,7 +210,7 @@ class Driver:
                 size = self._slices.setdefault(type(loop), 1) if time_limit else 0
                 over = self._advance(loop, int(min(end, max(before, self.turn_end), before + size)))
                 done += ledger.expanded - before
-                if self.rules.is_out_of_date(over) and not options.cluster:
+                if self._is_out_of_date(over):
                     raise _OutOfDate
                 if over:
                     lower_bound = proved()

@@ -5,50 +5,36 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from operator import is_
 from types import MethodType
-from typing import Any, Literal
+from typing import Any
 
 from statesearch.core.annotations import per_class
+from statesearch.core.equality import names_compared
 from statesearch.core.errors import RuleError, brief
-from statesearch.core.places import is_users_class
 from statesearch.core.snapshot import ATOMS, Snapshot, attributes
-from statesearch.search.constants import NEVER_COPIED, Constants, Image
+from statesearch.search.constants import Constants, Image
 from statesearch.search.contents import field_names, has_generated_equality
-from statesearch.search.reachable import COLLECTIONS, items_of
-from statesearch.search.state_keys import key_of
+from statesearch.search.reachable import items_of
+from statesearch.search.sealing import sort_of
+from statesearch.search.state_keys import is_cached, key_of
 
 Move = tuple[Any, Any, float]
 
 
 @per_class
-def _sort_of(kind: Any) -> Literal["kept", "attributes", "frozen", "other"]:
-    """How its objects are copied."""
-    if issubclass(kind, NEVER_COPIED) or kind is object:
-        return "kept"
-    if issubclass(kind, (*COLLECTIONS, MethodType, Iterator)):
-        return "other"
-    is_value = kind.__hash__ is not None and not (kind.__eq__ is object.__eq__ or is_users_class(kind))
-    try:
-        object.__new__(kind)
-    except TypeError:  # it is written in C
-        return "other" if kind.__hash__ is None else "kept"
-    is_frozen = getattr(getattr(kind, "__dataclass_params__", None), "frozen", False)
-    return "kept" if is_value else "frozen" if is_frozen else "attributes"
-
-
-@per_class
 def _is_simple(kind: Any) -> bool:
     """The commonest case, which has a quick way."""
-    has_slots = any("__slots__" in vars(base) for base in kind.__mro__)
-    return _sort_of(kind) == "attributes" and kind.__eq__ is object.__eq__ and not has_slots
+    is_unusual = any("__slots__" in vars(base) for base in kind.__mro__)
+    is_unusual |= any(is_cached(kind, name) for name in dir(kind))
+    return sort_of(kind) == "attributes" and kind.__eq__ is object.__eq__ and not is_unusual
 
 
 @per_class
-def _is_history(kind: Any, name: str) -> bool:
+def _is_history(kind: Any, name: str, held: tuple[str, ...]) -> bool:
     """For a link to another object of the same class, which is likely the parent if equality ignores it."""
     if has_generated_equality(kind):
         return name not in field_names(kind)
-    read = getattr(getattr(kind.__eq__, "__code__", None), "co_names", ["vars"])
-    return {name, "vars", "__dict__"}.isdisjoint(read)
+    compared = names_compared(kind, held) if kind.__eq__ is not object.__eq__ else None
+    return compared is not None and name not in compared
 
 
 class _Copy:
@@ -84,7 +70,7 @@ class _Copy:
             is_flat = ATOMS.issuperset(map(type, held.values()))
             twin.__dict__.update(held if is_flat else zip(held, map(self.of, held.values()), strict=True))
             return twin
-        if (sort := _sort_of(kind)) == "kept":
+        if (sort := sort_of(kind)) == "kept":
             return value
         if kind is MethodType:
             return MethodType(value.__func__, self.of(value.__self__))
@@ -95,8 +81,10 @@ class _Copy:
             return value
         twin = self.twins[id(value)] = self._collection(value) if sort == "other" else object.__new__(kind)
         is_same = sort == "frozen"
-        for name, item in attributes(value).items():
-            is_kept = type(item) in ATOMS or (type(item) is kind and _is_history(kind, name))
+        for name, item in (held := attributes(value)).items():
+            if is_cached(kind, name):  # it may be a view of the original
+                continue
+            is_kept = type(item) in ATOMS or (type(item) is kind and _is_history(kind, name, tuple(held)))
             object.__setattr__(twin, name, made := item if is_kept else self.of(item))
             is_same = is_same and made is item
         self.twins[id(value)] = twin = value if is_same else twin
@@ -139,7 +127,7 @@ class Capturer:
 
     def has_identity(self, thing: Any) -> bool:
         kind: Any = type(thing)
-        return self.constants.has_identity(thing) or _sort_of(kind) == "kept"
+        return self.constants.has_identity(thing) or sort_of(kind) == "kept"
 
     def reading(self, rule: Callable[[Any], Any]) -> Callable[[Snapshot], Any]:
         return partial(self._settled, lambda given, _: rule(given))

@@ -4,22 +4,18 @@ import re
 from collections import deque
 from collections.abc import Iterable, Iterator
 from copy import copy
-from enum import Enum
 from functools import cached_property
-from types import BuiltinFunctionType, FunctionType, ModuleType
+from itertools import islice
 from typing import Any
 
-from statesearch.core.problem import Problem
-from statesearch.core.record import Record
-from statesearch.core.snapshot import ATOMS, attributes
-from statesearch.core.values import Sentinel
-from statesearch.search.reachable import COLLECTIONS, Reach, items_of
+from statesearch.core.snapshot import ATOMS, attributes, equal_only_to_itself
+from statesearch.search.reachable import Reach, items_of
+from statesearch.search.sealing import COLLECTIONS, NEVER_COPIED
 from statesearch.search.state_keys import is_cached
 
-NEVER_COPIED = (Enum, type, ModuleType, FunctionType, BuiltinFunctionType, Problem, Record, Sentinel)
 _CHANGEABLE = (list, set, dict, deque, bytearray)
-_CACHE = re.compile("hash|cache|memo")
-_FEW = 100  # objects, which can all be looked at after each expansion
+_CACHE = re.compile("^_.*(hash|cache|memo)(?!ry)|cache_*$|^memo$")
+_NEAR, _LARGE = 64, 200  # objects
 
 
 def visible_attributes(thing: Any, held: dict[str, Any] | None = None) -> dict[str, Any]:
@@ -41,6 +37,10 @@ def objects_in(*roots: Any) -> Iterator[Any]:
 
 def _is_array(thing: Any) -> bool:
     return hasattr(type(thing), "tobytes") and hasattr(type(thing), "__setitem__")
+
+
+def _length(thing: Any) -> int:
+    return len(thing) if isinstance(thing, COLLECTIONS) else 0
 
 
 class Image:
@@ -94,6 +94,8 @@ class Constants:
         """Parts of the start and the goal that the rules replace with copies. They go by their contents."""
         self.images: dict[int, Image] = {}
         """Of each constant that a state has held, and of all that it holds."""
+        self.is_thorough = False
+        """Every constant is looked at after each move."""
         self.unknown: list[Any] = []
         """Objects that were taken for constants just now, though the rules may have made them."""
 
@@ -115,13 +117,37 @@ class Constants:
             return False
         kind: Any = type(thing)
         if id(thing) not in self.named:
-            if kind.__eq__ is not object.__eq__ or kind in self.made:
+            if kind.__eq__ is not object.__eq__ or kind in self.made or self._is_assigned_to(thing):
                 return False
             if id(thing) not in self.images:
                 self.unknown.append(thing)
         if id(thing) not in self.images:
             self.watch(thing)
         return True
+
+    def _is_assigned_to(self, thing: Any) -> bool:
+        """Does the rules' code set an attribute like one of its own, outside a constructor?"""
+        if id(thing) not in self.images and not self._reach.assigned.isdisjoint(visible_attributes(thing)):
+            self.made.add(type(thing))
+        return type(thing) in self.made
+
+    def study(self, start: Any) -> None:
+        """An object that holds one that is assigned to is no constant. A large part is likely the map."""
+        parts = list(objects_in(start))
+        unnamed = [part for part in parts if id(part) not in self.named and equal_only_to_itself(part)]
+        if any([self._is_assigned_to(part) for part in unnamed]):  # noqa: C419
+            for part in unnamed:
+                if type(part) not in self.made and any(
+                    type(inner) in self.made for inner in islice(objects_in(part), _LARGE)
+                ):
+                    self.made.add(type(part))
+        is_flat = self.made.isdisjoint(map(type, parts))
+        for part in parts[1:] if is_flat and len(parts) < 100 * _LARGE else ():
+            if (
+                isinstance(part, list | dict | set)
+                and sum(map(_length, islice(objects_in(part), _LARGE))) > _LARGE
+            ):
+                self.named[id(part)] = part
 
     def has_identity(self, thing: Any) -> bool:
         """For an object without `__eq__`. If not, it goes by its contents."""
@@ -140,13 +166,15 @@ class Constants:
                 waiting += image.parts
 
     def changed(self, nearby: Iterable[Any] | None = None) -> list[Image]:
-        """Among many constants, only those `nearby` are looked at, with their own parts."""
-        images: Iterable[Image] = self.images.values()
-        if nearby is not None and len(self.images) > _FEW:
-            own = [self.images[id(thing)] for thing in nearby if id(thing) in self.images]
-            images = own + [
-                self.images[id(part)] for image in own for part in image.parts if id(part) in self.images
-            ]
+        """With `nearby`, only those are looked at, and the collections that they hold, up to a few."""
+        if nearby is None or self.is_thorough:
+            return list(filter(Image.has_changed, self.images.values()))
+        images = [self.images[id(thing)] for thing in nearby if id(thing) in self.images]
+        for image in islice(images, _NEAR):
+            inner = (
+                self.images.get(id(part)) for part in image.parts[:_NEAR] if isinstance(part, _CHANGEABLE)
+            )
+            images += filter(None, inner)
         return list(filter(Image.has_changed, images))
 
     def undo(self, changed: list[Image]) -> None:

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from copy import deepcopy
-from functools import partial
 from itertools import islice
 from random import Random
 from time import perf_counter
@@ -11,8 +10,7 @@ from typing import Any
 
 from statesearch.core.adapt import Adapted
 from statesearch.core.errors import RuleError
-from statesearch.core.problem import Problem, overrides
-from statesearch.core.snapshot import is_hashable
+from statesearch.core.problem import Problem
 from statesearch.search.capturing import Capturer, Move
 from statesearch.search.constants import Image, objects_in
 from statesearch.search.loops import Cancelled
@@ -40,35 +38,21 @@ class FirstMoves:
         self.capturer = capturer = Capturer(
             [getattr(problem, name) for name in _RULES if not (goals and name == "is_goal")]
         )
-        self._others = [
-            rule for name in _RULES[1:-1] if overrides(problem, name) and (rule := getattr(problem, name))
-        ]
         self._moves_of, self._is_adapted = moves_of, isinstance(problem, Adapted)
-        self._writes = self._links_back = self._is_unhashable = False
         self._slip, self._met = "", dict[int, Any]()
-        self._images = [Image(part) for part in objects_in(start)]
+        constants = capturer.constants
+        constants.study(start)
+        constants.is_thorough = True
         first, end = capturer.capture(start), perf_counter() + _LONGEST
         steps = _EXPANSIONS if max_depth is None else min(_EXPANSIONS, max_depth)
         with suppress(Cancelled, Exception):  # the search reports a fault, if it comes that far
             until_overdue(lambda: self._walk(first, steps), lambda: perf_counter() > end)
+        constants.is_thorough = False
         if self._slip:
             raise RuleError(self._slip, kind="changed_parent")
-        constants = capturer.constants
         constants.anonymous = {
             id(part): part for part in objects_in(start, *goals) if id(part) not in self._met
         }
-        is_by_contents = bool(constants.made) and not self._links_back  # with its history, no state recurs
-        self.needs_snapshots = (
-            self._is_unhashable
-            or not is_hashable(start)
-            or self._writes
-            or bool(constants.written)
-            or is_by_contents
-        )
-
-    def restore_start(self) -> None:
-        for image in filter(Image.has_changed, self._images):
-            image.restore()
 
     def _walk(self, state: Any, steps: int) -> None:
         expand, random, end = (
@@ -78,8 +62,6 @@ class FirstMoves:
         )
         for step in range(steps):
             self._is_first = step == 0
-            for rule in self._others:
-                self.capturer.reading(partial(self._watched, rule))(state)
             children = [move[1] for move in expand(state)]
             self._compare_with_copy(state, children, expand)
             self._met |= {id(part): part for part in objects_in(*(child.held for child in children))}
@@ -99,16 +81,10 @@ class FirstMoves:
             twin = self.capturer.capture(deepcopy(state.held))
             constants.are_like_their_copies = {move[1] for move in expand(twin)} == set(children)
 
-    def _watched(self, rule: Callable[[Any], Any], given: Any) -> None:
-        images = list(map(Image, objects_in(given)))
-        with suppress(Exception):  # the search may never ask it of this state
-            rule(given)
-        self._writes |= any(map(Image.has_changed, images))
-
     def _watched_moves(self, given: Any) -> Iterator[Move]:
         parent = {id(part): Image(part) for part in objects_in(given)}
         earlier: dict[int, Image] = {}
-        children, is_shared = [], False
+        children, is_shared, writes = [], False, False
         for move in islice(self._moves_of(given), _MOST_MOVES):
             own = {id(part): Image(part) for part in objects_in(move[1])}
             changed = {key for key, image in earlier.items() if image.has_changed()}
@@ -116,21 +92,18 @@ class FirstMoves:
                 image.is_mutable for key, image in earlier.items() if key not in parent and key not in own
             )
             is_shared |= (was_copied or self._is_adapted) and not changed.isdisjoint(parent)
-            self._writes |= bool(changed) or any(map(Image.has_changed, parent.values()))
-            self._links_back |= move[1] is not given and id(given) in own
-            self._is_unhashable |= not is_hashable(move[1])
+            writes |= bool(changed) or any(map(Image.has_changed, parent.values()))
             earlier = own
             children.append(move[1])
             yield move
         stays_changed = any(map(Image.has_changed, parent.values()))
         is_undone = any(map(Image.has_changed, earlier.values()))
-        self._writes |= stays_changed or is_undone
         if is_shared and stays_changed and not is_undone and len(children) < _MOST_MOVES:
             self._slip = _SHALLOW
         if (
             self._is_first
             and len(children) > 1
-            and not self._writes
+            and not (writes or stays_changed)
             and all(child is given for child in children)
         ):
             self._slip = _NO_COPY

@@ -1,20 +1,22 @@
 """The objects that the rules can reach other than through a state, found from the names in their code."""
 
 import dis
-from collections import deque
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import lru_cache
 from itertools import pairwise
-from types import CodeType, FunctionType, MethodType, ModuleType
+from types import CodeType, FunctionType, MappingProxyType, MethodType, ModuleType
 from typing import Any
 
 from statesearch.core.places import PACKAGE, is_users, is_users_class
 from statesearch.core.snapshot import ATOMS, attributes
+from statesearch.search.sealing import COLLECTIONS
 
-COLLECTIONS = (list, tuple, set, frozenset, deque, dict)
 _READS = ("LOAD_ATTR", "LOAD_METHOD", "LOAD_SUPER_ATTR", "LOAD_GLOBAL", "LOAD_CONST")
 _READ_ANY_NAME = {"vars", "__dict__", "getattr", "globals"}
+_WRITERS = {*dir(list), *dir(set), *dir(dict), "appendleft", "popleft", "rotate"} - {
+    *dir(tuple), *dir(frozenset), *dir(MappingProxyType)
+}  # fmt: skip
 _WRAPPED = ("__func__", "__wrapped__", "func", "fget", "args", "keywords")
 _MOST_OBJECTS = 1_000_000
 
@@ -48,11 +50,26 @@ def _asks_identity(code: CodeType) -> bool:
     return own or any(_asks_identity(item) for item in code.co_consts if isinstance(item, CodeType))
 
 
+@lru_cache(maxsize=4096)
+def _assigned_in(code: CodeType) -> frozenset[str]:
+    inner = (_assigned_in(item) for item in code.co_consts if isinstance(item, CodeType))
+    steps = () if code.co_name in ("__init__", "__post_init__") else dis.get_instructions(code)
+    own = set()
+    for before, step in pairwise(steps):
+        if step.opname == "STORE_ATTR":
+            own.add(step.argval)
+        elif before.opname == "LOAD_ATTR" and step.opname in _READS[:2] and step.argval in _WRITERS:
+            own.add(before.argval)
+    return frozenset(own).union(*inner)
+
+
 class Reach:
     def __init__(self, roots: Iterable[Any]) -> None:
         self.found: dict[int, Any] = {}
         """By their ids."""
         self.names: set[str] = set()
+        self.assigned: set[str] = set()
+        """The attributes that the user's code sets or calls a method like `append` on, outside constructors."""
         self.globals: list[tuple[dict[str, Any], str]] = []
         self.asks_identity = False
         """Does the user's code use `is`, other than with None and the like?"""
@@ -89,6 +106,7 @@ class Reach:
     def _of_function(self, function: FunctionType, is_own: bool) -> Iterator[Any]:
         names = names_in(function.__code__)
         self.names |= names
+        self.assigned |= _assigned_in(function.__code__) if is_own else set()
         self.asks_identity |= is_own and _asks_identity(function.__code__)
         for name in list(self._unnamed) if is_own and names & _READ_ANY_NAME else names:
             yield from self._unnamed.pop(name, ())

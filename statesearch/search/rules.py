@@ -1,7 +1,7 @@
 """A problem as the loops see it: checked, and always minimizing a cost."""
 
 from collections.abc import Callable, Collection, Hashable, Iterator
-from functools import cached_property, partial
+from functools import partial
 from itertools import islice
 from numbers import Integral, Real
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, cast
@@ -10,19 +10,19 @@ from statesearch.core.define import Defined
 from statesearch.core.errors import FaultKind, InputError, RuleError, brief
 from statesearch.core.places import as_rule_error, users_code
 from statesearch.core.problem import DEAD_END, Move, Problem, overrides
-from statesearch.core.record import Record
+from statesearch.core.record import Record, content_hash
 from statesearch.core.snapshot import Snapshot, unwrapped
 from statesearch.core.values import INFINITY, MAX_FLOAT
 from statesearch.search.members import check_members
 from statesearch.search.resources import Amounts, Resources
-from statesearch.search.sealing import large_parts, seal, surely_immutable, watch
+from statesearch.search.sealing import seal, surely_immutable
 
 if TYPE_CHECKING:
     from statesearch.search.capturing import Capturer
 
 MAX_MOVES = 2_000_000
 _PLAIN = (Move, tuple)
-_CLOSELY_WATCHED = 200  # expansions in which a state is not trusted to be as immutable as the first
+_CLOSELY_WATCHED, _NOW_AND_THEN = 200, 32  # expansions whose children are not trusted to be immutable
 _MOST_LOST = 500_000
 _INITIAL = object()
 Promise = Literal["acyclic", "bound", "canonical", "dominance"]
@@ -81,21 +81,19 @@ class Rules:
         """What is known of the cost to come without a bound."""
         self.from_initial = start is _INITIAL
         self._without, self._start = without, start
-        self._watched = _CLOSELY_WATCHED
+        self._expansions = 0
         self.goal_states, self.reversible = problem.goal_states, bool(problem.reversible)
         self.goals: dict[Any, float] = {}
         """For a search from both ends, once it is chosen: each goal, with the cost of stopping there."""
         self.capturer: Capturer | None = None
         """If there is one, each state is a `Snapshot`."""
-        self._restore_start: Callable[[], None] = lambda: None
+        self._has_met_mutable = False
         with users_code():
             if type(start) is Snapshot:
                 self.capturer = cast("Capturer", start.copier)
             elif like:
                 self.capturer = like.capturer
-            elif not surely_immutable(first := problem.initial if self.from_initial else start) and (
-                not isinstance(first, Record)
-            ):
+            elif not surely_immutable(first := problem.initial if self.from_initial else start):
                 self._study(first)
             self._take_members()
             value = _number(problem.initial_value, "initial_value") if self.from_initial else 0
@@ -103,13 +101,11 @@ class Rules:
         dominance = None if "dominance" in without else problem.dominance
         self.resources = Resources(dominance, unwrapped(self.root)) if dominance else None
 
-    def _study(self, first: Any, needs_snapshots: bool = False) -> None:
+    def _study(self, first: Any) -> None:
         from statesearch.search.first_moves import FirstMoves
 
         moves = partial(self._checked_moves, "transitions", self.problem.transitions)
-        study = FirstMoves(self.problem, first, moves, self.max_depth)
-        self._restore_start = study.restore_start
-        self.capturer = study.capturer if needs_snapshots or study.needs_snapshots else None
+        self.capturer = FirstMoves(self.problem, first, moves, self.max_depth).capturer
 
     def _take_members(self) -> None:
         problem, without, capturer = self.problem, self._without, self.capturer
@@ -138,27 +134,26 @@ class Rules:
                 self.is_goal = capturer.capture(problem._goal).__eq__
         self.initial = seal(self.captured(problem.initial if self.from_initial else unwrapped(self._start)))
         self.root = self.initial if self.canonical is None else seal(self.canonical(self.initial))
-        self._mutable = not surely_immutable(self.initial)
         self.lost: set[Any] = set()
 
-    def is_out_of_date(self, is_over: bool) -> bool:
-        """Have the rules made or changed an object that the states so far hold as a constant?"""
-        if self.capturer and is_over:
+    def is_out_of_date(self, is_over: bool = False) -> bool:
+        """Have the rules made or changed an object that the states so far hold as if it were constant?"""
+        if not self.capturer:
+            return self._has_met_mutable
+        if is_over:
             self.capturer.look_for_writes()
-        return self.capturer is not None and self.capturer.lessons != self.lessons
-
-    def needs_snapshots_for(self, fault: RuleError) -> bool:
-        is_plain = not (self.capturer or isinstance(self.initial, Record))
-        return is_plain and fault.kind in ("changed_parent", "hashing")
+        return self.capturer.lessons != self.lessons
 
     def start_again(self) -> None:
-        """After either of those two."""
         with users_code():
             if not self.capturer:
-                self._restore_start()
-                self._study(self.initial, needs_snapshots=True)
+                self._study(self.initial)
             self._take_members()
             self.goals = {self.captured(unwrapped(goal)): cost for goal, cost in self.goals.items()}
+
+    def note_mutable(self, state: Any) -> None:
+        """After a start that cannot change, a state may come that can."""
+        self._has_met_mutable |= not (isinstance(self.initial, Record) or surely_immutable(state))
 
     def without(self, *promises: Promise) -> "Rules":
         return self.applied_to(self.problem, *promises)
@@ -216,7 +211,8 @@ class Rules:
         try:
             if self.capturer:
                 return self._complete(self._transitions(state))
-            if self._watched or self._mutable:
+            self._expansions += 1
+            if self._expansions < _CLOSELY_WATCHED or not self._expansions % _NOW_AND_THEN:
                 return self._complete(list(self._guarded_moves(state)))
             lowest = self.unbounded
             if self._defined:
@@ -239,20 +235,17 @@ class Rules:
             raise _fault(error, state) from error
 
     def _guarded_moves(self, state: Any, backward: bool = False) -> Iterator[tuple[Any, Any, float]]:
-        """Each child is frozen before the rules go on, and the parent must come through unchanged."""
-        unchanged = self._watch(state)
+        """Each child is frozen before the rules go on."""
         predecessors = self.predecessors if backward else None
         name, rule = ("predecessors", predecessors) if predecessors else ("transitions", self._transitions)
-        moves = self._checked_moves(name, rule, state)  # named, so that a `break` does not close it
-        for move in moves:
-            if move[1] is state and unchanged and not unchanged():  # it may undo that later
-                break
+        for move in self._checked_moves(name, rule, state):
+            self.note_mutable(move[1])
             seal(move[1])
             yield move
-        if unchanged and not unchanged():
+        if isinstance(state, Record) and content_hash(state) != hash(state):
             raise RuleError(
                 f"`{name}` changed the state it was given, which other branches share. "
-                "Build each child from a copy, or use a Record or a tuple",
+                "Build each child from a copy",
                 kind="changed_parent",
             )
 
@@ -354,17 +347,6 @@ class Rules:
                 'for scores of any sign use sense = "maximize"'
             )
         return number
-
-    def _watch(self, state: Any) -> Callable[[], bool] | None:
-        if not self._watched:
-            return None if isinstance(state, Record) else watch(state, self._shared)
-        self._watched -= 1
-        self._mutable = self._mutable or not surely_immutable(state)
-        return watch(state) if self._mutable else None
-
-    @cached_property
-    def _shared(self) -> set[int]:
-        return large_parts(self.initial)
 
 
 def _as_it_is(state: Any) -> Any:

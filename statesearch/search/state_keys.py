@@ -6,6 +6,7 @@ from functools import cached_property, lru_cache
 from types import MethodType, SimpleNamespace
 from typing import Any, cast
 
+from statesearch.core.annotations import per_class
 from statesearch.core.equality import names_compared
 from statesearch.core.places import users_code
 from statesearch.core.record import Record, freeze
@@ -107,6 +108,7 @@ def _in_order(kind: type, names: tuple[str, ...]) -> tuple[str, ...]:
     return tuple(sorted(name for name in names if not is_cached(kind, name)))
 
 
+@per_class
 def is_cached(kind: type, name: str) -> bool:
     return isinstance(getattr(kind, name, None), cached_property)
 

@@ -213,10 +213,16 @@ class Layout:
         optional, kinds = len(present) < len(values), kinds - {type(None)}
         if self.is_plain and not ATOMS.issuperset(kinds) and any(map(self._mutable_class, present)):
             return self._with_mutables(values, present, key, depth, alone)
+        if any(hasattr(kind, "tzinfo") for kind in kinds) and any(
+            getattr(value, "tzinfo", None) for value in present
+        ):
+            raise self._refusal("a time with a zone", "use one without")
         if leaf := self._leaf(present, kinds, key, alone):
             return Optional(leaf, None) if optional or isinstance(self.widened.get(key), Maybe) else leaf
         family = common_family(kinds)
         if (optional or not family) and any(issubclass(kind, list) for kind in kinds):
+            if self.is_plain:
+                raise self._refusal(f"a {next(kind for kind in kinds if issubclass(kind, list)).__name__}")
             raise self._refusal("a list at times, and at times something else", "use a tuple for the list")
         if optional:
             with fixed_sizes(self.parameters):

@@ -7,9 +7,11 @@ import sys
 from typing import Any
 
 from statesearch.compiler.frontend.frames import Lowerer
+from statesearch.compiler.refusals import Unsafe
 from statesearch.compiler.stdlib.python_calls import Purity
 from statesearch.compiler.types.classes import is_library_value
 from statesearch.compiler.types.facts import MAY_WRITE
+from statesearch.compiler.types.kinds import Known
 from statesearch.core.places import is_users
 
 _LOOKUPS = re.compile(
@@ -21,6 +23,7 @@ _LOOKUPS = re.compile(
 _WRITES = re.compile(
     "(add|append|clear|del|discard|extend|insert|move|pop|push|put|remove|set|update)(_|left|attr|default|$)|shuffle|write"
 )
+_WRITES_AN_ARRAY = re.compile("fill|put|copyto|place|resize|sort$")
 _PURE_MODULES = (
     "cmath",
     "hashlib",
@@ -67,6 +70,29 @@ def _is_pure_method(name: str) -> bool:
     return name.endswith("digest") or any(hasattr(cls, name) for cls in classes)
 
 
+def _is_constant(cx: Lowerer, node: ast.expr) -> bool:
+    """Does it lead from a name into data that outlasts the move?"""
+    while isinstance(node, ast.Attribute | ast.Subscript):
+        node = node.value
+    if not isinstance(node, ast.Name) or not node.id.isidentifier():
+        return False
+    owner = cx.frame.owner(node.id)
+    return not owner or (node.id in owner.values and isinstance(owner.values[node.id][0].type, Known))
+
+
+def _require_no_write(cx: Lowerer, call: ast.Call, name: str, module: str) -> None:
+    targets = [keyword.value for keyword in call.keywords if keyword.arg == "out"]
+    is_method = (
+        isinstance(call.func, ast.Attribute) and _resolved(call.func, cx.frame.function.__globals__) is None
+    )
+    if is_method and (_WRITES.match(name) or _WRITES_AN_ARRAY.match(name)) and name != "write":
+        targets.append(call.func)
+    if module == "numpy" and _WRITES_AN_ARRAY.match(name) and name != "sort":
+        targets += call.args[:1]
+    if any(_is_constant(cx, target) for target in targets):
+        raise Unsafe(f"`{name}` writes to something that outlasts the move; change a copy")
+
+
 def _purity_of_call(cx: Lowerer, call: ast.Call, is_outermost: bool) -> Purity:
     name, is_method = (
         getattr(call.func, "attr", None) or getattr(call.func, "id", ""),
@@ -86,6 +112,7 @@ def _purity_of_call(cx: Lowerer, call: ast.Call, is_outermost: bool) -> Purity:
     is_pure_function = module in (*_PURE_MODULES, "builtins") or is_library_value(
         function if isinstance(function, type) else object
     )
+    _require_no_write(cx, call, name, module)
     if is_own or (_WRITES.match(name) and (is_method or name != "set") and module != "numpy"):
         cx.facts.learn(MAY_WRITE)
         return "impure"
