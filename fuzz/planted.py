@@ -26,8 +26,8 @@ def _in_rules(patch: Patch, owner: Any, name: str, bug: Callable[..., Any]) -> N
 
 
 def _rule_gives(patch: Patch, member: str, change: Callable[[Any, Value], Value]) -> None:
-    def bug(real: Any, cx: Any, name: str, state: Value) -> Any:
-        return change(cx, real(cx, name, state)) if name == member else real(cx, name, state)
+    def bug(real: Any, cx: Any, name: str, state: Value, use: Callable[[Value], Any]) -> Any:
+        return real(cx, name, state, lambda value: use(change(cx, value) if name == member else value))
 
     _in_rules(patch, rule_calls, "_rule", bug)
 

@@ -110,7 +110,7 @@ def test_only_the_order_of_a_sets_moves_may_differ():
 
 def test_the_grammar_makes_plain_states_and_moves_in_any_order():
     drafts = [generate(seed) for seed in islice(seeds_from(0, "python"), 60)]
-    assert {draft.root.kind for draft in drafts} == {"program", "plain_program"}
+    assert {draft.root.kind for draft in drafts} == {"program", "plain_program", "mutable_program"}
     assert {draft.searches[0].get("any_order") for draft in drafts} == {None, True}
 
 

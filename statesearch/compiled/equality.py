@@ -41,7 +41,8 @@ def has_attributes_left_out(layout: Layout) -> bool:
 
 
 def require_equal_bytes(layout: Layout, states: Sequence[Any], must_be_exact: bool) -> None:
-    """An attribute that equality leaves out must follow from the rest. For a count it must never change."""
+    """An attribute that equality leaves out must follow from the rest. For a count, or a goal that
+    is a state, it must never change."""
     for storage in layout.mutables.values():
         if not (names := _left_out(storage)):
             continue

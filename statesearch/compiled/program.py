@@ -264,8 +264,8 @@ class Program:
             return Layout(needed, *settings)
 
     def _require_same_equality(self) -> None:
-        is_sweep = "Sweep" in self.blueprint.kernel.__name__
-        require_equal_bytes(self.layout, self.samples.needed + self.samples.met, must_be_exact=is_sweep)
+        must_be_exact = "Sweep" in self.blueprint.kernel.__name__ or bool(self._goals or self.rules.goals)
+        require_equal_bytes(self.layout, self.samples.needed + self.samples.met + self._goals, must_be_exact)
         for state in self.samples.needed + self._goals:
             for cls in shared_classes(self.layout, state):
                 if sharing_matters(self.translation.facts, cls):

@@ -93,7 +93,7 @@ class Samples:
                 self._steps = step
             # An earlier walk that now takes much less than its time was cut short by a stall.
             seconds = _SECONDS / 4 if step == earlier else _SECONDS
-            if step >= earlier and perf_counter() - started > seconds:
+            if perf_counter() - started > seconds and step >= earlier:
                 break
 
     def remember(self) -> None:

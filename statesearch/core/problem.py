@@ -19,7 +19,11 @@ if TYPE_CHECKING:
 
 
 class State(Protocol):
-    """A hashable value, or any nest of lists, dicts, sets and objects. States are compared by equality."""
+    """Numbers, text, and any nest of tuples, lists, dicts, sets and objects.
+
+    States are compared by equality, and objects without `__eq__` by their attributes. Each rule gets its own
+    copy of a state that can change, and each child is copied as it is yielded.
+    """
 
 
 S = TypeVar("S", bound=State)

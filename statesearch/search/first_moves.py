@@ -84,15 +84,16 @@ class FirstMoves:
     def _watched_moves(self, given: Any) -> Iterator[Move]:
         parent = {id(part): Image(part) for part in objects_in(given)}
         earlier: dict[int, Image] = {}
-        children, is_shared, writes = [], False, False
+        children, is_shared, writes, had_changed = [], False, False, False
         for move in islice(self._moves_of(given), _MOST_MOVES):
             own = {id(part): Image(part) for part in objects_in(move[1])}
             changed = {key for key, image in earlier.items() if image.has_changed()}
             was_copied = any(
                 image.is_mutable for key, image in earlier.items() if key not in parent and key not in own
             )
-            is_shared |= (was_copied or self._is_adapted) and not changed.isdisjoint(parent)
-            writes |= bool(changed) or any(map(Image.has_changed, parent.values()))
+            is_shared |= had_changed and (was_copied or self._is_adapted) and not changed.isdisjoint(parent)
+            had_changed = any(map(Image.has_changed, parent.values()))
+            writes |= bool(changed) or had_changed
             earlier = own
             children.append(move[1])
             yield move

@@ -69,7 +69,7 @@ class Reach:
         """By their ids."""
         self.names: set[str] = set()
         self.assigned: set[str] = set()
-        """The attributes that the user's code sets or calls a method like `append` on, outside constructors."""
+        """The attributes that the user's code sets, or changes by the likes of `append`, after `__init__`."""
         self.globals: list[tuple[dict[str, Any], str]] = []
         self.asks_identity = False
         """Does the user's code use `is`, other than with None and the like?"""

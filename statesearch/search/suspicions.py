@@ -7,7 +7,7 @@ from numbers import Number
 from typing import Any
 
 from statesearch.core.errors import RuleError, brief
-from statesearch.core.snapshot import ATOMS, unwrapped
+from statesearch.core.snapshot import ATOMS, equal_only_to_itself, unwrapped
 from statesearch.search.contents import has_generated_equality, likely_members, members
 from statesearch.search.rules import Fault, Rules
 
@@ -46,9 +46,8 @@ def require_equality(rules: Rules) -> None:
 
 def no_equality(part: Any) -> str:
     return (
-        f"an object of the class {type(part).__name__} is equal only to itself, so a state that is met again "
-        "is not recognised. Give the class `__eq__` and `__hash__`, or use a Record, a tuple or a frozen "
-        "dataclass"
+        f"an object of the class {type(part).__name__} is equal only to itself, so `==` does not "
+        "recognise another like it. Give the class `__eq__`, or make it a dataclass"
     )
 
 
@@ -56,7 +55,7 @@ def require_goal_like_states(rules: Rules) -> None:
     """For a search that met no goal. A `goal` may well be a mark such as "done", unlike any other state.
     It is a slip only if it is made of the same things as a state, in other containers."""
     if not hasattr(rules.problem, "_goal"):
-        return
+        return _require_comparable(rules) if rules.capturer and rules.is_goal else None
     goal, states = rules.problem._goal, list(map(unwrapped, _first_states(rules)))
     if any(_is_same_type(goal, state) for state in states):
         return
@@ -73,6 +72,30 @@ def require_goal_like_states(rules: Rules) -> None:
                 f"such as {brief(state)}",
                 kind="hashing",
             )
+
+
+def _require_comparable(rules: Rules) -> None:
+    """`state == Board(...)` is never true of a class without `__eq__`."""
+    from statesearch.search.constants import objects_in
+    from statesearch.search.reachable import Reach
+
+    compared = list[tuple[Any, Any]]()
+
+    def equals(part: Any, other: Any) -> bool:
+        compared.append((part, other))
+        return part is other
+
+    spy = {"__eq__": equals, "__hash__": object.__hash__, "__slots__": ()}
+    for snapshot in _first_states(rules):
+        state, constants = unwrapped(snapshot), set(map(id, objects_in(snapshot.held)))
+        with suppress(Exception):  # not every class can have a subclass
+            for part in list(objects_in(state)):
+                if equal_only_to_itself(part) and id(part) not in constants:
+                    part.__class__ = type(type(part).__name__, (type(part),), spy)
+            rules.written.is_goal(state)
+    for part, other in compared:
+        if type(other) is type(part).__base__ and id(other) not in Reach([rules.written.transitions]).found:
+            raise RuleError(no_equality(part), kind="hashing")
 
 
 def _is_same_type(a: Any, b: Any) -> bool:

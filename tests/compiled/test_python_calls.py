@@ -86,7 +86,7 @@ def test_many_objects_are_numbered():
 
     towns = list(map(Town, range(200)))
     for town in towns:
-        town.roads += [(towns[(town.number * 7 + step) % 200], step) for step in (1, 5)]
+        town.roads += [(towns[(town.number * 7 + step) % 200], step) for step in (1, 2, 5)]
     problem = define(towns[0], moves=lambda town: town.roads, is_goal=lambda town: town is towns[99])
     assert solve_on_both(problem).states[-1] is towns[99]
 
@@ -112,7 +112,7 @@ def test_an_exception_reaches_the_users_handler_or_is_reported():
         except ArithmeticError:
             return 5
 
-    assert solve_on_both(counting(step, 22)).value == 5
+    assert solve_on_both(counting(step, 22)).value == 6
     with pytest.raises(RuleError, match=r"test_python_calls.py:\d+: ZeroDivisionError"):
         solve(counting(lambda n: Fraction(6, 3 - n).numerator % 2), engine="compiled")
 

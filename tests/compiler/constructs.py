@@ -106,7 +106,7 @@ class Constructs(Base):
     def rule_arithmetic(self, s, a, b):
         s.a, s.b = a * b - (a + b) + -a, a // (b or 3) + a % (b or -3) + a // 4 + a % 8 + a % -5
         s.cells[0], s.cells[1] = divmod(a, 7)
-        return a**2 + pow(b, 3) + pow(a, 5, 11) + abs(a) + triangle(b)
+        return a**2 + pow(b, 3) + pow(a, 5) % 11 + abs(a) + triangle(b)
 
     def rule_bits(self, s, a, b):
         s.a = (a & b) | (a ^ ~b) << 3 >> 1

@@ -138,6 +138,6 @@ def test_every_imitation_has_a_probe():
     functions = (
         f for f in calls.FUNCTIONS if not str(getattr(f, "__module__", "")).startswith("statesearch")
     )
-    names = {function.__name__ for function in functions} - {"deepcopy"}  # which takes only a record
+    names = {function.__name__ for function in functions} - {"deepcopy", "setattr"}  # these take objects
     names |= {*py_strings.METHODS, *methods._RESIZING, *dicts._METHODS, *sets._UPDATES, *sets._RELATIONS}
     assert {name for name in names if name[0] != "_"} <= set(re.findall(r"\w+", " ".join(PROBES.values())))

@@ -125,7 +125,9 @@ def misspells_field(self, state, after):
         (misspells_field, "no field 'm'"),
     ],
 )
-def test_fault_shows_line_state_and_moves(rule, complaint, strategy, engine):
+def test_fault_shows_line_state_and_moves(rule, complaint, strategy, engine, monkeypatch):
+    if rule is next_of_a_list:
+        monkeypatch.delenv("STATESEARCH_PYTHON_CALLS")
     with pytest.raises(RuleError) as caught:
         solve(Steps(rule), strategy=strategy, engine=engine)
     last_line = max(line for *_, line in rule.__code__.co_lines() if line)
@@ -220,7 +222,7 @@ def recurses(self, state, after):
 
 
 def writes_to_a_table(self, state, after):
-    self.table[0] = 1
+    self.table[0] += 1
     return 1
 
 
@@ -268,8 +270,8 @@ def test_the_last_step_is_worth_what_python_says(rule, value):
         (iterates_in_two_rounds, "an iterator is used"),
         (keeps_lambdas, "kept for later"),
         (reads_a_cached_property, "cached_property"),
-        (writes_to_a_table, "read-only"),
-        (catches, "`try`"),
+        (writes_to_a_table, "the rules change `.table`"),
+        (catches, "`finally`"),
         (iterates_twice, "more than once"),
     ],
 )

@@ -71,7 +71,8 @@ def test_an_error_of_pythons_is_not_swallowed(name):
         solve(problem, engine="compiled", strategy="bfs")
 
 
-def test_an_unhashable_key_is_reported_as_python_reports_it():
+def test_an_unhashable_key_is_reported_as_python_reports_it(monkeypatch):
+    monkeypatch.delenv("STATESEARCH_PYTHON_CALLS")
     with pytest.raises(RuleError, match="TypeError"):
         solve(OneMove(traps.FAILING["list in a set"]), engine="compiled")
 

@@ -2,7 +2,7 @@
 
 import inspect
 import re
-from dataclasses import dataclass
+from collections import OrderedDict
 from functools import cache
 
 import pytest
@@ -62,11 +62,7 @@ class Careless(Problem):
     def transitions(self, state):
         n, word = state
         print(n)  # refused: print
-        self.last = n  # refused: last
-        try:  # refused: try
-            word += "abc"[n]
-        except IndexError:
-            return
+        word += "abc"[n]
         yield Move(word, (n + 1, word))
 
     def is_goal(self, state):
@@ -123,15 +119,10 @@ def test_rules_beyond_compiled_code_are_left_to_python(cost, words, compile_at_o
     assert words in result.note
 
 
-@dataclass(unsafe_hash=True)
-class Thawed:
-    n: int
-
-
 @pytest.mark.parametrize(
     ("start", "step", "words"),
     [
-        (Thawed(0), lambda s: Thawed(s.n + 1), "holds a Thawed; make it frozen"),
+        (OrderedDict(n=0), lambda s: OrderedDict(n=s["n"] + 1), "OrderedDict"),
         (1, lambda s: s << 300, "beyond 640 bits"),
         ((), lambda s: (((((s,),),),),), "nested more than 12 deep; use a flat tuple"),
     ],

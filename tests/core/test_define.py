@@ -127,7 +127,6 @@ def test_misuse(keywords, message):
         ({"successors": grow}, "needs `goal` or `is_goal`"),
         ({"successors": lambda n: None, "goal": 5}, r"test_define.py:\d+: .* but it returned None"),
         ({"successors": lambda n: n + 1, "goal": 5}, "but it returned 2"),
-        ({"successors": lambda n: [[n]], "goal": 5}, "unhashable"),
         ({"successors": lambda n: [1 // 0], "goal": 5}, r"test_define.py:\d+: ZeroDivisionError"),
         ({"successors": lambda n: [Move("add", n + 1)], "goal": 5}, "For `Move`s, use `moves`"),
         ({"moves": grow, "goal": 5}, r"test_define.py:\d+: .*For bare states, use `successors`"),

@@ -67,7 +67,7 @@ def test_cells_in_ipython(tmp_path):
         "from IPython import InteractiveShell\nshell = InteractiveShell.instance()\n"
         f"for cell in {cells!r}: shell.run_cell(cell)"
     )
-    environment = os.environ | {"IPYTHONDIR": str(tmp_path)}
+    environment = os.environ | {"IPYTHONDIR": str(tmp_path), "STATESEARCH_PYTHON_CALLS": "0"}
     done = subprocess.run(
         [sys.executable, "-c", session], capture_output=True, text=True, cwd=tmp_path, env=environment
     )

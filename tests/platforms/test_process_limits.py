@@ -71,7 +71,7 @@ def test_deep_recursion_on_an_unlimited_stack_is_no_crash(tmp_path):
         pytest.skip("the stack has a hard limit")
     unlimited = limited("RLIMIT_STACK", resource.RLIM_INFINITY)
     done = run_file(tmp_path, DEEP, "--engine", "compiled", preexec_fn=unlimited)
-    assert (done.returncode, "the recursion is too deep" in done.stderr) == (1, True)
+    assert done.returncode == 0 and "5999" in done.stdout.replace(",", "")
 
 
 @pytest.mark.skipif(not os.path.exists("/dev/full"), reason="there is no full device")

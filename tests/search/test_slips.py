@@ -122,17 +122,16 @@ def onwards(state):
     return [Bare(state.n + step) for step in (1, 2) if state.n + step <= 10]
 
 
-def test_a_state_equal_only_to_itself_is_an_error_where_equality_matters():
+def test_a_state_without_eq_goes_by_its_contents():
     by_test = define(Bare(0), successors=onwards, is_goal=lambda state: state.n == 10)
-    assert solve(by_test).value == 5
-    for work, problem in (
-        (solve, define(Bare(0), successors=onwards, goal=Bare(3))),
-        (solve, define(Bare(0), successors=onwards, is_goal=lambda state: state == Bare(3))),
-        (count, by_test),
-        (analyze, by_test),
-    ):
-        with pytest.raises(RuleError, match="Bare is equal only to itself"):
-            work(problem)
+    assert (solve(by_test).value, count(by_test).states) == (5, 11)
+    assert solve(define(Bare(0), successors=onwards, goal=Bare(3))).value == 2
+
+
+@pytest.mark.parametrize("is_goal", [lambda state: state == Bare(3), lambda state: state in [Bare(3)]])
+def test_a_goal_test_that_compares_objects_without_eq_is_an_error(is_goal):
+    with pytest.raises(RuleError, match="Bare is equal only to itself"):
+        solve(define(Bare(0), successors=onwards, is_goal=is_goal))
 
 
 def test_objects_that_exist_before_the_search_keep_their_identity():
@@ -188,19 +187,12 @@ class Bag:
 
 
 @pytest.mark.parametrize("when", [5, 3000])
-def test_a_parent_that_is_changed_is_an_error_however_late(when):
+def test_a_parent_that_is_changed_spoils_no_other_branch_however_late(when):
     def steps(bag):
-        bag.visits = 1  # which equality leaves out, so it may change
+        yield Bag(bag.n + 1, bag.items)
         if bag.n == when:
             bag.items.append("x")
-        return [Bag(bag.n + 1, bag.items)]
+            yield Bag(bag.n + 2, bag.items)
 
-    with pytest.raises(RuleError, match=f"(?s)changed the state it was given.* {when}"):
-        solve(
-            define(
-                Bag(0, []),
-                successors=steps,
-                is_goal=lambda bag: bag.n == 4000,
-                picture=lambda bag: f" {bag.n}",
-            )
-        )
+    problem = define(Bag(0, []), successors=steps, is_goal=lambda bag: bag.n == 4000 and not bag.items)
+    assert solve(problem).value == 4000

@@ -152,12 +152,15 @@ class Remembers(Graph):
         return moves
 
 
+@pytest.mark.parametrize("recipe", [SharesAListLate, partial(Counter, Plain)])
+def test_states_that_are_copied_for_the_rules_are_no_mistake(recipe):
+    assert not report_on(recipe).faults
+
+
 @pytest.mark.parametrize(
     ("recipe", "kind", "words", "moves"),
     [
         (EditsItsParent, "changed_parent", "frozen", ["up", "up"]),
-        (SharesAListLate, "changed_parent", "changed the state", ["on"] * 300),
-        (partial(Counter, Plain), "hashing", "equal only to itself", []),
         (partial(Counter, HashesTooMuch), "hashing", "their hashes differ", ["1", "1"]),
         (partial(Counter, HashesItsAddress), "hashing", "their hashes differ", ["1"]),
         (partial(NeverTwice, Sound), "hashing", "`__eq__` must compare", None),

@@ -45,6 +45,7 @@ def read(cx: Lowerer, key: Hashable, origin: Shared) -> Value:
             cx.unit.origins[key] = origin
         return value
     cx.facts.learn(("uses", cx.frame.shared[key].key))
+    cx.unit.last_uses[key] = cx.place
     if not cx.frame.shared[key].is_written:
         raise Unsafe(f"the rules change `{name}`, and read what an earlier move left in it; {_ADVICE}")
     return cx.frame.shared[key].read()
@@ -124,6 +125,7 @@ def one_call(cx: Lowerer, rule: str) -> Iterator[None]:
         yield
     for key, copy in copies.items() if cx.code.current else ():
         name, before = cx.facts.scratch_space[key], cx.unit.origins[key].constant()
+        cx.place = cx.unit.last_uses.get(key, cx.place)
         reason = f"the rules change `{name}`, and leave something in it for the next move; {_ADVICE}"
         if cx.facts.holds(("is restored", name)):
             cx.check(operators.compare(cx, "==", copy, before), reason, UNSAFE)

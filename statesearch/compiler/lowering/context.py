@@ -114,6 +114,8 @@ class Unit:
     fallbacks: dict[Site, Surroundings | None] = field(default_factory=dict)
     """For each refusal, the code around it. None if it is `Unsafe`."""
     origins: dict[Hashable, Shared] = field(default_factory=dict)
+    last_uses: dict[Hashable, Any] = field(default_factory=dict)
+    """Of each piece of scratch space, the place."""
     """Those that were read as constants."""
     are_unique: Callable[[Any, type], bool] = lambda subject, cls: False
     """Are the constants of a class all unequal? It is asked of the reader's subject."""
