@@ -75,8 +75,8 @@ class Constructs(Base):
     sense = "maximize"
     max_depth = 1
 
-    def __init__(self, rule, a, b, cells):
-        self.rule = getattr(self, rule)
+    def __init__(self, rules, a, b, cells):
+        self.rules = tuple(getattr(self, rule) for rule in rules)
         grid = [cells[:2], cells[2:4], cells[3:]]
         self.initial = Sample(a, b, a > b, 0.5, cells, grid, (a, b), list("ab#"), None)
         self.table = [[3, 1, 4], [1, 5, 9]]
@@ -89,9 +89,10 @@ class Constructs(Base):
         self.goal = self.initial.copy()
 
     def transitions(self, state):
-        after = state.copy()
-        value = self.rule(after, state.a, state.b)
-        yield Move(f"{state.a}!", after, value or 0)
+        for rule in self.rules:
+            after = state.copy()
+            value = rule(after, state.a, state.b)
+            yield Move(f"{state.a}!", after, value or 0)
 
     def scale(self, x):
         return super().scale(x) * 2

@@ -9,22 +9,27 @@ import pytest
 from constructs import RULES, Constructs
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from support import ENGINES, many, solve_on_both
+from support import ENGINES, THOROUGH, many, solve_on_both
 
 from statesearch import CompileError, Move, Problem, Record, RuleError, count, solve
 
 SMALL = st.integers(-9, 9)
+ALONE = [rule for rule in RULES if THOROUGH or rule == "rule_int_becomes_float"]  # which changes the layout
+TOGETHER = [rule for rule in RULES if rule not in ALONE]
+BATCHES = [[rule] for rule in ALONE] + [TOGETHER[i::4] for i in range(4) if TOGETHER]
 
 
-@pytest.mark.parametrize("rule", RULES)
+@pytest.mark.parametrize("rules", BATCHES, ids=lambda rules: rules[0])
 @settings(max_examples=many(12))
 @given(a=SMALL, b=SMALL, cells=st.lists(SMALL, min_size=5, max_size=5))
-def test_construct_gives_pythons_state_and_value(rule, a, b, cells):
-    problem = Constructs(rule, a, b, cells)
-    (move,) = problem.transitions(problem.initial)
-    # The sweep decodes the very bytes that compiled code wrote; a solution is checked against its replay.
-    assert count(problem, engine="compiled").farthest == move.state
-    problem.is_goal = lambda state: state.a == move.state.a and state.cells == move.state.cells
+def test_construct_gives_pythons_state_and_value(rules, a, b, cells):
+    problem = Constructs(rules, a, b, cells)
+    children = [move.state for move in problem.transitions(problem.initial)]
+    # The sweep decodes the very bytes that compiled code wrote, and the witness compares every move.
+    counted = count(problem, engine="compiled")
+    assert counted.farthest in children and counted.states == count(problem, engine="python").states
+    last = children[-1]
+    problem.is_goal = lambda state: state.a == last.a and state.cells == last.cells
     problem.final_value = lambda state: 0 if state == problem.initial else 10**6
     solve_on_both(problem, strategy="dfs")
 

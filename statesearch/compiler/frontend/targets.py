@@ -11,7 +11,7 @@ from statesearch.compiler.lowering import fields, pointers
 from statesearch.compiler.lowering.choices import has_options
 from statesearch.compiler.lowering.conversion import do_for_option, present
 from statesearch.compiler.operations import dicts, fixed_dicts, operators, records, sequences
-from statesearch.compiler.prelude import py_builtins, py_foreign
+from statesearch.compiler.prelude import py_foreign, py_lists
 from statesearch.compiler.refusals import Unsafe
 from statesearch.compiler.stdlib import attributes, instances, methods
 from statesearch.compiler.types.classes import is_frozen, is_ordinary, overrides
@@ -102,4 +102,4 @@ def set_slice(cx: Lowerer, container: Value, ends: list[Value], value: Value) ->
     if sequences.class_of(container) not in (list, bytearray):
         cx.fail(f"{container.type} is sliced")
     may_resize = cx.boolean(known_truth(isinstance(container.type, Scratch)))
-    cx.call(py_builtins.set_slice, container, *ends, value, may_resize)
+    cx.call(py_lists.set_slice, container, *ends, value, may_resize)

@@ -42,7 +42,7 @@ from statesearch.compiler.operations.numbers import (
     refuse_numpy_bools,
 )
 from statesearch.compiler.operations.sequences import class_of, indexed
-from statesearch.compiler.prelude import py_builtins, py_foreign
+from statesearch.compiler.prelude import py_builtins, py_foreign, py_lists
 from statesearch.compiler.refusals import Unsafe, Unsupported
 from statesearch.compiler.types.classes import (
     FixedDict,
@@ -244,9 +244,9 @@ def binary(cx: Context, symbol: str, a: Value, b: Value) -> Value:
         if symbol == "+" and class_of(b) is cls:
             if cls is tuple and isinstance(a.type, Group) and isinstance(b.type, Group):
                 return group(a.members() + b.members())
-            return cx.call(py_builtins.joined, a, b)
+            return cx.call(py_lists.joined, a, b)
         if symbol == "*" and b.type in INTS:
-            return cx.call(py_builtins.repeated, a, integer(as_int(cx, b)))
+            return cx.call(py_lists.repeated, a, integer(as_int(cx, b)))
     raise Unsupported(f"the operator {symbol} is used on {a.type} and {b.type}")
 
 

@@ -9,7 +9,7 @@ from statesearch.compiler.lowering.context import Context
 from statesearch.compiler.lowering.conversion import for_option
 from statesearch.compiler.operations.numbers import as_int
 from statesearch.compiler.operations.sequences import class_of, indexed
-from statesearch.compiler.prelude import py_builtins
+from statesearch.compiler.prelude import py_builtins, py_lists
 from statesearch.compiler.refusals import Unsupported
 from statesearch.compiler.types.kinds import Either, Group, Maybe, Range, View
 from statesearch.compiler.types.values import Value, group, integer
@@ -72,4 +72,4 @@ def slice_of(cx: Context, value: Value, ends: list[Value]) -> Value:
         literals = [None if end.thing is None else end.literal for end in ends]
         if all(end.thing is None or end.literal is not None for end in ends) and literals[2] != 0:
             return group(value.members()[slice(*literals)])
-    return cx.call(py_builtins.get_slice, value, *ends)
+    return cx.call(py_lists.get_slice, value, *ends)

@@ -28,7 +28,7 @@ from statesearch.compiler.operations.copying import deep_copy
 from statesearch.compiler.operations.numbers import as_int, as_number, as_whole, is_finite, rounded
 from statesearch.compiler.operations.operators import binary, compare, matches, special_method, truth
 from statesearch.compiler.operations.sequences import any_order, class_of, indexed
-from statesearch.compiler.prelude import py_builtins, py_dicts, py_sets, py_strings
+from statesearch.compiler.prelude import py_builtins, py_dicts, py_lists, py_sets, py_strings
 from statesearch.compiler.refusals import OTHER_ARGUMENTS, Unsafe, Unsupported, applied
 from statesearch.compiler.types.classes import NUMPY
 from statesearch.compiler.types.facts import BOXED
@@ -173,7 +173,7 @@ def collected(cls: type, cx: Context, items: Value | None = None) -> Value:
 
 def _sorted(cx: Context, items: Value, /, key: Value = NONE, **keywords: Value) -> Value:
     items = any_order(cx, items) if key.thing is None else items
-    return cx.call(py_builtins.in_order, items, key=key, **keywords)
+    return cx.call(py_lists.in_order, items, key=key, **keywords)
 
 
 def _in_fixed_order(cx: Context, items: Value) -> Value:

@@ -8,7 +8,7 @@ from statesearch.compiler.lowering.context import Context
 from statesearch.compiler.operations import dicts, formatting, integers, records, sets, strings, subscripts
 from statesearch.compiler.operations.numbers import as_int
 from statesearch.compiler.operations.sequences import class_of
-from statesearch.compiler.prelude import py_builtins, py_modules, py_strings
+from statesearch.compiler.prelude import py_builtins, py_lists, py_modules, py_strings
 from statesearch.compiler.refusals import OTHER_ARGUMENTS, Unsupported, applied
 from statesearch.compiler.stdlib.functions import check_keywords, collected, inlined, statement
 from statesearch.compiler.types.kinds import CHAR, INTS, Scratch, Text
@@ -27,9 +27,9 @@ def _extend(cx: Context, target: Value, more: Value) -> Value:
     if class_of(target) is bytearray:  # which, unlike a list, grows only when it has all the items
         more = collected(list, cx, more)
     return cx.call(
-        py_builtins.extend_by_sequence
+        py_lists.extend_by_sequence
         if isinstance(more.type, Scratch) and class_of(more) in _LISTS
-        else py_builtins.extend,
+        else py_lists.extend,
         target,
         more,
     )
@@ -38,25 +38,25 @@ def _extend(cx: Context, target: Value, more: Value) -> Value:
 def _pop(cx: Context, target: Value, *position: Value) -> Value:
     if position and class_of(target) is deque:
         cx.fail("a deque's `pop` is given a position", raises=TypeError)
-    return cx.call(py_builtins.pop, target, *(integer(as_int(cx, at)) for at in position))
+    return cx.call(py_lists.pop, target, *(integer(as_int(cx, at)) for at in position))
 
 
 def delete_item(cx: Context, target: Value, position: Value) -> None:
     if class_of(target) not in _LISTS:
         raise Unsupported(f"`del` is used on {target.type}")
     _prepare_to_change(cx, target, resizes=True)
-    cx.call(py_builtins.pop, target, integer(as_int(cx, position)))
+    cx.call(py_lists.pop, target, integer(as_int(cx, position)))
 
 
 _RESIZING: dict[str, Lowering] = {
     "append": statement(_append),
     "extend": _extend,
-    "insert": lambda cx, target, at, item: cx.call(py_builtins.insert, target, integer(as_int(cx, at)), item),
+    "insert": lambda cx, target, at, item: cx.call(py_lists.insert, target, integer(as_int(cx, at)), item),
     "pop": _pop,
-    "remove": inlined(py_builtins.remove),
-    "clear": inlined(py_builtins.clear),
-    "appendleft": inlined(py_builtins.append_left),
-    "popleft": inlined(py_builtins.pop_left),
+    "remove": inlined(py_lists.remove),
+    "clear": inlined(py_lists.clear),
+    "appendleft": inlined(py_lists.append_left),
+    "popleft": inlined(py_lists.pop_left),
 }
 
 
@@ -135,5 +135,5 @@ def _prepare_to_change(cx: Context, target: Value, resizes: bool) -> None:
 def _change(name: str, cx: Context, target: Value, /, *arguments: Value, **keywords: Value) -> Value:
     _prepare_to_change(cx, target, resizes=name in _RESIZING or keywords.get("key", NONE).thing is not None)
     return applied(
-        _RESIZING.get(name) or inlined(getattr(py_builtins, name)), cx, target, *arguments, **keywords
+        _RESIZING.get(name) or inlined(getattr(py_lists, name)), cx, target, *arguments, **keywords
     )
