@@ -10,7 +10,7 @@ from statesearch.compiled import program, rule_calls
 from statesearch.compiler.frontend import calls
 from statesearch.compiler.ir.operands import FALSE
 from statesearch.compiler.lowering.context import Context
-from statesearch.compiler.operations import integers, numbers, operators, sequences
+from statesearch.compiler.operations import comparisons, integers, numbers, sequences
 from statesearch.compiler.stdlib import registry
 from statesearch.compiler.types.kinds import INT
 from statesearch.compiler.types.values import Body, Value, integer
@@ -44,7 +44,7 @@ def wrong_comparison(patch: Patch = setattr) -> None:
     def bug(real: Any, cx: Any, symbol: str, a: Value, b: Value) -> Any:
         return real(cx, "<=" if symbol == "<" else symbol, a, b)
 
-    _in_rules(patch, operators, "compare_numbers", bug)
+    _in_rules(patch, comparisons, "compare_numbers", bug)
 
 
 def division_towards_zero(patch: Patch = setattr) -> None:

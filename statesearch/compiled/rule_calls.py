@@ -16,7 +16,7 @@ from statesearch.compiler.lowering.choices import by_option
 from statesearch.compiler.lowering.conversion import TOO_BIG, Join, coerce, narrowed, present
 from statesearch.compiler.lowering.pointers import pointer
 from statesearch.compiler.machine import Bytes, Workspace
-from statesearch.compiler.operations import keys, numbers, operators, records, sequences
+from statesearch.compiler.operations import comparisons, keys, numbers, operators, records, sequences
 from statesearch.compiler.operations.copying import deep_copy
 from statesearch.compiler.operations.thawing import thawed
 from statesearch.compiler.prelude import py_foreign
@@ -328,7 +328,7 @@ def _f_value_of(cx: Lowerer, state: Value, cost_key: Value, informed: Value) -> 
 
 def _is_dead_end(cx: Lowerer, estimate: Value) -> Operand:
     may_be = estimate.thing is DEAD_END or isinstance(estimate.type, Maybe | Either)
-    return operators.identical(cx, estimate, known(DEAD_END)) if may_be else FALSE
+    return comparisons.identical(cx, estimate, known(DEAD_END)) if may_be else FALSE
 
 
 def _guess_of(cx: Lowerer, state: Value, guided: Value) -> Value:
@@ -356,7 +356,7 @@ def _is_same_state(cx: Lowerer, a: Value, b: Value) -> Value:
     code, struct = cx.code, cx.layout.struct
 
     def same_field(position: int) -> Operand:
-        return operators.compare(cx, "==", *(fields.get_field(cx, _record(r), position) for r in (a, b)))
+        return comparisons.compare(cx, "==", *(fields.get_field(cx, _record(r), position) for r in (a, b)))
 
     def same_bytes() -> Operand:
         if records.in_registers(cx):

@@ -15,7 +15,7 @@ from statesearch.compiler.frontend.source import FunctionNode
 from statesearch.compiler.ir.operands import constant
 from statesearch.compiler.lowering import fields
 from statesearch.compiler.lowering.conversion import by_case, present
-from statesearch.compiler.operations import dicts, fixed_dicts, operators, sequences, sets
+from statesearch.compiler.operations import comparisons, dicts, fixed_dicts, sequences, sets
 from statesearch.compiler.prelude import py_builtins, py_itertools, py_modules, py_sets
 from statesearch.compiler.refusals import OTHER_ARGUMENTS, Unsupported
 from statesearch.compiler.stdlib import attributes
@@ -148,7 +148,7 @@ def _as_dict(cx: Lowerer, keywords: dict[str, Value], parameters: set[str]) -> V
     for name, value in keywords.items():
         key, value = value.members() if name == COMPUTED else (Value(Known(name)), value)
         for taken in sorted({*parameters, *keywords} - {COMPUTED}) if name == COMPUTED else ():
-            cx.check(operators.compare(cx, "!=", key, Value(Known(taken))), "a computed keyword is taken")
+            cx.check(comparisons.compare(cx, "!=", key, Value(Known(taken))), "a computed keyword is taken")
         dicts.assign(cx, result, key, value)
     cx.site = outer
     return result

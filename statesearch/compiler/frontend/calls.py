@@ -17,7 +17,7 @@ from statesearch.compiler.lowering import pointers
 from statesearch.compiler.lowering.choices import by_option, has_options
 from statesearch.compiler.lowering.conversion import Join, present
 from statesearch.compiler.machine import Pointer, Routine
-from statesearch.compiler.operations import fixed_dicts, flags, operators, records, sequences
+from statesearch.compiler.operations import comparisons, fixed_dicts, flags, operators, records, sequences
 from statesearch.compiler.operations.numbers import as_int
 from statesearch.compiler.prelude import py_builtins
 from statesearch.compiler.refusals import FollowsRefusal, Unsafe, Unsupported, applied
@@ -181,7 +181,9 @@ def _member_with_value(cx: Lowerer, cls: Any, wanted: Value) -> Value:
         return flags.named(cx, Value(kind, (as_int(cx, wanted),)))
     join = Join(cx)
     for member in cls:
-        matches = operators.compare(cx, "==", wanted, cx.reader.read(getattr, member, "value", literal=True))
+        matches = comparisons.compare(
+            cx, "==", wanted, cx.reader.read(getattr, member, "value", literal=True)
+        )
         cx.code.when(matches, functools.partial(join.add, cx.reader.read(None, member)))
     cx.code.attempt(lambda: cx.fail(f"no {cls.__name__} has this value", raises=ValueError))
     return join.finish()

@@ -17,6 +17,7 @@ from statesearch.compiler.ir.operands import Operand
 from statesearch.compiler.lowering.context import Shared
 from statesearch.compiler.lowering.conversion import Join, present
 from statesearch.compiler.operations import (
+    comparisons,
     formatting,
     keys,
     lookups,
@@ -175,8 +176,8 @@ def _compare(node: ast.Compare, cx: Lowerer) -> Value:
             keys.require_hashable(cx, a)
         left = members or read_only(cx, operand)
         if type(relation) in SYMBOLS:
-            return operators.compare(cx, SYMBOLS[type(relation)], a, left)
-        holds = lookups.contains(cx, left, a) if is_member else operators.identical(cx, a, left)
+            return comparisons.compare(cx, SYMBOLS[type(relation)], a, left)
+        holds = lookups.contains(cx, left, a) if is_member else comparisons.identical(cx, a, left)
         return holds if isinstance(relation, ast.In | ast.Is) else cx.code.negate(holds)
 
     links = [partial(link, *pair) for pair in zip(node.ops, node.comparators, strict=True)]

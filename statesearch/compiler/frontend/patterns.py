@@ -11,7 +11,7 @@ from statesearch.compiler.frontend.source import stored_names
 from statesearch.compiler.ir.functions import Block
 from statesearch.compiler.ir.operands import FALSE, known_truth
 from statesearch.compiler.lowering.conversion import Join, for_option
-from statesearch.compiler.operations import dicts, operators, sequences, subscripts
+from statesearch.compiler.operations import comparisons, dicts, sequences, subscripts
 from statesearch.compiler.operations.lookups import contains
 from statesearch.compiler.refusals import Unsupported
 from statesearch.compiler.stdlib import attributes, introspection
@@ -29,11 +29,11 @@ def match(cx: Lowerer, pattern: ast.pattern, subject: Value, missed: Block) -> C
             captured = match(cx, inner, subject, missed) if inner else {}
             return captured | ({name: subject} if name else {})
         case ast.MatchValue(value=value):
-            cx.code.go_on_if(operators.compare(cx, "==", subject, evaluate(cx, value)), missed)
+            cx.code.go_on_if(comparisons.compare(cx, "==", subject, evaluate(cx, value)), missed)
             return {}
         case ast.MatchSingleton(value=thing):
             wanted = NONE if thing is None else cx.boolean(known_truth(thing))
-            cx.code.go_on_if(operators.identical(cx, subject, wanted), missed)
+            cx.code.go_on_if(comparisons.identical(cx, subject, wanted), missed)
             return {}
     names = sorted(set(stored_names(ast.walk(pattern))))
 
@@ -68,7 +68,7 @@ def _match_sequence(cx: Lowerer, parts: list[ast.pattern], subject: Value, misse
     cx.code.go_on_if(is_sequence, missed)
     star = next((at for at, part in enumerate(parts) if isinstance(part, ast.MatchStar)), None)
     length, wanted = integer(sequences.length(cx, subject)), integer(len(parts) - (star is not None))
-    cx.code.go_on_if(operators.compare(cx, "==" if star is None else ">=", length, wanted), missed)
+    cx.code.go_on_if(comparisons.compare(cx, "==" if star is None else ">=", length, wanted), missed)
     captured: Captured = {}
     for at, part in enumerate(parts):
         if not isinstance(part, ast.MatchStar):

@@ -14,7 +14,7 @@ from statesearch.compiler.data.storage import Storage
 from statesearch.compiler.frontend.frames import Lowerer, Variable
 from statesearch.compiler.lowering import scratch
 from statesearch.compiler.lowering.context import Shared, Unit
-from statesearch.compiler.operations import operators, sequences
+from statesearch.compiler.operations import comparisons, sequences
 from statesearch.compiler.operations.copying import deep_copy
 from statesearch.compiler.refusals import Unsafe
 from statesearch.compiler.types.facts import INTERPRETS, MAY_WRITE, UNSAFE
@@ -100,7 +100,7 @@ def _forget_items(cx: Lowerer, value: Value, key: Hashable) -> None:
 
 def _require_same_shape(cx: Lowerer, now: Value, before: Value, reason: str) -> None:
     if sequences.class_of(now) is not list:
-        return cx.check(operators.compare(cx, "==", now, before), reason, UNSAFE)
+        return cx.check(comparisons.compare(cx, "==", now, before), reason, UNSAFE)
     ours, theirs = sequences.indexed(cx, now), sequences.indexed(cx, before)
     cx.check(cx.code.compare("eq", length := ours.length(), theirs.length()), reason, UNSAFE)
     if sequences.class_of(Value(scratch.item_type(cx, now) or NONE.type)) is list:
@@ -128,7 +128,7 @@ def one_call(cx: Lowerer, rule: str) -> Iterator[None]:
         cx.place = cx.unit.last_uses.get(key, cx.place)
         reason = f"the rules change `{name}`, and leave something in it for the next move; {_ADVICE}"
         if cx.facts.holds(("is restored", name)):
-            cx.check(operators.compare(cx, "==", copy, before), reason, UNSAFE)
+            cx.check(comparisons.compare(cx, "==", copy, before), reason, UNSAFE)
         else:
             _require_same_shape(cx, copy, before, reason)
 

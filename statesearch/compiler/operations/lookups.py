@@ -10,13 +10,8 @@ from statesearch.compiler.lowering.choices import has_options, holds_by_option, 
 from statesearch.compiler.lowering.context import Context
 from statesearch.compiler.lowering.conversion import present
 from statesearch.compiler.operations import dicts, flags, records, sets, strings, tables
-from statesearch.compiler.operations.operators import (
-    matches,
-    overloads,
-    short_circuit,
-    special_method,
-    truth,
-)
+from statesearch.compiler.operations.comparisons import matches
+from statesearch.compiler.operations.operators import overloads, short_circuit, special_method, truth
 from statesearch.compiler.operations.sequences import class_of, is_foreign_constant
 from statesearch.compiler.prelude import py_builtins, py_dicts
 from statesearch.compiler.refusals import Unsupported

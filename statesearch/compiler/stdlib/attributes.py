@@ -19,6 +19,7 @@ from statesearch.compiler.lowering.conversion import Join, present
 from statesearch.compiler.lowering.loads import as_table, opened
 from statesearch.compiler.machine import Field
 from statesearch.compiler.operations import (
+    comparisons,
     complexes,
     dicts,
     fixed_dicts,
@@ -95,7 +96,7 @@ def by_computed_name(
     """What `write` gives for the one of some names that a string turns out to be."""
     join = Join(cx)
     for choice in choices:
-        is_chosen = partial(operators.compare, cx, "==", name, known(choice))
+        is_chosen = partial(comparisons.compare, cx, "==", name, known(choice))
         cx.code.attempt(lambda: cx.code.when(is_chosen(), lambda: join.add(write(choice))))  # noqa: B023
     cx.code.attempt(lambda: cx.fail("a computed name is not that of a field; write it out"))
     return join.finish()

@@ -24,9 +24,10 @@ from statesearch.compiler.operations import (
     strings,
     tables,
 )
+from statesearch.compiler.operations.comparisons import compare, matches
 from statesearch.compiler.operations.copying import deep_copy
 from statesearch.compiler.operations.numbers import as_int, as_number, as_whole, is_finite, rounded
-from statesearch.compiler.operations.operators import binary, compare, matches, special_method, truth
+from statesearch.compiler.operations.operators import binary, special_method, truth
 from statesearch.compiler.operations.sequences import any_order, class_of, indexed
 from statesearch.compiler.prelude import py_builtins, py_dicts, py_lists, py_sets, py_strings
 from statesearch.compiler.refusals import OTHER_ARGUMENTS, Unsafe, Unsupported, applied

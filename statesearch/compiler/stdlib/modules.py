@@ -11,7 +11,7 @@ from typing import Any
 
 from statesearch.compiler.lowering.context import Context
 from statesearch.compiler.lowering.conversion import present
-from statesearch.compiler.operations import lookups, numbers, operators, records, sequences
+from statesearch.compiler.operations import comparisons, lookups, numbers, operators, records, sequences
 from statesearch.compiler.operations.numbers import as_int
 from statesearch.compiler.prelude import py_heapq, py_itertools, py_modules
 from statesearch.compiler.refusals import OTHER_ARGUMENTS, Unsupported
@@ -96,7 +96,7 @@ def _log(cx: Context, number: Value, base: Value | None = None) -> Value:
 
 def _binary(symbol: str, cx: Context, a: Value, b: Value) -> Value:
     if symbol in numbers.RELATIONS:
-        return cx.boolean(operators.compare(cx, symbol, a, b))
+        return cx.boolean(comparisons.compare(cx, symbol, a, b))
     return operators.binary(cx, symbol, a, b)
 
 
