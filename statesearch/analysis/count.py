@@ -1,12 +1,13 @@
 """`count`: how many states can be reached, and how far away they are."""
 
+from copy import copy
 from dataclasses import dataclass, field, fields
 from typing import Any
 
 from statesearch.analysis.optimal_paths import with_all_optimal
 from statesearch.core.errors import InputError
 from statesearch.core.options import Options
-from statesearch.core.problem import Problem, game_of, origin_of
+from statesearch.core.problem import Problem, game_of, origin_of, overrides
 from statesearch.core.result import StopReason
 from statesearch.core.snapshot import unwrapped
 from statesearch.run.driver import Driver
@@ -55,9 +56,21 @@ def count(problem: Problem[Any], paths: bool = False, **options: Any) -> Census:
     return count_with(problem, options_for(problem, options), Session(), paths)
 
 
+def _never(state: object) -> bool:
+    return False
+
+
 def count_with(problem: Problem[Any], options: Options, session: Session, paths: bool) -> Census:
     options = Options(**{name: getattr(options, name) for name in COUNT_OPTIONS})
-    rules = Rules(game_of(problem), options.max_depth)
+    game = game_of(problem)
+    if (
+        not paths
+        and isinstance(game, Problem)
+        and game.sense == "minimize"
+        and not overrides(game, "is_goal")
+    ):
+        object.__setattr__(game := copy(game), "is_goal", _never)  # it may be frozen
+    rules = Rules(game, options.max_depth)
     require_equality(rules)
     driver = Driver(rules, options, session)
     tally = Tally([1], 0, 0, rules.root)

@@ -55,6 +55,7 @@ class Driver:
         self.doing = "searching"
         self.notes: list[str] = []
         self.observe: Callable[[], Observer] | None = None
+        self.should_stop: Callable[[Progress], object] | None = None
         self.spot_checks = SpotChecks(rules, session)
         self.ledger = Ledger(0)
         self._kept = self.ledger.best  # the best of the runs that were restarted
@@ -280,4 +281,10 @@ class Driver:
             None if abs(c) == INFINITY else self.rules.sign * c for c in (self.best.cost, lower_bound)
         )
         doing = f"{self.doing}, {self.engine.name}"
-        self.session.report(Progress(doing, self.ledger.expanded, self.seconds, value, bound))
+        stored = sum(loop.stored for loop in self._open)
+        progress = Progress(
+            doing, self.ledger.expanded, self.seconds, value, bound, self.ledger.generated, stored
+        )
+        self.session.report(progress)
+        if self.should_stop and self.should_stop(progress):
+            raise Stopped("interrupted")

@@ -14,6 +14,8 @@ class Progress(NamedTuple):
     seconds: float = 0
     value: float | None = None
     bound: float | None = None
+    generated: int = 0
+    stored: int = 0
 
 
 @dataclass

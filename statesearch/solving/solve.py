@@ -1,41 +1,54 @@
 """`solve` and `solutions`: from a problem and options to a verdict."""
 
-from collections.abc import Generator
+from collections.abc import Callable, Generator
 from functools import partial
 from typing import Any
 
 from statesearch.analysis.optimal_paths import with_all_optimal
+from statesearch.core.errors import InputError, brief
 from statesearch.core.options import Options
 from statesearch.core.problem import Problem, S, game_of
 from statesearch.core.result import Result
-from statesearch.run.session import Session
+from statesearch.run.session import Progress, Session
 from statesearch.run.solver import Solver, options_for
 from statesearch.search.rules import Rules
 
-
-def solve(problem: Problem[S], **options: Any) -> Result[S]:
-    """Search, and report what was found and what was proved. The options are the command line's."""
-    return solve_with(problem, options_for(problem, options), Session())
+Callback = Callable[[Progress], object] | None
 
 
-def solutions(problem: Problem[S], **options: Any) -> Generator[Result[S], None, Result[S]]:
+def solve(problem: Problem[S], *, progress: Callback = None, **options: Any) -> Result[S]:
+    """Search, and report what was found and what was proved. The options are the command line's.
+
+    `progress` is called a few times a second with the counts so far. If it returns true, the search stops.
+    """
+    return _solver(problem, options_for(problem, options), Session(), progress).solve()
+
+
+def solutions(
+    problem: Problem[S], *, progress: Callback = None, **options: Any
+) -> Generator[Result[S], None, Result[S]]:
     """Yield each solution that improves on the last, as it is found.
 
     One that is proved best at once is `optimal`, the others are `feasible`. The generator's return value is
     the final verdict.
     """
-    return _solver(problem, options_for(problem, options), Session(), eager=True).improvements()
+    return _solver(problem, options_for(problem, options), Session(), progress, eager=True).improvements()
 
 
 def solve_with(problem: Problem[S], options: Options, session: Session) -> Result[S]:
     return _solver(problem, options, session).solve()
 
 
-def _solver(problem: Problem[S], options: Options, session: Session, eager: bool = False) -> Solver[S]:
+def _solver(
+    problem: Problem[S], options: Options, session: Session, progress: Callback = None, eager: bool = False
+) -> Solver[S]:
+    if not (progress is None or callable(progress)):
+        raise InputError(f"`progress` must be a function of one argument, not {brief(progress)}")
     problem, amend = (game_of(problem), with_all_optimal) if options.all_optimal else (problem, None)
     rules = Rules(problem, options.max_depth)
     solver = Solver[S](rules, options, session, eager, amend)
     driver = solver.driver
+    driver.should_stop = progress
     if driver.options.cluster:
         from statesearch.parallel.cluster_search import ClusterEngine
 

@@ -5,7 +5,7 @@ from math import comb
 import pytest
 from support import ENGINES, run, run_json, solve_on_both
 
-from statesearch import Move, Problem, Record, RuleError, count, solve
+from statesearch import Move, Problem, Record, RuleError, count, define, solve
 from statesearch_problems.graph import Graph
 
 both_engines = pytest.mark.parametrize("engine", ENGINES)
@@ -116,3 +116,12 @@ def test_a_float_bound_does_not_round_away_a_path_of_huge_ints():
             return (300 - n) * 0.1
 
     assert count(Chain(), paths=True).optimal_paths == 1
+
+
+@pytest.mark.parametrize("engine", ENGINES)
+def test_counting_needs_no_goal(engine):
+    problem = define(0, successors=lambda n: [n + 1, n + 2] if n < 9 else [])
+    census = count(problem, engine=engine)
+    assert (census.states, census.goals, census.dead_ends) == (11, 0, 2)
+    with pytest.raises(RuleError, match="needs `goal`"):
+        count(problem, paths=True)

@@ -89,7 +89,10 @@ def to_dot(tree: Tree, first: int, boards: dict[int, Board], path_nodes: int = P
         graph.add_node(pydot.Node(f"n{node}", label=_card(tree, node, boards.get(node), footer, lines)))
         children = [child for child in tree.succ[node] if child in drawn]
         for child in children:
-            graph.add_edge(_edge(node, child, tree.edges[node, child], weighted, sideways))
+            move = tree.edges[node, child]
+            if _same_text(move["label"], boards.get(child)):
+                move = move | {"label": ""}
+            graph.add_edge(_edge(node, child, move, weighted, sideways))
         if node in gaps:
             graph.add_edge(_gap(tree, node, gaps[node]))
         if left_out := tree.nodes[node]["omitted"] + len(tree.succ[node]) - len(children) - (node in gaps):
@@ -170,6 +173,11 @@ def _card(tree: Tree, node: int, board: Board | None, footer: list[str], footer_
         tall = f' height="{12 * footer_lines + 2}"'
         rows += table_row(f'<table border="0" cellspacing="0" cellpadding="0">{lines}</table>', tall)
     return f'<<table {_frame(_kind(data))} cellborder="0" cellspacing="2" cellpadding="1">\n{rows}</table>>'
+
+
+def _same_text(label: str, board: Board | None) -> bool:
+    """A move without an action is labelled with the next state, which that state's card shows already."""
+    return isinstance(board, str) and len(label) > 14 and label.split() == board.split()
 
 
 def _edge(parent: int, child: int, data: dict[str, Any], weighted: bool, sideways: bool) -> pydot.Edge:
