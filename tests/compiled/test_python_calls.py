@@ -16,8 +16,15 @@ import pytest
 from support import solve_on_both
 
 from statesearch import CompileError, RuleError, count, define, load, solve
+from statesearch.compiled.program import history_of
 
 DRAFTS = Path(__file__).parents[2] / "benchmarks" / "inputs" / "drafts"
+
+
+@pytest.fixture(autouse=True)
+def nothing_learnt():
+    """`counting` runs unlike rules through one function, and what is learnt of that changes its code."""
+    history_of.cache_clear()
 
 
 def counting(step, goal=12, **members):
@@ -215,3 +222,34 @@ def test_drafts_search_alike_on_both_engines(name):
         python.generated,
         python.labels,
     )
+
+
+def generators_share_a_variable(n):
+    kept = [(i + j for j in range(2)) for i in (n, 1)[::-1][::-1]]
+    return sum(map(sum, kept))
+
+
+def a_lambda_sees_a_later_value(n):
+    k = total = 0
+    for x in itertools.takewhile(lambda v: v + k < 9, (1, 2, 3, 4, n, 6)):  # noqa: B023
+        total, k = total + x, k + 2
+    return total
+
+
+def an_iterator_sees_a_later_write(n):
+    items, total = [1, 2, 3, 4], 0
+    for x in itertools.compress(items, [1, 1, n % 2, 1]):
+        total += x
+        items[3] += 1
+    return total
+
+
+@pytest.mark.parametrize("cost", [generators_share_a_variable, a_lambda_sees_a_later_value])
+def test_what_python_evaluates_lazily_sees_later_changes(cost):
+    problem = define(0, moves=lambda n: [(n + 1, cost(n))], goal=20)
+    assert solve(problem, engine="compiled").value == sum(map(cost, range(20)))
+
+
+def test_a_write_to_a_list_that_python_iterates_over_is_refused():
+    with pytest.raises(CompileError, match="a list that Python reads"):
+        solve(counting(an_iterator_sees_a_later_write), engine="compiled")

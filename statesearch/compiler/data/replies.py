@@ -63,6 +63,13 @@ class Shape:
             *(it for _, parts in self.forms.values() for part in parts for it in part.handles()),
         ]
 
+    def holds(self, *classes: type) -> bool:
+        """At any depth."""
+        return any(
+            any(form.cls is cls for cls in classes) or any(part.holds(*classes) for part in parts)
+            for form, (_, parts) in self.forms.items()
+        )
+
     def copy(self) -> "Shape":
         forms = {form: (tag, [part.copy() for part in parts]) for form, (tag, parts) in self.forms.items()}
         return Shape(forms, self.has_any_length, examples=self.examples[:])

@@ -2,14 +2,15 @@
 
 import ast
 import copy
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
 from types import CodeType, FunctionType
 from typing import Any
 
+from statesearch.compiler.data.replies import Listed
 from statesearch.compiler.frontend.frames import Lowerer
 from statesearch.compiler.frontend.purity import purity_of
-from statesearch.compiler.frontend.source import captured, names_in
+from statesearch.compiler.frontend.source import captured, names_in, stored_names
 from statesearch.compiler.lowering.context import Unit
 from statesearch.compiler.operations.copying import deep_copy
 from statesearch.compiler.operations.formatting import BUILT_TEXT
@@ -142,6 +143,18 @@ def _require_movable(node: ast.expr) -> None:
             raise Unsafe("`is` is used in code that Python runs on copies; use ==")
 
 
+def _require_steady(cx: Lowerer, body: ast.expr) -> None:
+    """A lambda or generator expression reads a variable later, and Python is given its present value."""
+    for part in ast.walk(body):
+        if isinstance(part, ast.Lambda | ast.GeneratorExp):
+            first = part.generators[0].iter if isinstance(part, ast.GeneratorExp) else None
+            at_once = set(ast.walk(first)) if first else set()
+            names = {it.id for it in ast.walk(part) if isinstance(it, ast.Name) and it not in at_once}
+            for name in sorted(names - set(stored_names(ast.walk(part)))):
+                if (owner := cx.frame.owner(name)) and name not in owner.scope.bound_once:
+                    raise Unsupported(f"`{name}` may change before a lambda or generator expression reads it")
+
+
 def evaluate_in_python(cx: Lowerer, node: ast.expr, evaluate: Callable[[ast.expr], Value]) -> Value:
     _require_movable(node)
     function, body = cx.frame.function, (template := _Template(cx, evaluate)).of(node)
@@ -165,6 +178,8 @@ def evaluate_in_python(cx: Lowerer, node: ast.expr, evaluate: Callable[[ast.expr
     arguments = [cx.reader.handle(getattr, function, "__globals__"), *values.values()]
     run = partial(_run, _function_of(body, list(values), filename))
     result = python_calls.call(cx, run, arguments, node, cx.unit.left_to_python[node].reason, purity)
+    if cx.unit.results[node].holds(Listed, Iterator, object):
+        _require_steady(cx, body)
     is_new = (
         purity != "impure"
         and isinstance(body, ast.Call)

@@ -162,7 +162,9 @@ def count_change(cx: Context, value: Value) -> None:
 
 
 def check_writable(
-    cx: Context, value: Value, reason: str = "the rules change a table or a frozen state"
+    cx: Context,
+    value: Value,
+    reason: str = "the rules change a table, a frozen state, or a list that Python reads",
 ) -> None:
     if cx.facts.holds(OWNERS):
         unfrozen = cx.code.compare("ne", header_word(cx, value, OWNER), FROZEN)

@@ -72,6 +72,8 @@ def _as_key(cx: Context, value: Value, purity: Purity) -> Value | None:
 def _can_be_key(cx: Context, kind: Type, purity: Purity) -> bool:
     if isinstance(kind, Known | Handle | Instance):
         return isinstance(kind, Known) or (isinstance(kind, Handle) and kind.is_lasting)
+    if getattr(kind, "cls", None) is range:
+        return False
     if purity == "pure" and (
         kind in (FLOAT, MIXED) or len([k for k in options_of(kind) if k in NUMBERS]) > 1
     ):
@@ -109,6 +111,7 @@ def call(
         purity != "impure"
         and not (reads_data and cx.facts.holds(MAY_WRITE))
         and not cx.unit.results[key].is_forgotten
+        and not cx.unit.results[key].holds(Iterator)  # it would be used up
     )
     parts = (
         [_as_key(cx, argument, purity) for argument in arguments if argument.parts] if is_steady else [None]
@@ -120,6 +123,8 @@ def call(
         cx, (key, *(argument.type for argument in arguments)), group(list(filter(None, parts))), make
     )
     is_iterator = Form("items", Listed) in cx.unit.results[key].forms
+    for argument in arguments if is_iterator else ():  # Python's would see a later change to them
+        records.freeze(cx, argument)
     return cx.call(iter, result) if is_iterator and isinstance(result.type, Scratch) else result
 
 
