@@ -4,6 +4,7 @@ import contextlib
 import hashlib
 import itertools
 import logging
+import queue
 import re
 from collections import OrderedDict
 from dataclasses import dataclass
@@ -12,6 +13,7 @@ from fractions import Fraction
 from pathlib import Path
 
 import networkx as nx
+import numpy as np
 import pytest
 from support import solve_on_both
 
@@ -253,3 +255,23 @@ def test_what_python_evaluates_lazily_sees_later_changes(cost):
 def test_a_write_to_a_list_that_python_iterates_over_is_refused():
     with pytest.raises(CompileError, match="a list that Python reads"):
         solve(counting(an_iterator_sees_a_later_write), engine="compiled")
+
+
+def test_a_local_array_may_be_written_to():
+    def cost(n):
+        cells = np.zeros(3, int)
+        cells[n % 3] += 2
+        cells += 1
+        return int(cells.sum())
+
+    assert solve(define(0, moves=lambda n: [(n + 1, cost(n))], goal=20), engine="compiled").value == 100
+
+
+def test_taking_from_a_queue_is_no_lookup():
+    def cost(n):
+        waiting = queue.PriorityQueue()
+        waiting.put(3)
+        waiting.put(n % 5)
+        return waiting.get()
+
+    assert solve(define(0, moves=lambda n: [(n + 1, cost(n))], goal=20), engine="compiled").value == 36

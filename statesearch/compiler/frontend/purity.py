@@ -113,7 +113,8 @@ def _purity_of_call(cx: Lowerer, call: ast.Call, is_outermost: bool) -> Purity:
         function if isinstance(function, type) else object
     )
     _require_no_write(cx, call, name, module)
-    if is_own or (_WRITES.match(name) and (is_method or name != "set") and module != "numpy"):
+    is_queue = name.startswith("get") and not call.args  # it takes an item out, or waits for one
+    if is_own or is_queue or (_WRITES.match(name) and (is_method or name != "set") and module != "numpy"):
         cx.facts.learn(MAY_WRITE)
         return "impure"
     if _LOOKUPS.fullmatch(name):

@@ -250,7 +250,9 @@ def prepare_to_change(cx: Context, target: Value, rearranges: bool = False, resi
     if isinstance(kind, Scratch):
         return scratch.check_writable(cx, target)
     if not isinstance(kind, View) or kind.field is None:
-        if isinstance(kind, Instance | Opaque) or (isinstance(kind, Handle) and not kind.is_lasting):
+        if isinstance(kind, Instance | Opaque) or (
+            isinstance(kind, Handle) and (kind.is_foreign or not kind.is_lasting)
+        ):
             raise Unsupported(f"{kind} is changed as a collection would be")
         if cx.facts.holds(LITERALS_CHANGE):
             cx.claim_owner(target)
