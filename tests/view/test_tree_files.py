@@ -10,7 +10,7 @@ import pytest
 from support import run, run_process
 from tree_problems import AWKWARD, Awkward, Chain, Edges, Field, Star, through
 
-from statesearch import InputError, Picture, StateSearchError, load, solve
+from statesearch import InputError, Picture, StateSearchError, define, load, solve
 from statesearch.view import tree_files, tree_parts
 from statesearch.view.boards import window
 from statesearch.view.pictures import graphviz
@@ -231,3 +231,12 @@ def test_a_beam_names_its_width_its_ties_and_an_earlier_best():
     assert fan["C"] == "bound 2 is outside the beam of 1"
     widened = reasons([("S", "A", 1), ("S", "B", 2), ("A", "G", 5), ("B", "C", 7)])
     assert widened["C"] == "bound 9 cannot beat 6, from an earlier pass"
+
+
+def test_an_edge_does_not_repeat_the_text_of_its_state(tmp_path):
+    problem = define(
+        "a rather long start", successors=lambda _: ["somewhere_else_again"], max_depth=1, goal=""
+    )
+    write_tree(solve(problem, tree=True).tree, tmp_path / "tree.dot")
+    (graph,) = pydot.graph_from_dot_file(tmp_path / "tree.dot")
+    assert graph.get_edges() and not any("somewhere" in edge.get("label") for edge in graph.get_edges())
