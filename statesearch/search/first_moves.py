@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from copy import deepcopy
+from inspect import isgeneratorfunction
 from itertools import islice
 from random import Random
 from time import perf_counter
@@ -39,6 +40,7 @@ class FirstMoves:
             [getattr(problem, name) for name in _RULES if not (goals and name == "is_goal")]
         )
         self._moves_of, self._is_adapted = moves_of, isinstance(problem, Adapted)
+        self._yields = isgeneratorfunction(getattr(problem, "_expand", problem.transitions))
         self._slip, self._met = "", dict[int, Any]()
         constants = capturer.constants
         constants.study(start)
@@ -103,6 +105,7 @@ class FirstMoves:
             self._slip = _SHALLOW
         if (
             self._is_first
+            and not self._yields  # or else each change would have been seen
             and len(children) > 1
             and not (writes or stays_changed)
             and all(child is given for child in children)

@@ -234,9 +234,7 @@ def test_a_beam_names_its_width_its_ties_and_an_earlier_best():
 
 
 def test_an_edge_does_not_repeat_the_text_of_its_state(tmp_path):
-    problem = define(
-        "a rather long start", successors=lambda _: ["somewhere_else_again"], max_depth=1, goal=""
-    )
+    problem = define(["start"], successors=lambda _: [["somewhere", 1, None]], max_depth=1, goal=[])
     write_tree(solve(problem, tree=True).tree, tmp_path / "tree.dot")
     (graph,) = pydot.graph_from_dot_file(tmp_path / "tree.dot")
     assert graph.get_edges() and not any("somewhere" in edge.get("label") for edge in graph.get_edges())

@@ -90,7 +90,7 @@ def to_dot(tree: Tree, first: int, boards: dict[int, Board], path_nodes: int = P
         children = [child for child in tree.succ[node] if child in drawn]
         for child in children:
             move = tree.edges[node, child]
-            if _same_text(move["label"], boards.get(child)):
+            if _repeats_state(move["label"], tree.nodes[child]["state"], boards.get(child)):
                 move = move | {"label": ""}
             graph.add_edge(_edge(node, child, move, weighted, sideways))
         if node in gaps:
@@ -175,9 +175,10 @@ def _card(tree: Tree, node: int, board: Board | None, footer: list[str], footer_
     return f'<<table {_frame(_kind(data))} cellborder="0" cellspacing="2" cellpadding="1">\n{rows}</table>>'
 
 
-def _same_text(label: str, board: Board | None) -> bool:
+def _repeats_state(label: str, state: Any, board: Board | None) -> bool:
     """A move without an action is labelled with the next state, which that state's card shows already."""
-    return isinstance(board, str) and len(label) > 14 and label.split() == board.split()
+    is_long = len(label) > 14 and label[0] in "[({" and not isinstance(state, str)
+    return is_long and isinstance(board, str) and label.split() == board.split()
 
 
 def _edge(parent: int, child: int, data: dict[str, Any], weighted: bool, sideways: bool) -> pydot.Edge:
