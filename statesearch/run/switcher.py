@@ -94,7 +94,7 @@ class Switcher:
         seconds = self.clock.seconds
         if self.engine.name == "python":
             self._python_rate = expanded / max(seconds, 1e-9)
-        elif self.engine.name == "compiled" and self._python_rate and seconds > 4 * SLICE:
+        elif not self.options.cluster and self._python_rate and seconds > 4 * SLICE:
             cast("CompiledEngine", self.engine).require_gain(expanded, seconds, self._python_rate)
         while self._consider_compiling() and (pending := self._programs.pending):
             is_warm = self._programs.were_compiled_before and seconds > PATIENCE
