@@ -76,7 +76,7 @@ class Cluster:
 
     def submit(self, *call: Any) -> Any:
         with self._translated():
-            return self.client.submit(*call, pure=False)
+            return self.client.submit(_unchained, *call, pure=False)
 
     def collect(self, futures: list[Any], seconds: float) -> Iterator[tuple[Any, Any]]:
         """The futures that end within this time, each with its result, or with Dask's `KilledWorker`."""
@@ -129,6 +129,15 @@ class Cluster:
             raise StateSearchError(
                 f"the cluster failed ({what}); is the same statesearch on every worker?"
             ) from error
+
+
+def _unchained(function: Any, *arguments: Any) -> Any:
+    """Dask sends an error with its causes, and those may hold what cannot be pickled."""
+    try:
+        return function(*arguments)
+    except StateSearchError as error:
+        error.__cause__ = error.__context__ = None
+        raise
 
 
 class _WithoutHttp:
