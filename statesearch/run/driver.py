@@ -110,7 +110,10 @@ class Driver:
                     self.finder_restarts += self._was_finding
                     self.switcher.recompile()
                 except CompileError as error:
-                    self._start_again() if self._is_out_of_date() else self.fall_back(error)
+                    if self._is_out_of_date():
+                        self._start_again()
+                    else:
+                        self.fall_back(error)
         except Stopped as stop:
             return stop.reason
         except KeyboardInterrupt:
