@@ -62,6 +62,7 @@ from statesearch.core.places import PACKAGE, is_users
 from statesearch.core.problem import Move
 from statesearch.core.record import Record
 from statesearch.core.snapshot import held_by
+from statesearch.search import transpositions
 from statesearch.search.rules import Rules
 
 _MAX_SHAPES, _MOST_NEW_RESULTS = 24, 40
@@ -173,7 +174,8 @@ def own_source() -> str:
 
 def _unit(subject: object, layout: Layout, fixed: dict[Field, Any], on_work: Callable[[], None]) -> Unit:
     reader = Reader(subject, layout.parameters)
-    return Unit(reader, layout, Facts(), f"{__package__}.", fixed, INTRINSICS, on_work, Move)
+    trusted = f"{__package__}.", transpositions.__name__
+    return Unit(reader, layout, Facts(), trusted, fixed, INTRINSICS, on_work, Move)
 
 
 def kernel_functions(

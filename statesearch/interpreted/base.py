@@ -88,14 +88,17 @@ class PythonLoop:
 
     def offer(self, node: Node) -> bool:
         """Keep the path that stops at this node if it is the best so far."""
-        ending = self.rules.ending(node.state)
-        if node.cost + ending >= (best := self.ledger.best.cost) or not less(node.cost + ending, best):
+        total = node.cost + self.rules.ending(node.state)
+        return total < self.ledger.best.cost and self.keep(node, total)
+
+    def keep(self, node: Node, total: float) -> bool:
+        if not less(total, self.ledger.best.cost):
             return False
         # The best-first loops may later give this node a cheaper parent.
         fixed = Node(node.state, node.cost, node.parent, node.index, node.depth)
-        self.ledger.best = Incumbent(node.cost + ending, fixed.indices)
+        self.ledger.best = Incumbent(total, fixed.indices)
         if self.ledger.observer:
-            self.ledger.observer.improve(node, node.cost + ending)
+            self.ledger.observer.improve(node, total)
         return True
 
     def cut(self, node: Node, why: Cut, twin: Node | None = None) -> None:

@@ -94,7 +94,12 @@ class BestFirst(GraphLoop):
             return ledger.first or self.rules.sign > 0 or not self.improved
         if not (ledger.solved or self.by_f_value) or (self.queue and self.queue[0][0] < priority):
             return False
-        return not less(priority, ledger.best.cost)
+        return not less(self._past(priority), ledger.best.cost)
+
+    def _past(self, priority: float) -> float:
+        """With no bound, a waiting node is at least one move from any goal that has not been noticed."""
+        is_blind = self.by_f_value and not (self.plan.informed and self.rules.bound)
+        return self.ledger.past(priority) if is_blind else priority
 
     def _is_novel_turn(self) -> bool:
         if self.stalled % 2 == 0 or self.ledger.solved:
@@ -156,6 +161,7 @@ class BestFirst(GraphLoop):
         if not (self.batch or self.queue or self.ledger.solved):
             return INFINITY  # a cheaper way to a state does not make a goal reachable from it
         if self.by_f_value:
-            return min((entries[0][0] for entries in (self.batch, self.queue) if entries), default=INFINITY)
+            firsts = (entries[0][0] for entries in (self.batch, self.queue) if entries)
+            return self._past(min(firsts, default=INFINITY))
         f_values = (node.cost + node.to_come for *_, node in (*self.batch, *self.queue) if not node.closed)
         return min(self.not_reopened, min(f_values, default=INFINITY))

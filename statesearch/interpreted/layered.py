@@ -7,7 +7,7 @@ from statesearch.search.rules import Rules
 
 
 class Layered(GraphLoop):
-    """Breadth-first search ends only with a whole layer: a move it has not seen could be a cheaper one."""
+    """Breadth-first search finishes its layer if a move that it has not seen could be a cheaper one."""
 
     def __init__(self, rules: Rules, plan: LayeredPlan, ledger: Ledger) -> None:
         super().__init__(rules, ledger, plan.reopens)
@@ -27,6 +27,8 @@ class Layered(GraphLoop):
             if self.position == len(self.layer) and not self._turn_layer():
                 return True
             node = self.layer[self.position]
+            if ledger.solved and self.equal_steps and not less(ledger.past(node.cost), ledger.best.cost):
+                return True
             if fronts and self._is_outdone(node):
                 self.position += 1
                 continue
@@ -78,5 +80,5 @@ class Layered(GraphLoop):
     def frontier(self) -> float:
         first = self.layer[self.position : self.position + 1] or self.next_layer[:1]
         if self.equal_steps:
-            return first[0].cost if first else INFINITY
+            return self.ledger.past(first[0].cost) if first else INFINITY
         return -INFINITY if first or self.ledger.solved else INFINITY

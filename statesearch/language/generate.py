@@ -30,6 +30,7 @@ def problem_class(rules: RuleSet, path: Path, source: Sequence[str]) -> type[Rul
     ):
         members[name] = metered[f"_{name}"]
         members[name].compiles_as = lean[f"_{name}"]
+    members["transitions"].least_step = int(not any(move.value for move in rules.moves))
     base = GridProblem if rules.legend else RulesProblem
 
     def __init__(self: Any, /, *board: Any, **params: Any) -> None:

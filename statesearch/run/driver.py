@@ -71,6 +71,7 @@ class Driver:
     def set_rules(self, rules: Rules, options: Options) -> None:
         """For the next run. They must make the same moves as before, so that the best solution stands."""
         self.rules, self.options, self.suspects = rules, options, Suspects()
+        self._step: float | None = None
         self.switcher = Switcher(rules, options, self.session, self.clock, partial(self.note, urgent=True))
 
     @property
@@ -110,7 +111,7 @@ class Driver:
                     self.finder_restarts += self._was_finding
                     self.switcher.recompile()
                 except CompileError as error:
-                    if self._is_out_of_date():
+                    if self.rules.is_out_of_date():
                         self._start_again()
                     else:
                         self.fall_back(error)
@@ -122,16 +123,16 @@ class Driver:
             self.clock.tick()
             self.switcher.end()
 
-    def _is_out_of_date(self, is_over: bool = False) -> bool:
-        return self.rules.is_out_of_date(is_over) and not self.options.cluster
-
     def _start_again(self) -> None:
+        engine = self.engine
         self.switcher.end()
         self.rules.start_again()
         self.ledger = Ledger(0)
         self._kept = self._trusted = self.ledger.best
         self.spot_checks = SpotChecks(self.rules, self.session)
         self.set_rules(self.rules, self.options)
+        if self.options.cluster:
+            self.switcher.use(engine)
         self.switcher.begin()
 
     def fall_back(self, error: CompileError) -> None:
@@ -146,6 +147,7 @@ class Driver:
         cutoff = INFINITY if self.options.cutoff is None else self.rules.sign * self.options.cutoff
         self.ledger, self._memory_limit = Ledger(limit, self.options.first, self.eager, cutoff), limit
         self.ledger.suspects, self.clock.deadline = self.suspects, INFINITY
+        self.ledger.least_step = self._least_step
         if self.switcher.may_compile or self.options.time_limit is not None:
             self.ledger.is_overdue = self._interruption
         if self.observe and self.engine.name == "python":
@@ -160,8 +162,8 @@ class Driver:
         except MemoryError:
             reason = "memory_limit"
         except (Fault, CompiledFault) as fault:
-            error = None if self._is_out_of_date() else self.switcher.error_for(fault)
-            if not error or self._is_out_of_date():
+            error = None if self.rules.is_out_of_date() else self.switcher.error_for(fault)
+            if not error or self.rules.is_out_of_date():  # explaining a fault runs the rules
                 raise _OutOfDate from None
             raise error from error.__cause__
         try:
@@ -171,6 +173,13 @@ class Driver:
                 raise
             self.fall_back(error)  # after Ctrl-C the search does not start again
         return reason
+
+    def _least_step(self) -> float:
+        if self._step is None:
+            from statesearch.run.least_step import least_step
+
+            self._step = least_step(self.rules)
+        return self._step
 
     def conclude_spot_checks(self, best: float = INFINITY) -> None:
         self.spot_checks.conclude(self.seconds, self.ledger.generated, self.engine.name == "compiled", best)
@@ -214,7 +223,7 @@ class Driver:
                 size = self._slices.setdefault(type(loop), 1) if time_limit else 0
                 over = self._advance(loop, int(min(end, max(before, self.turn_end), before + size)))
                 done += ledger.expanded - before
-                if self._is_out_of_date(over):
+                if self.rules.is_out_of_date(over):
                     raise _OutOfDate
                 if over:
                     lower_bound = proved()

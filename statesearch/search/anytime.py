@@ -22,9 +22,10 @@ _GRACE = 50_000  # expansions that a finder may make in vain before its share fa
 _MOST_RESTARTS = 4
 _LONG = 250_000
 _LEAST_SHARE = 1 / 32
+_MOST_REOPENED = 1 / 8  # of the expansions of `best-score`, after `_GRACE` of them
 
 
-@dataclass
+@dataclass(eq=False)
 class _Member:
     strategy: Strategy
     share: float
@@ -50,6 +51,8 @@ class Portfolio:
         self.members += [] if search.options.first else self._finders()
         self.everyone = list(self.members)
         self.ended_by, self.found_by = prover, prover
+        self.deputy: _Member | None = None
+        """`best-score`, while `astar` has taken the proof over from it."""
 
     def _finders(self) -> list[_Member]:
         rules, options = self.search.rules, self.search.options
@@ -108,12 +111,23 @@ class Portfolio:
         if less(ledger.best.cost, best) or less(lower_bound, ledger.lower_bound):
             member.useful_work = member.work
         member.due += (ledger.expanded - before) / self._share(member)
-        if ledger.is_settled or (reason and member is self.prover):
+        if ledger.is_settled or (reason and member in (self.prover, self.deputy)):
             self.ended_by = member.strategy
             return reason or "first"
         if reason:
             self.members.remove(member)
+        elif member is self.prover and self._repeats_itself(member):
+            self.deputy, self.prover = member, _Member(STRATEGIES["astar"], 1, member.due)
+            member.share = 1 / 8
+            self.members.append(self.prover)
+            self.everyone.append(self.prover)
         return None
+
+    def _repeats_itself(self, prover: _Member) -> bool:
+        """Under a bound, `best-score` searches a state again for each better way to it. `astar` does not."""
+        is_wasteful = prover.work > _GRACE and self.ledger.reopened > _MOST_REOPENED * prover.work
+        has_tried = any(member.strategy.name == "astar" for member in self.everyone)
+        return is_wasteful and bool(self.search.rules.bound) and not has_tried
 
     def _is_needed(self, finder: _Member) -> bool:
         """Asked before its first turn. If the prover has found a solution itself, the finder is put off."""
@@ -128,7 +142,8 @@ class Portfolio:
         return False
 
     def _has_lost_prover(self) -> bool:
-        return any(member.is_out_of_memory and member.strategy.fallback for member in self.everyone)
+        is_lost = (member.is_out_of_memory and member.strategy.fallback for member in self.everyone)
+        return self.search.rules.sign > 0 and any(is_lost)
 
     def _length(self, member: _Member) -> float:
         others = [other.due for other in self.members if other is not member]
@@ -145,7 +160,11 @@ class Portfolio:
         if member.strategy.in_passes and self._beam_may_prove_first():
             return 1
         share = member.share / 2 if self.ledger.solved else member.share
-        return max(_LEAST_SHARE, share * min(1, max(_GRACE, 2 * member.useful_work) / (member.work + 1)))
+        fading = min(1, max(_GRACE, 2 * member.useful_work) / (member.work + 1))
+        is_blind = not (self.search.rules.bound or self.search.rules.guide)
+        if self.ledger.solved and (is_blind or self.deputy):
+            return max(_LEAST_SHARE / 8, share * fading**3)
+        return max(_LEAST_SHARE, share * fading)
 
     def _beam_may_prove_first(self) -> bool:
         """It can where the states fall into layers, and where the bound of `astar` has long stood still."""
@@ -153,6 +172,7 @@ class Portfolio:
         is_stuck = prover.work > 16 * prover.useful_work
         return (
             prover.strategy.name == "astar"
+            and not self.deputy
             and prover.work > _LONG
             and (self.search.rules.acyclic or is_stuck)
         )
@@ -162,8 +182,12 @@ class Portfolio:
         member.is_out_of_memory = True
         self.members.remove(member)
         if member is not self.prover:
+            self.deputy = None if member is self.deputy else self.deputy
             return True
-        if not (fallback := member.strategy.fallback):
+        if self.deputy:
+            self.prover, self.deputy = self.deputy, None
+            return True
+        if not (fallback := member.strategy.fallback) or self.search.rules.sign < 0:
             return False
         self.search.note(
             f"{member.strategy.name} reached the memory limit, so auto went on with {fallback}.", urgent=True
@@ -186,9 +210,10 @@ class Portfolio:
         """A tree shows one search: the first."""
         ledger, rules, observer = self.ledger, self.search.rules, self.ledger.observer
         is_shown = member is self.everyone[0] or (member is self.prover and self.everyone[0].is_out_of_memory)
-        ledger.observer, ledger.is_finding = observer if is_shown else None, member is not self.prover
+        proves = member in (self.prover, self.deputy)
+        ledger.observer, ledger.is_finding = observer if is_shown else None, not proves
         restarts = _MOST_RESTARTS if rules.bound or rules.guide else 1
-        ledger.may_widen = member is self.prover or self.search.finder_restarts < restarts
+        ledger.may_widen = proves or self.search.finder_restarts < restarts
         try:
             yield
         finally:

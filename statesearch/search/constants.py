@@ -96,6 +96,7 @@ class Constants:
         """Of each constant that a state has held, and of all that it holds."""
         self.is_thorough = False
         """Every constant is looked at after each move."""
+        self._near_looks = 0
         self.unknown: list[Any] = []
         """Objects that were taken for constants just now, though the rules may have made them."""
 
@@ -166,8 +167,13 @@ class Constants:
                 waiting += image.parts
 
     def changed(self, nearby: Iterable[Any] | None = None) -> list[Image]:
-        """With `nearby`, only those are looked at, and the collections that they hold, up to a few."""
-        if nearby is None or self.is_thorough:
+        """With `nearby`, those are looked at, and the collections that they hold, up to a few.
+
+        All the others are looked at too, as often as that takes no longer on average.
+        """
+        self._near_looks += 1
+        if nearby is None or self.is_thorough or self._near_looks >= len(self.images):
+            self._near_looks = 0
             return list(filter(Image.has_changed, self.images.values()))
         images = [self.images[id(thing)] for thing in nearby if id(thing) in self.images]
         for image in islice(images, _NEAR):

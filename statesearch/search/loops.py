@@ -43,7 +43,12 @@ class Outgrown(Exception):
 class Node:
     """A state on a path, in the Python loops."""
 
-    __slots__ = ("breaks_ties", "closed", "cost", "depth", "index", "older", "parent", "state", "to_come")
+    __slots__ = (
+        *("backed_up", "breaks_ties", "closed", "cost", "depth"),
+        *("index", "older", "parent", "state", "to_come"),
+    )
+    backed_up: float
+    """Once a depth-first search has closed it: no solution through it costs less."""
 
     def __init__(self, state: Any, cost: float, parent: "Node | None", index: int, depth: int) -> None:
         self.state = state
@@ -109,6 +114,8 @@ class Ledger:
     """No solution costs less."""
     expanded: int = 0
     generated: int = 0
+    reopened: int = 0
+    """How often `best-score` has searched a state again, for a better way to it."""
     passes: int = 0
     """How many a strategy that works in passes has begun."""
     observer: Observer | None = None
@@ -119,6 +126,8 @@ class Ledger:
     """Compiled code may be made again for states that do not fit it, which restarts the search."""
     deadline: float = INFINITY
     """When, by `perf_counter`, compiled rules that are still in one expansion are cancelled."""
+    least_step: Callable[[], float] = int
+    """No move costs less. It takes time to find out, so a search relies on it only from BATCH_AFTER on."""
     is_overdue: Callable[[], Exception | bool] | None = None
     """Asked from another thread: must Python rules that are still in one expansion be broken into?"""
 
@@ -128,6 +137,10 @@ class Ledger:
     @property
     def solved(self) -> bool:
         return self.best.cost < self.cutoff
+
+    def past(self, cost: float) -> float:
+        """The least cost of a solution that goes on from a node with this cost."""
+        return cost + self.least_step() if self.expanded >= BATCH_AFTER else cost
 
     @property
     def is_settled(self) -> bool:
@@ -165,6 +178,10 @@ class DepthFirstPlan:
     """Leave out nodes whose f-value is above this."""
     trusted_depth: int | None = None
     """Look for cycles only two moves long, and give up at a path longer than this."""
+
+    def backs_up(self, has_dominance: bool) -> bool:
+        """Does it keep a transposition table, as `search.transpositions` describes?"""
+        return self.prune and self.skips is Repeats.NO_BETTER and not has_dominance
 
 
 @dataclass(frozen=True)

@@ -99,7 +99,7 @@ class BestFirstKernel(GraphKernel):
         if self.queue.is_waiting() and self.queue.heap.priority < self.priority:
             return False
         if self.by_f_value:
-            return not self.less(self.priority, self.best)
+            return not self.less(self.past(self.priority), self.best)
         return not less_float(float_of(self.priority), self.number_of(self.best))
 
     def _f_value(self, node: int, tie: int) -> int:
@@ -137,7 +137,7 @@ class BestFirstKernel(GraphKernel):
             return NEVER if self.by_f_value or not self.solved else self.let_go
         if self.by_f_value:
             least = self.priority if member < self.batch_end else NEVER
-            return min(least, queue.heap.priority) if queue.heap_count else least
+            return self.past(min(least, queue.heap.priority) if queue.heap_count else least)
         least = self.let_go
         if member < self.batch_end and not self.store.node(member.node).closed:  # the batch is one node
             least = min(least, self._f_value(member.node, member.tie))

@@ -23,6 +23,9 @@ from statesearch.search.loops import (
     Subtree,
 )
 from statesearch.search.rules import GainingCycle, Rules
+from statesearch.search.transpositions import DEPTHS, EVERY_DEPTH, REVIEW
+
+_LEAST_HEADS = 1024  # with few collisions, the test for a cycle is seldom mispredicted
 
 
 def _indices_to(node: Node) -> list[int]:
@@ -45,6 +48,7 @@ class DepthFirst(CompiledLoop[DepthFirstKernel]):
             "tracks_path": not (rules.acyclic or probing),
             "probing": probing,
             "dominates": (dominates := remembers and rules.resources is not None),
+            "backs_up": plan.backs_up(dominates),
         }
         routines, entries = ("run", "relink", "survey"), (EntryPoint("expand", "push_children"),)
         return Blueprint(
@@ -58,8 +62,10 @@ class DepthFirst(CompiledLoop[DepthFirstKernel]):
         if kernel.remembers:
             # The rest of the memory is kept for the stack.
             last_field = "older" if kernel.dominates else "depth" if kernel.depth_matters else None
-            self.open_store(header_through(last_field), share=0.8)
+            self.open_store(header_through(last_field) + 8 * kernel.backs_up, share=0.8)
             self._key = kernel.key = Words.new(kernel.state_bytes // 8 + 1)
+        self._expansions = kernel.expansions = Words.new(DEPTHS)
+        kernel.table_depth, kernel.until_review = EVERY_DEPTH, REVIEW
         self._nearest = kernel.nearest = Bytes.new(kernel.state_bytes)
         self._nearest.write(self.program.root)
         self.heads = self.memory.region(1024)
@@ -88,7 +94,7 @@ class DepthFirst(CompiledLoop[DepthFirstKernel]):
         kernel = self.kernel
         kernel.node = root = self._place(self.program.root, Node.at(self.moves.start), self.records.start)
         root.cost, root.f_value, root.total = self._root_keys
-        kernel.last = kernel.path = root.parent
+        kernel.last = kernel.path = kernel.open = root.parent
         kernel.root_breaks_ties = breaks_ties
         kernel.entered, kernel.unchanged, kernel.route_length, self._route = (
             False,
@@ -102,13 +108,21 @@ class DepthFirst(CompiledLoop[DepthFirstKernel]):
     def note_sizes(self) -> None:
         kernel, most_nodes = self.kernel, self.moves.size // Node.size
         self.indices.grow(8 * most_nodes)
-        heads = 2 << most_nodes.bit_length()
+        heads = max(_LEAST_HEADS, 2 << most_nodes.bit_length())
         if kernel.tracks_path and heads != kernel.head_mask + 1:
             self.heads.grow(8 * heads)
             self.heads.start.write(bytes(8 * heads))
             kernel.heads, kernel.head_mask = Words.at(self.heads.start), heads - 1
             self.program.routines["relink"](kernel)
         super().note_sizes()
+
+    def advance_here(self, until: int) -> bool:
+        self.kernel.reopened = 0
+        self.kernel.store_full &= self.ledger.memory_limit <= self.memory.limit  # another loop may have ended
+        try:
+            return super().advance_here(until)
+        finally:
+            self.ledger.reopened += self.kernel.reopened
 
     def handle(self, status: int) -> None:
         if status == GAINING_CYCLE:
@@ -183,6 +197,8 @@ class DepthFirst(CompiledLoop[DepthFirstKernel]):
         given = [node for node in waiting[1:][-most:] if node.depth == waiting[-1].depth]
         if given:
             waiting[-len(given) - 1].next = Node()
+        for node in given:
+            node.parent.backed_up = min(node.parent.backed_up, node.f_value)
         return self._subtrees(given)
 
     @property

@@ -32,6 +32,7 @@ class GraphLoop(ExpandingLoop[K]):
         kernel.batch_next = kernel.batch_end = kernel.batch
         kernel.cursor, kernel.cursor_end = kernel.moves, kernel.free_move
         kernel.parent, kernel.let_go = NO_NODE, NEVER
+        kernel.least_step = 0 if kernel.informed else self.key(self.ledger.least_step())
         self.queues: list[QueueHost] = []
         kernel.queue = self.add_queue()
 

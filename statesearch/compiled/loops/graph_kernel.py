@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from statesearch.compiled.costs import NEVER
 from statesearch.compiled.loops.expanding_kernel import Child, ExpandingKernel, Member
 from statesearch.compiled.loops.kernel import (
     GAINING_CYCLE,
@@ -15,7 +16,7 @@ from statesearch.compiled.loops.pareto_kernel import COVERED, MUST_TAKE_CARE, Cl
 from statesearch.compiled.loops.queue_kernel import Queue
 from statesearch.compiled.states.store_kernel import BREAKS_TIES, NO_NODE
 from statesearch.compiler.machine import move_bytes, prefetch
-from statesearch.search.loops import THOROUGH
+from statesearch.search.loops import BATCH_AFTER, THOROUGH
 
 DUPLICATE, NEW_NODE, IN_PLACE, NOT_REOPENED, GAINS, TIE_BREAKER = range(6)
 
@@ -31,6 +32,12 @@ class GraphKernel(ExpandingKernel):
     parent_f_value: int
     let_go: int
     """The least f-value of a node that was not opened again."""
+    least_step: int
+
+    def past(self, cost: int) -> int:
+        """`Ledger.past`, on keys. A sum that wraps is only a weaker bound."""
+        is_known = self.least_step and self.expanded >= BATCH_AFTER and cost != NEVER
+        return self.plus(cost, self.least_step) if is_known else cost
 
     def choose_node(self) -> int:
         """Give the next node to `begin`, or say why not."""

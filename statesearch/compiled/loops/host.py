@@ -39,7 +39,7 @@ from statesearch.search.rules import Fault
 from statesearch.search.watchdog import watching
 
 K = TypeVar("K", bound=Kernel)
-_LARGEST_MOVE = 144
+_LARGEST_MOVE = 160
 _LARGE_STATE = 256  # bytes, past which no state is made larger for a finder
 _LOG_BYTES, _LEAST_LOGGED = 1 << 22, 64
 _QUICK_SLOWDOWN = 4  # against optimized code, by which the race against Python is judged

@@ -15,6 +15,8 @@ class LayeredKernel(GraphKernel):
         while not (self.first and self.solved):
             if self.position == self.layer_end and not self._turn_layer():
                 return DONE
+            if self.solved and self.equal_steps and not self.less(self.survey(), self.best):
+                return DONE
             if self.batch_next == self.batch_end:
                 self.batch_next = self.batch_end = self.batch
                 for waiting in range(self.position, min(self.position + BATCH, self.layer_end)):
@@ -58,5 +60,5 @@ class LayeredKernel(GraphKernel):
         """The least cost among the nodes that wait."""
         is_waiting = self.position < self.store.count
         if self.equal_steps:
-            return self.store.cost_of(self.position) if is_waiting else NEVER
+            return self.past(self.store.cost_of(self.position)) if is_waiting else NEVER
         return -NEVER if is_waiting or self.solved else NEVER

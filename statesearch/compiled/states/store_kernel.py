@@ -107,6 +107,14 @@ class Store(Codec):
         """Start to fetch the slot that `find` will look at first."""
         prefetch(self.slots + self._home(hashed))
 
+    def expect_node(self, hashed: int) -> None:
+        """Start to fetch the node that `find` will compare first."""
+        ids = (1 << self.slot_bits) - 1
+        tag, slot = hashed & 0xFFFFFFFF & ~ids, self._home(hashed)
+        while (held := self.slots[slot]) and held & ~ids != tag:
+            slot = (slot + 1) & ids
+        prefetch(self.key_of((held & ids) - 1))
+
     def find(self, key: Words, hashed: int) -> tuple[int, int]:
         """The slot for a key, and the id that it holds, or -1."""
         ids = (1 << self.slot_bits) - 1

@@ -19,6 +19,8 @@ class Block:
     """An earlier block from which only a fault leads anywhere else."""
     is_probed: bool = False
     """It holds code of the rules, which the witness must see run."""
+    is_unrolled: bool = False
+    """It is the head of a short loop, which optimized code should write out."""
 
     def __repr__(self) -> str:
         return self.name

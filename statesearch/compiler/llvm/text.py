@@ -20,7 +20,11 @@ from statesearch.compiler.ir.operands import (
     vector_word,
 )
 
-_PREAMBLE = '!0 = !{!"branch_weights", i32 100000, i32 1}', '!1 = !{!"statesearch"}'
+_PREAMBLE = (
+    '!0 = !{!"branch_weights", i32 100000, i32 1}',
+    '!1 = !{!"statesearch"}',
+    '!2 = distinct !{!2, !{!"llvm.loop.unroll.full"}}',
+)
 CALLS_ITSELF = '"may-recurse"'
 _HEADINGS = {
     "exported": ("", "alwaysinline"),
@@ -126,7 +130,7 @@ class _Writer:
             value, address = it.operands
             return f"store {value.type.name} {name(value)}, ptr {name(address)}{self._access(detail)}"
         if op == "jump":
-            return f"br label %{detail.name}"
+            return f"br label %{detail.name}{', !llvm.loop !2' * detail.is_unrolled}"
         if op in _ON_INTS:
             how = f"f{op}" if it.type is DOUBLE else _ON_INTS[op]
             return f"%{it.name} = {how} {word} {name(it.operands[0])}, {name(it.operands[1])}"
@@ -208,7 +212,7 @@ class _Writer:
     def _tag(self, zone: str | None) -> str:
         """Told that zones do not overlap, LLVM keeps more in registers."""
         if zone not in self._tags:
-            kind = 2 + 2 * (zlib.crc32(str(zone).encode()) >> 2)
+            kind = 4 + 2 * (zlib.crc32(str(zone).encode()) >> 2)
             self.declarations[f'!{kind} = !{{!"{zone}", !1, i64 0}}'] = None
             self.declarations[f"!{kind + 1} = !{{!{kind}, !{kind}, i64 0}}"] = None
             self._tags[zone] = f", !tbaa !{kind + 1}"

@@ -41,6 +41,7 @@ Polls = Literal["always", "seldom", "if nested"]
 Raises = type[BaseException] | None
 _FULL = {"records": machine.RECORDS_FULL, "scratch": machine.SCRATCH_FULL, "memo": machine.MEMO_FULL}
 MAX_WORK = 250_000  # expressions and statements, over all passes
+_MOST_UNROLLED = 100  # blocks
 MAX_LOOP_DEPTH = 12  # LLVM's time doubles with each level
 
 
@@ -90,8 +91,8 @@ class Unit:
     reader: Reader
     layout: Layout
     facts: Facts
-    trusted: str
-    """The package whose code is compiled without checks: its ints wrap, and its loops never poll."""
+    trusted: tuple[str, ...]
+    """The modules whose code is compiled without checks: their ints wrap, and their loops never poll."""
     fixed: Mapping[Field, int | Symbol]
     """Fields that are read as constants."""
     intrinsics: Mapping[Any, Callable[..., Value]] = field(default_factory=dict)
@@ -116,7 +117,6 @@ class Unit:
     origins: dict[Hashable, Shared] = field(default_factory=dict)
     last_uses: dict[Hashable, Any] = field(default_factory=dict)
     """Of each piece of scratch space, the place."""
-    """Those that were read as constants."""
     are_unique: Callable[[Any, type], bool] = lambda subject, cls: False
     """Are the constants of a class all unequal? It is asked of the reader's subject."""
     own_methods: Container[str] = ()
@@ -323,6 +323,7 @@ class Context:
         goes_on: Callable[[Operand], Operand],
         body: Callable[[Operand], object],
         polls: Polls = "seldom",
+        is_short: bool = False,
     ) -> None:
         """Run `body(i)` for i from 0 while `goes_on(i)`. A long loop notices when it is cancelled."""
         if len(self.open_loops) >= MAX_LOOP_DEPTH:
@@ -346,8 +347,11 @@ class Context:
                 code.when(code.compare("ne", code.op("and", following, mask), 0), None, self.poll, True)
             code.jump(head)
 
+        blocks = len(code.function.blocks)
         with self.repeating(head):
             code.attempt(iteration)
+        # Each item then has branches of its own, which are easier to predict.
+        head.is_unrolled = is_short and len(code.function.blocks) - blocks <= _MOST_UNROLLED
         self._nesting = max(outer_nesting, self._nesting + 1)
         code.enter(after)
 

@@ -2,7 +2,6 @@
 
 from array import array
 from collections.abc import Collection
-from functools import partial
 from math import prod
 from typing import Any
 
@@ -47,6 +46,7 @@ class _Grid:
             for coordinate, low, size in zip(point, self.lows, self.sizes, strict=True):
                 cell = cell * size + coordinate - low
             self.positions[cell] = position
+        self.is_in_order = self.positions == array("i", range(len(self.positions)))
 
 
 def _coordinates(cx: Context, key: Value) -> tuple[tuple[type, int] | None, list[Value]]:
@@ -75,6 +75,11 @@ def find(cx: Context, keys: Collection[Any], key: Value) -> Operand | None:
         offset = code.op("sub", whole, low.word)
         inside = code.both(inside, code.compare("ult", offset, size.word))
         cell = code.op("add", code.op("mul", cell, size.word), offset)
-    read = partial(view_item, cx, cx.reader.table(getattr, grid, "positions"), cell)
-    code.when(inside, lambda: position.set(read().word))
+
+    def position_there() -> Operand:
+        if cx.reader.ask(getattr, grid, "is_in_order"):
+            return cell
+        return view_item(cx, cx.reader.table(getattr, grid, "positions"), cell).word
+
+    code.when(inside, lambda: position.set(position_there()), likely=True)
     return position.get()

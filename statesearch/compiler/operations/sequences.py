@@ -305,8 +305,9 @@ def indexed(cx: Context, value: Value) -> Indexed:
     raise Unsupported(f"{kind} is used where a sequence is needed")
 
 
-def _each_index(cx: Context, items: Indexed, body: Body) -> None:
-    cx.loop(lambda i: cx.code.compare("slt", i, items.length()), lambda i: body(items.item(i)), items.polls)
+def _each_index(cx: Context, items: Indexed, body: Body, is_short: bool = False) -> None:
+    goes_on = partial(cx.code.compare, "slt")
+    cx.loop(lambda i: goes_on(i, items.length()), lambda i: body(items.item(i)), items.polls, is_short)
 
 
 def _is_uniform(kind: Group) -> bool:
@@ -333,7 +334,9 @@ def each(cx: Context, value: Value, body: Body, unrolled: bool = False) -> None:
         for member in members:
             body(member)
     else:
-        _each_index(cx, indexed(cx, value), body)
+        _each_index(
+            cx, indexed(cx, value), body, isinstance(value.type, Group) and len(value.type.items) <= 4
+        )
 
 
 def new_list(cx: Context, cls: type, tag: Hashable = None) -> Value:

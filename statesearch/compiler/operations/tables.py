@@ -133,8 +133,8 @@ def insert(
         scratch.count_change(cx, table)
         set_header_word(cx, table, TAKEN, taken := code.plus(header_word(cx, table, TAKEN), 1))
         rehash = partial(outlined, cx, "rehash", partial(_rehash, cx), table, use="rare")
-        half = code.op("lshr", (1 << 63) - 1, header_word(cx, table, SHIFT))
-        code.when(code.compare("ule", taken, half), None, rehash, likely=True)
+        quarter = code.op("lshr", (1 << 62) - 1, header_word(cx, table, SHIFT))
+        code.when(code.compare("ule", taken, quarter), None, rehash, likely=True)
 
     code.when(code.compare("slt", position, 0), add, on_found and (lambda: on_found(position)))
 
@@ -143,7 +143,7 @@ def _rehash(cx: Context, table: Value) -> None:
     code, length = cx.code, header_word(cx, table, LENGTH)
     cx.check(code.compare("ult", length, 1 << 29), "a set or dict is too large")
     zeros = code.function_of("ctlz", length)
-    scratch.new_slots(cx, table, code.op("sub", 66, zeros))
+    scratch.new_slots(cx, table, code.op("sub", 67, zeros))
     set_header_word(cx, table, TAKEN, length)
 
     def place(position: Operand) -> None:
