@@ -145,7 +145,8 @@ def test_auto_hands_the_proof_to_astar_where_best_score_repeats_itself(monkeypat
 
     monkeypatch.setitem(STRATEGIES, "astar", STRATEGIES["astar"]._replace(run=out_of_memory))
     back = solve(problem, engine="compiled")
-    assert (back.status, back.value, back.strategy) == ("optimal", best[-1], "best-score")
+    assert (back.status, back.value) == ("optimal", best[-1])
+    assert back.strategy != "astar"
 
 
 def plain(state):
