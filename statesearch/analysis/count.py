@@ -18,7 +18,7 @@ from statesearch.search.loops import SweepLoop, SweepPlan, Tally
 from statesearch.search.rules import Rules
 from statesearch.search.suspicions import require_equality, require_goal_like_states
 
-COUNT_OPTIONS = ("engine", "max_depth", "time_limit", "node_limit", "memory_limit")
+COUNT_OPTIONS = ("engine", "max_depth", "time_limit", "node_limit", "memory_limit", "workers")
 
 
 @dataclass(frozen=True)

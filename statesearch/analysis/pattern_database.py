@@ -76,7 +76,8 @@ class _Builder:
 
     def _look_up(self) -> None:
         from statesearch.compiled.engine import blueprint_for
-        from statesearch.compiled.program import History, Program, history_of
+        from statesearch.compiled.history import History, history_of
+        from statesearch.compiled.program import Program
 
         samples_of(self.rules).gather(self.rules)
         learnt = history_of(cast(Hashable, type(self.rules.problem)))

@@ -3,6 +3,7 @@
 import ast
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, closing, suppress
+from dataclasses import replace
 from functools import partial
 from operator import itemgetter
 from pkgutil import resolve_name
@@ -14,6 +15,7 @@ from statesearch.compiled.signals import CompiledFault, SlowerThanPython
 from statesearch.compiled.threads import Threads
 from statesearch.compiled.witness import Witness
 from statesearch.compiled.writes import Writes
+from statesearch.core.options import usable_cores
 from statesearch.interpreted.engine import PythonEngine
 from statesearch.search.loops import (
     BeamPlan,
@@ -156,7 +158,7 @@ class CompiledEngine:
 
     def depth_first(self, plan: DepthFirstPlan, ledger: Ledger) -> DepthFirstLoop:
         self._program(plan)
-        if self.workers == 1:
+        if self.workers == 1 or ledger.first:
             return self._loop(plan, ledger)  # type: ignore[no-any-return]
         from statesearch.compiled.team import Team
 
@@ -164,18 +166,31 @@ class CompiledEngine:
 
     def loop(self, plan: Plan, ledger: Ledger) -> Loop:
         self._program(plan)
-        if self.workers > 1 and isinstance(plan, BeamPlan):
+        if self.workers > 1 and isinstance(plan, BeamPlan) and not ledger.first:
             from statesearch.compiled.beam_team import LEAST_WIDTH, MOST_THREADS, BeamTeam
 
             if (threads := min(self.workers, MOST_THREADS, plan.width // LEAST_WIDTH)) > 1:
                 return BeamTeam(self._loop, plan, ledger, threads)
-        return self._loop(plan, ledger)  # type: ignore[no-any-return]
+        return self._with_workers(plan, ledger)  # type: ignore[no-any-return]
+
+    def _with_workers(self, plan: Plan, ledger: Ledger) -> Any:
+        """They wait by spinning, so there are no more of them than cores."""
+        loop = self._loop(plan, ledger)
+        is_able = self.workers > 1 and not isinstance(plan, BeamPlan | BidirectionalPlan)
+        if is_able and (size := min(self.workers, usable_cores())) > 1:
+            from statesearch.compiled.pool import WorkerPool
+
+            share = replace(ledger, memory_limit=ledger.memory_limit // (4 * size))
+            with self.source.off_clock(), suppress(Stopped):
+                workers = [self._host(loop.program, plan, share) for _ in range(size)]
+                loop.pool = WorkerPool(loop, workers, isinstance(plan, BestFirstPlan))
+        return loop
 
     def sweep(self, plan: SweepPlan, ledger: Ledger) -> SweepLoop:
-        return self._loop(plan, ledger)  # type: ignore[no-any-return]
+        return self._with_workers(plan, ledger)  # type: ignore[no-any-return]
 
     def graph_sweep(self, plan: GraphSweepPlan, ledger: Ledger) -> GraphSweepLoop:
-        return self._loop(plan, ledger)  # type: ignore[no-any-return]
+        return self._with_workers(plan, ledger)  # type: ignore[no-any-return]
 
     def confirm(self, seconds: float) -> str:
         with self.source.off_clock():

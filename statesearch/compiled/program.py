@@ -1,12 +1,9 @@
 """One loop and one problem's rules as machine code. An instance of a known shape needs no new translation."""
 
 import os
-import sys
 import threading
 from collections.abc import Callable, Hashable
-from dataclasses import dataclass, field
-from functools import cache, lru_cache, partial
-from glob import glob
+from functools import cache, partial
 from types import FunctionType
 from typing import Any, Literal, NamedTuple, cast
 
@@ -18,16 +15,24 @@ from statesearch.compiled.equality import (
     require_equal_bytes,
     shared_classes,
 )
+from statesearch.compiled.history import History, Translation, history_of
 from statesearch.compiled.interpreter import Interpreter
 from statesearch.compiled.loops.kernel import Kernel
-from statesearch.compiled.rule_calls import FLOATS, INTRINSICS, Examiner, Subject, flags_for
+from statesearch.compiled.own_code import (
+    codec_constants,
+    identity_of,
+    kernel_functions,
+    kernel_module,
+    own_source,
+    unit_for,
+)
+from statesearch.compiled.rule_calls import FLOATS, Examiner, Subject, flags_for
 from statesearch.compiled.samples import samples_of
 from statesearch.compiled.states.amounts import amount_places
-from statesearch.compiled.states.codec import Codec
 from statesearch.compiled.states.store_kernel import Store
 from statesearch.compiled.tiers import tiers_of
 from statesearch.compiled.writes import reach_of
-from statesearch.compiler.data.constants import Look, Reader
+from statesearch.compiler.data.constants import Reader
 from statesearch.compiler.data.layout import Layout
 from statesearch.compiler.data.parameters import Parameters
 from statesearch.compiler.frontend.translation import (
@@ -39,33 +44,25 @@ from statesearch.compiler.frontend.translation import (
 )
 from statesearch.compiler.ir.functions import Function
 from statesearch.compiler.ir.operands import Symbol
-from statesearch.compiler.llvm import native
 from statesearch.compiler.llvm.text import module_text
-from statesearch.compiler.lowering.context import Site, Unit
+from statesearch.compiler.lowering.context import Site
 from statesearch.compiler.machine import FIRST_SITE, Field, Routine
 from statesearch.compiler.operations.storing import sharing_matters
 from statesearch.compiler.passes.probes import count_blocks, with_probes
 from statesearch.compiler.refusals import Unsupported
-from statesearch.compiler.stdlib.python_calls import PythonCall
 from statesearch.compiler.types.facts import (
     COMPILES_ALL,
     INTERPRETS,
-    NEW_RESULT,
     UNORDERED,
-    UNSAFE,
-    Facts,
     Reshape,
 )
 from statesearch.core.cache import key_of
 from statesearch.core.errors import CompileError
-from statesearch.core.places import PACKAGE, is_users
-from statesearch.core.problem import Move
-from statesearch.core.record import Record
+from statesearch.core.places import is_users
 from statesearch.core.snapshot import held_by
-from statesearch.search import transpositions
 from statesearch.search.rules import Rules
 
-_MAX_SHAPES, _MOST_NEW_RESULTS = 24, 40
+_MAX_SHAPES = 24
 _STORE_ROUTINES = ("rehash", "repack", "read_state")
 _translating = threading.Lock()
 
@@ -102,94 +99,6 @@ class Blueprint(NamedTuple):
         owner = next(cls for cls in self.kernel.__mro__ if not vars(cls).keys().isdisjoint(names))
         visible = tuple(constant for constant in self.constants if hasattr(owner, constant[0]))
         return owner, self.entries, visible, self.fused
-
-
-@dataclass
-class _Translation:
-    """The entry points in the IR, and all that they assume of an instance."""
-
-    functions: list[Function]
-    sites: list[Site]
-    python_calls: list[PythonCall]
-    facts: Facts
-    keeps_classes: bool
-    unique_classes: set[type]
-    floats: bool
-    unordered: bool
-    remembers: bool
-    text_bits: int
-    layout: Layout
-    layout_shape: Hashable
-    looks: dict[Look, Hashable]
-    slots: dict[Hashable, int]
-    quirks: set[str]
-    baked: dict[int, float] | None
-    """The numbers of the first instance, unless the instances of its class are known to vary."""
-    texts: dict[bool, str] = field(default_factory=dict)
-    """A hash of its text, with the numbers built in and without."""
-
-
-@dataclass
-class History:
-    """What this process has learnt from compiling and running one class of problem."""
-
-    bits: dict[Hashable, int] = field(default_factory=dict)
-    flags: set[Hashable] = field(default_factory=set)
-    translations: dict[tuple[Hashable, frozenset[Hashable]], list[_Translation]] = field(default_factory=dict)
-    results: dict[Hashable, Any] = field(default_factory=dict)
-    left_to_python: dict[Any, Site] = field(default_factory=dict)
-    varies: bool = False
-    """Its instances differ in their numbers, so those are read as data rather than built into the code."""
-
-    def learn(self, fix: Hashable, overflow: int) -> bool:
-        """Take the fix for a fault, if it has one."""
-        if fix == NEW_RESULT:  # a flag of its own, so that the rules are translated again
-            rounds = sum(isinstance(flag, tuple) and flag[0] == NEW_RESULT for flag in self.flags)
-            fix = (NEW_RESULT, rounds) if rounds < _MOST_NEW_RESULTS else None
-        if fix == UNSAFE:
-            return False
-        if fix in self.bits:
-            Parameters(self.bits).width(fix, overflow, overflow)
-        elif fix:
-            self.flags.add(fix)
-        return fix is not None
-
-
-@lru_cache(maxsize=32)
-def history_of(_: object) -> History:
-    return History()
-
-
-@cache
-def own_source() -> str:
-    """A kernel's code depends on nothing else, so a warm start need not translate it."""
-    patterns = "compile[dr]/*.py", "compile[dr]/*/*.py", "core/values.py", "search/*.py"
-    files = sorted(file for pattern in patterns for file in glob(pattern, root_dir=PACKAGE))
-    contents = []
-    for name in files:
-        with open(PACKAGE + name, "rb", buffering=0) as file:  # twice as quick as `Path.read_bytes`
-            contents.append(file.read())
-    return key_of(sys.version, *contents)
-
-
-def _unit(subject: object, layout: Layout, fixed: dict[Field, Any], on_work: Callable[[], None]) -> Unit:
-    reader = Reader(subject, layout.parameters)
-    trusted = f"{__package__}.", transpositions.__name__
-    return Unit(reader, layout, Facts(), trusted, fixed, INTRINSICS, on_work, Move)
-
-
-def kernel_functions(
-    cls: type,
-    names: tuple[str, ...],
-    fixed: dict[Field, Any],
-    fused: bool = False,
-    on_work: Callable[[], None] = lambda: None,
-) -> list[Function]:
-    """Methods of one of our own structs in the IR, with some of its fields as constants."""
-    unit = _unit(None, Layout([Record()], Parameters({}), fused), fixed, on_work)
-    functions = translate(unit, [Export(cls, name) for name in names])
-    assert not unit.sites, unit.sites
-    return with_constants(functions, unit.parameters.numbers())
 
 
 class Program:
@@ -273,8 +182,10 @@ class Program:
                 if sharing_matters(self.translation.facts, cls):
                     raise Unsupported(f"a state holds one {cls.__name__} in two places; give each a copy")
 
-    def _translate(self, flags: frozenset[Hashable]) -> _Translation:
-        unit = _unit(self._subject, self._layout(Parameters(self.history.bits)), self._fixed, self._on_work)
+    def _translate(self, flags: frozenset[Hashable]) -> Translation:
+        unit = unit_for(
+            self._subject, self._layout(Parameters(self.history.bits)), self._fixed, self._on_work
+        )
         unit.facts.flags |= flags
         unit.results, unit.left_to_python = self.history.results, self.history.left_to_python
         unit.own_methods, unit.are_unique = _OwnMethods(self.rules), are_unique
@@ -285,7 +196,7 @@ class Program:
         )
         self.layout, self.parameters = unit.layout, unit.parameters
         self.history.flags |= unit.facts.flags & {INTERPRETS}
-        return _Translation(
+        return Translation(
             definitions,
             list(unit.sites),
             unit.python_calls,
@@ -304,7 +215,7 @@ class Program:
             None if self.history.varies else unit.parameters.numbers(),
         )
 
-    def _fits(self, known: _Translation) -> bool:
+    def _fits(self, known: Translation) -> bool:
         """Does a translation serve this instance? If so, its parameters have been gathered."""
         self.parameters = Parameters(self.history.bits, known.slots)
         try:
@@ -333,8 +244,7 @@ class Program:
     def load(self, witnessed: bool, races: bool, on_translated: Callable[[], None]) -> None:
         blueprint, (entry_points, text) = self.blueprint, self.entry_points()
         entries = tuple(entry.method for entry in blueprint.entries)
-        codec: dict[Field, Any] = {vars(Codec)["has_pext"]: native.gathers_bits_quickly()}
-        codec[vars(Codec)["dominates"]] = blueprint.dominates
+        codec = codec_constants(blueprint.dominates)
         learnt = {"floats": self.floats, "small_states": self.layout.is_small}
         fixed = self._fixed | codec | {vars(Kernel)[name]: value for name, value in learnt.items()}
         if blueprint.fused:
@@ -342,17 +252,10 @@ class Program:
                 getattr(blueprint.kernel, name): Symbol(method) for name, method, _ in blueprint.entries
             }
 
-        def identity(cls: type, names: tuple[str, ...], fixed: dict[Field, Any]) -> str:
-            return key_of(own_source(), repr((cls.__name__, names, [(k.name, v) for k, v in fixed.items()])))
-
-        def module(cls: type, names: tuple[str, ...], fixed: dict[Field, Any]) -> native.Module:
-            write = partial(kernel_functions, cls, names, fixed, on_work=self._on_work)
-            return native.Module("kernel", identity(cls, names, fixed), write, "kernel")
-
         own = blueprint.kernel, blueprint.routines, fixed
         inside = cache(partial(kernel_functions, *own, fused=True)) if blueprint.fused else list
         self.tiers = tiers = tiers_of(
-            key_of(identity(*own) if blueprint.fused else own_source(), text),
+            key_of(identity_of(*own) if blueprint.fused else own_source(), text),
             entries + blueprint.routines * blueprint.fused,
             lambda probes: [*inside(), *with_probes(entry_points, entries, probes)],
             count_blocks(entry_points),
@@ -361,7 +264,7 @@ class Program:
         if races:
             tiers.avoid_waiting()
         kernels = [own] * (not blueprint.fused) + [(Store, _STORE_ROUTINES, codec)] * blueprint.has_store
-        modules = [(module(*kernel), kernel[1]) for kernel in kernels]
+        modules = [(kernel_module(cls, names, known, self._on_work), names) for cls, names, known in kernels]
         rules = None if tiers.routines else tiers.module()
         if (rules and rules.needs_llvm) or any(part.needs_llvm for part, _ in modules):
             on_translated()

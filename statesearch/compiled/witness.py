@@ -100,7 +100,7 @@ class Witness:
 
     def watch(self, loop: Watched, searched: float) -> None:
         """After `searched` more seconds of search, take as many states as they have earned."""
-        self._take_covering(loop)
+        self.take_covering(loop)
         started, self._credit = perf_counter(), self._credit + SHARE * searched
         for sample in loop.samples(latest=False):
             if perf_counter() - started + len(self._waiting) * self._seconds_a_state >= self._credit:
@@ -110,7 +110,7 @@ class Witness:
                 self._waiting.append(self._compare(seen))
         self._credit -= perf_counter() - started
 
-    def _take_covering(self, loop: Watched) -> None:
+    def take_covering(self, loop: Watched) -> None:
         while self.attends and (covered := loop.newly_covered())[0]:  # inspecting them may reach more blocks
             samples, confirm = covered
             self.owes.extend(map(self._compare, filter(None, map(loop.inspect, samples))))
@@ -125,7 +125,7 @@ class Witness:
 
     def remember(self, loop: Watched) -> None:
         """Keep what a loop says of its last states, in case the search ends with them."""
-        self._take_covering(loop)
+        self.take_covering(loop)
         end = perf_counter() + self._at_ends / 4
         last: list[Observation] = []
         for sample in islice(loop.samples(latest=True), _LAST_STATES):

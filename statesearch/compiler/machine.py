@@ -189,6 +189,15 @@ def move_bytes(target: Pointer, source: Pointer, count: int) -> None:
     _compiled_only()
 
 
+def load_shared(word: Words) -> int:
+    """A word that other threads change. What they wrote before that is then seen too."""
+    return int(_compiled_only())
+
+
+def compare_and_swap(word: Words, old: int, new: int) -> bool:
+    return bool(_compiled_only())
+
+
 def mix(word: int) -> int:
     """A word in which each bit depends on many of this one's."""
     return int(_compiled_only())

@@ -59,6 +59,9 @@ class PythonEngine:
     def in_python_order(self, indices: list[int]) -> list[int]:
         return indices
 
+    def require_gain(self, expanded: int, seconds: float, python_rate: float) -> None:
+        """There is no other engine to go back to."""
+
     def confirm(self, seconds: float) -> str:
         """Python is the reference, so there is nothing to check."""
         return ""

@@ -48,7 +48,7 @@ def _why_serial(strategy: Strategy, options: Options) -> str:
     able = [name for name, s in STRATEGIES.items() if (s.depth_first if options.cluster else s.uses_workers)]
     if strategy.name not in able:
         return f"{strategy.name} cannot split one instance, so it runs on one core; {', '.join(able)} can."
-    if options.first:
+    if options.first and (strategy.depth_first or strategy.in_passes):
         return "The first solution depends on the order of the search, so --first runs on one core."
     if options.engine == "python" and not options.cluster:
         return "The Python engine cannot split one instance, so it runs on one core."

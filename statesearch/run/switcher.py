@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from contextlib import closing
 from functools import partial
 from time import perf_counter
-from typing import TYPE_CHECKING, cast
+from typing import TYPE_CHECKING
 
 from statesearch.compiled.signals import CompiledFault, Disagreement, Widened
 from statesearch.core.errors import CompileError, RuleError
@@ -94,8 +94,8 @@ class Switcher:
         seconds = self.clock.seconds
         if self.engine.name == "python":
             self._python_rate = expanded / max(seconds, 1e-9)
-        elif not self.options.cluster and self._python_rate and seconds > 4 * SLICE:
-            cast("CompiledEngine", self.engine).require_gain(expanded, seconds, self._python_rate)
+        elif self._python_rate and seconds > 4 * SLICE:
+            self.engine.require_gain(expanded, seconds, self._python_rate)
         while self._consider_compiling() and (pending := self._programs.pending):
             is_warm = self._programs.were_compiled_before and seconds > PATIENCE
             head_start = WARM_HEAD_START if is_warm or self._is_learning else HEAD_START

@@ -336,5 +336,8 @@ class Engine(Protocol):
     def in_python_order(self, indices: list[int]) -> list[int]:
         """A path of its latest loop's, as Python numbers the same moves."""
 
+    def require_gain(self, expanded: int, seconds: float, python_rate: float) -> None:
+        """Raise `SlowerThanPython` if it gains nothing over so many expansions a second."""
+
     def confirm(self, seconds: float) -> str:
         """Make the last checks before a result is reported. It may give a note on the speed."""

@@ -184,7 +184,7 @@ class Strategy(NamedTuple):
 
     @property
     def uses_workers(self) -> bool:
-        return self.depth_first or self.name == "beam"
+        return not self.two_ended
 
 
 _UNEQUAL_MOVES = "The moves differ in value, so bfs proves nothing; dijkstra and astar do."

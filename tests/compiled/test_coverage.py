@@ -8,7 +8,7 @@ import pytest
 
 from statesearch import CompileError, Problem, count, solve
 from statesearch.compiled import tiers
-from statesearch.compiled.program import history_of
+from statesearch.compiled.history import history_of
 from statesearch.compiler.frontend import calls
 from statesearch.compiler.prelude import py_builtins, py_heapq, py_modules
 from statesearch.run.compilation import Programs

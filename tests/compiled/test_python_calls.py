@@ -18,7 +18,7 @@ import pytest
 from support import solve_on_both
 
 from statesearch import CompileError, RuleError, count, define, load, solve
-from statesearch.compiled.program import history_of
+from statesearch.compiled.history import history_of
 
 DRAFTS = Path(__file__).parents[2] / "benchmarks" / "inputs" / "drafts"
 

@@ -18,7 +18,7 @@ from statesearch import (
     solve,
 )
 from statesearch.compiled import witness
-from statesearch.compiled.program import history_of
+from statesearch.compiled.history import history_of
 from statesearch.run.session import Session
 from statesearch.run.solver import options_for
 from statesearch.solving.solve import solve_with

@@ -1,7 +1,7 @@
 import pytest
 from support import THOROUGH
 
-from statesearch.compiled.program import history_of
+from statesearch.compiled.history import history_of
 
 
 @pytest.fixture(autouse=True)

@@ -3,8 +3,9 @@
 import random
 from array import array
 from collections.abc import Callable, Iterator
+from contextlib import nullcontext
 from itertools import chain
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from statesearch.compiled.costs import NEVER
 from statesearch.compiled.loops.expanding_kernel import Child as ChildMove
@@ -17,11 +18,49 @@ from statesearch.compiled.witness import Child, Sample
 from statesearch.compiler.machine import Words
 from statesearch.search.loops import Cancelled, Incumbent, Stopped
 
+if TYPE_CHECKING:
+    from statesearch.compiled.pool import WorkerPool
+
 K = TypeVar("K", bound=ExpandingKernel)
 ENTRIES = (EntryPoint("expand", "write_moves"), EntryPoint("assess", "assess_move", "none"))
 
 
 class ExpandingLoop(CompiledLoop[K]):
+    pool: "WorkerPool | None" = None
+
+    def advance_here(self, until: int) -> bool:
+        with self.pool.at_work() if self.pool else nullcontext():
+            return super().advance_here(until)
+
+    def after_slice(self, seconds: float) -> None:
+        self._hear_workers()
+        super().after_slice(seconds)
+
+    def _hear_workers(self) -> None:
+        for worker in self.pool.workers if self.pool else ():
+            self.witness.take_covering(worker)
+
+    def cancel(self) -> None:
+        super().cancel()
+        for worker in self.pool.workers if self.pool else ():
+            worker.cancel()
+
+    def close(self) -> None:
+        try:
+            if self.pool and self._is_sound and self.memory.is_mapped:
+                self._hear_workers()
+        finally:
+            super().close()
+
+    def release(self) -> None:
+        self.dismiss_workers()
+        super().release()
+
+    def dismiss_workers(self) -> None:
+        if self.pool:
+            self.pool.close()
+        self.pool = None
+
     def place_root(self, batch_size: int) -> None:
         """Write the root as the first move."""
         kernel, size = self.kernel, self.kernel.state_bytes
@@ -40,6 +79,8 @@ class ExpandingLoop(CompiledLoop[K]):
         self.kernel.path_room = self.indices.size // 8
 
     def handle(self, status: int) -> None:
+        if self.pool:
+            self.pool.finish()
         super().handle(status)
         if status == NEEDS_BITS:
             self.kernel.keyed = self.kernel.moves

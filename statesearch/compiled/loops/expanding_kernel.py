@@ -19,6 +19,8 @@ class Child(Move):
     hash: int
     guess: int
     """What the guide says, as the key of a float."""
+    is_assessed: bool
+    """By a worker, ahead of its turn."""
 
 
 class Member(Struct):
@@ -57,6 +59,15 @@ class ExpandingKernel(ParetoKernel):
     improved: bool
     best_parent: int
     best_index: int
+    pool: Bytes
+    """Workers that make children ahead of their turn, or null."""
+    fetch: Routine
+
+    def expand_node(self, node: int, cost: int) -> int:
+        """`expand`, unless the workers have done it."""
+        if self.pool and (count := self.fetch(self.pool, node, cost)) >= 0:
+            return count
+        return self.expand(self, self.store.state_of(node), cost)
 
     def write_moves(self, state: Bytes, cost: int) -> int:
         """Compiled with the rules, as `expand`. It writes in the free space, and counts the moves."""
@@ -69,7 +80,7 @@ class ExpandingKernel(ParetoKernel):
             if move >= self.moves_end:
                 return CALLER_FULL
             move.state, move.index, move.cost, move.step = reached, count, reached_cost, step
-            move.key = Words.at(take_bytes(self.state_bytes + 8))
+            move.key, move.is_assessed = Words.at(take_bytes(self.state_bytes + 8)), False
             move, count = move + 1, count + 1
         self.top = take_bytes(0)
         return count

@@ -131,7 +131,7 @@ class GraphKernel(ExpandingKernel):
         return GO_ON
 
     def _assess(self, move: Child) -> int:
-        fault = self.assess(self, move.state, move)
+        fault = 0 if move.is_assessed else self.assess(self, move.state, move)
         if not fault and self.parent != NO_NODE and self.is_suspect(self.parent_f_value, move):
             move_bytes(self.suspect, self.store.state_of(self.parent), self.state_bytes)
         return fault
@@ -144,7 +144,7 @@ class GraphKernel(ExpandingKernel):
     def _prepare(self, member: Member) -> int:
         """Expand a member of the batch ahead of its turn. The search is unchanged."""
         store, cost = self.store, self.store.cost_of(member.node)
-        if (count := self.expand(self, store.state_of(member.node), cost)) >= 0:
+        if (count := self.expand_node(member.node, cost)) >= 0:
             member.cost, member.first, member.count = cost, self.free_move, count
             self.keep_moves(count)
             prefetch(

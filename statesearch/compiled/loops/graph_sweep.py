@@ -85,6 +85,7 @@ class GraphSweep(Sweep):
         return CompiledGraph(self)
 
     def release(self) -> None:
+        self.dismiss_workers()
         if not self._is_lent:
             super().release()
 

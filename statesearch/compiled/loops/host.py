@@ -65,7 +65,7 @@ class CompiledLoop(Generic[K]):
         for name, value in program.blueprint.constants:
             setattr(kernel, name, value)
         self._routines: dict[str, Routine] = {}
-        self._take_latest_code()
+        self.take_latest_code()
         kernel.parameters, kernel.state_bytes = Words(program.block.buffer_info()[0]), len(program.root)
         kernel.floats, kernel.sign, kernel.acyclic = program.floats, rules.sign, rules.acyclic
         kernel.depth_matters = rules.max_depth is not None
@@ -96,7 +96,7 @@ class CompiledLoop(Generic[K]):
         self._log = kernel.log_top = Bytes.new((room + 1) * size)
         kernel.log_end = self._log + room * size
 
-    def _take_latest_code(self) -> None:
+    def take_latest_code(self) -> None:
         if (latest := self.program.tiers.routines) is not self._routines:
             self._routines = latest
             self.program.routines |= latest
@@ -126,10 +126,10 @@ class CompiledLoop(Generic[K]):
             self.kernel.memo, self.kernel.memo_end = memo.start, memo.end
             self.kernel.memo_top, self._forgot_at = memo.start + 8 * MEMO_TABLES, self.kernel.expanded
 
-    def _make_room_to_remember(self) -> None:
+    def make_room_to_remember(self, wanted: int = 0) -> None:
         """Past their share of the memory, cached functions start afresh, unless one state needs it all."""
         assert self.memo
-        larger = 2 * self.memo.size
+        larger = max(2 * self.memo.size, wanted)
         may_forget = self._forgot_at != self.kernel.expanded
         if may_forget and larger > min(_MEMO_SHARE * self.memory.limit, self.memory.spare()):
             return self._forget()
@@ -157,7 +157,7 @@ class CompiledLoop(Generic[K]):
         regions = {CALLER_FULL: self.moves, RECORDS_FULL: self.records, SCRATCH_FULL: self.scratch}
         while (result := self.program.routines[routine](self.kernel, *arguments)) in (*regions, MEMO_FULL):
             if result == MEMO_FULL:
-                self._make_room_to_remember()
+                self.make_room_to_remember()
             else:
                 regions[result].grow(2 * regions[result].size)
                 self.note_sizes()
@@ -183,7 +183,7 @@ class CompiledLoop(Generic[K]):
     def advance_here(self, until: int) -> bool:
         """`advance` on this thread, which cannot then hear Ctrl-C."""
         kernel, ledger, self._is_sound = self.kernel, self.ledger, False
-        self._take_latest_code()
+        self.take_latest_code()
         kernel.until, kernel.expanded, kernel.generated = min(until, NEVER), ledger.expanded, ledger.generated
         kernel.lower_bound, self.memory.limit = self.key(ledger.lower_bound), ledger.memory_limit
         best = kernel.best = min(kernel.best, key_to_beat(ledger.best.cost, self.program.floats))

@@ -80,7 +80,10 @@ class SweepKernel(ExpandingKernel):
             state = store.state_of(node)
             if fault := self.assess(self, state, self.ending):
                 return member, fault
-            count = self.expand(self, state, self.layer_cost) if self.depth < self.max_depth else 0
+            count = 0
+            if self.depth < self.max_depth:
+                cost = self.layer_cost
+                count = self.expand_node(node, cost) if self.pool else self.expand(self, state, cost)
             self.wanted += count
             if count < 0 or not self.has_room(count):
                 return member, count if count < 0 else NEEDS_NODES

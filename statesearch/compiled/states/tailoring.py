@@ -1,6 +1,6 @@
 """A codec's table, compiled into its code. LLVM then drops most of the shifts that stand in for PEXT."""
 
-from statesearch.compiled.program import kernel_functions, own_source
+from statesearch.compiled.own_code import kernel_functions, own_source
 from statesearch.compiled.states.codec import Codec, Segment
 from statesearch.compiler.ir.functions import Function
 from statesearch.compiler.ir.operands import Symbol

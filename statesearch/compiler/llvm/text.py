@@ -140,6 +140,9 @@ class _Writer:
             return f"%{it.name} = {how} {detail} {a.type.name} {name(a)}, {name(b)}"
         if op == "with_item":
             return self._with_item(it)
+        if op == "compare_and_swap":
+            swap = f"%{it.name}.pair = cmpxchg {', '.join(self.typed(it.operands))} seq_cst seq_cst"
+            return f"{swap}\n%{it.name} = extractvalue {{i64, i1}} %{it.name}.pair, 1"
         text = self._other(it, self.typed(it.operands))
         return f"%{it.name} = {text}" if it.type.bits else text
 
@@ -154,6 +157,8 @@ class _Writer:
                 )
             case "stack":
                 return f"alloca {detail[0]}" if detail[1] == 1 else f"alloca [{detail[1]} x {detail[0]}]"
+            case "load_shared":
+                return f"load atomic i64, {listed} seq_cst, align 8"
             case "return":
                 return f"ret {listed}"
             case "phi":

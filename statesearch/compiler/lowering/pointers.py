@@ -6,7 +6,7 @@ from typing import Any
 
 from statesearch.compiler import machine
 from statesearch.compiler.ir.builder import VOLATILE, Code
-from statesearch.compiler.ir.operands import I64, PTR, ZERO, Operand, Word, constant, int_word
+from statesearch.compiler.ir.operands import I1, I64, PTR, ZERO, Operand, Word, constant, int_word
 from statesearch.compiler.lowering.context import Context
 from statesearch.compiler.lowering.conversion import to_double
 from statesearch.compiler.machine import Field, Pointer, Workspace
@@ -135,6 +135,10 @@ FUNCTIONS: dict[Any, Callable[..., Value]] = {
     machine.Ints.__setitem__: _set_item,
     machine.Routine.__call__: _call,
     machine.bits_as_float: partial(_cast, float),
+    machine.compare_and_swap: lambda cx, *values: cx.boolean(
+        cx.code.emit("compare_and_swap", I1, group(list(values)).parts)
+    ),
+    machine.load_shared: lambda cx, word: integer(cx.code.emit("load_shared", I64, word.parts)),
     machine.float_as_bits: partial(_cast, int),
     machine.gather_bits: _function("pext"),
     machine.is_below: lambda cx, a, b: cx.boolean(cx.code.compare("ult", a.word, b.word)),
