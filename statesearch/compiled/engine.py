@@ -11,7 +11,6 @@ from time import perf_counter
 from typing import Any, Protocol
 
 from statesearch.compiled.program import Blueprint, Program
-from statesearch.compiled.signals import CompiledFault, SlowerThanPython
 from statesearch.compiled.threads import Threads
 from statesearch.compiled.witness import Witness
 from statesearch.compiled.writes import Writes
@@ -35,6 +34,7 @@ from statesearch.search.loops import (
     SweepPlan,
 )
 from statesearch.search.rules import Fault, Rules
+from statesearch.search.signals import CompiledFault, SlowerThanPython
 
 _HOSTS: dict[type, str] = {
     DepthFirstPlan: "depth_first:DepthFirst",

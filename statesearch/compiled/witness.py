@@ -10,13 +10,13 @@ from itertools import chain, islice, starmap, zip_longest
 from time import perf_counter
 from typing import Any, NamedTuple, Protocol
 
-from statesearch.compiled.signals import Disagreement, MissedError, SlowerThanPython
 from statesearch.core.errors import brief
 from statesearch.core.snapshot import held_by
 from statesearch.core.values import INFINITY, NOISE, show
 from statesearch.search.contents import members
 from statesearch.search.loops import Cancelled
 from statesearch.search.rules import Fault, Rules
+from statesearch.search.signals import Disagreement, MissedError, SlowerThanPython
 from statesearch.search.watchdog import until_overdue
 
 SHARE = 0.03

@@ -2,12 +2,12 @@
 
 from weakref import WeakKeyDictionary
 
-from statesearch.compiled.signals import Disagreement
 from statesearch.core.errors import brief
 from statesearch.search.constants import Image
 from statesearch.search.reachable import Reach
 from statesearch.search.rules import Rules
 from statesearch.search.sealing import NEVER_COPIED
+from statesearch.search.signals import Disagreement
 
 _reaches: WeakKeyDictionary[Rules, Reach] = WeakKeyDictionary()
 

@@ -31,6 +31,8 @@ def problem_class(rules: RuleSet, path: Path, source: Sequence[str]) -> type[Rul
         members[name] = metered[f"_{name}"]
         members[name].compiles_as = lean[f"_{name}"]
     members["transitions"].least_step = int(not any(move.value for move in rules.moves))
+    if distance := metered.get("_distance"):
+        members["is_goal"].distance, distance.compiles_as = distance, lean["_distance"]
     base = GridProblem if rules.legend else RulesProblem
 
     def __init__(self: Any, /, *board: Any, **params: Any) -> None:

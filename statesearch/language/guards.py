@@ -2,6 +2,7 @@
 
 import ast
 
+from statesearch.language.goal_distance import GAP
 from statesearch.language.limits import MAX_ITEMS, MAX_STEPS, NODES_A_STEP
 from statesearch.language.names import BOARD_PREFIX, HELPER_PREFIX
 from statesearch.language.ordering import IN_ORDER
@@ -18,7 +19,7 @@ _OWN_METHODS = {
     "str": "text_of",
     IN_ORDER: "in_order",
 }
-_READING = ("float", "int", "list", "max", "min", "sorted", "sum", "tuple")
+_READING = ("float", "int", "list", "max", "min", "sorted", "sum", "tuple", GAP)
 _SCANNING = ("all", "any", "enumerate", "next", "reversed", "zip")
 _NUMERIC = ("abs", "all", "any", "bool", "float", "int", "len", "ord", "round", "sum")
 

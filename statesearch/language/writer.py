@@ -10,6 +10,7 @@ from statesearch.core.problem import DEAD_END, Move
 from statesearch.language import meter, runs, sets, settling, texts
 from statesearch.language.analysis import Analysis
 from statesearch.language.boards import BOARD_FUNCTIONS
+from statesearch.language.goal_distance import GAP, SIZE, distance_from, gap, size
 from statesearch.language.guards import steps_for
 from statesearch.language.listing import Listing
 from statesearch.language.model import Body, MoveRule
@@ -30,6 +31,8 @@ _SHARED = {
     "_longest_run": runs.longest_run,
     "_check_progress": settling.check_progress,
     "_Meter": meter.Meter,
+    GAP: gap,
+    SIZE: size,
     IN_ORDER: sets.in_order,
     "_short_range": meter.short_range,
     "_short_text": texts.short_text,
@@ -88,6 +91,11 @@ class Writer:
                         out.add(spot, f"return {self.finished()}")
                     else:
                         out.add(spot, "return ", *self.checked(key, f"_rule_{key}({self.context})"))
+        if "guide" not in rules.bodies and (body := distance_from(rules.bodies.get("goal", []))):
+            self.function("_rule_distance", body, spot := spot_of(body[0]))
+            with out.function(spot, "_distance(_self, _state)"):
+                self.enter(spot)
+                out.add(spot, f"return _rule_distance({self.context})")
         numbers = count()
         groups = {"transitions": rules.moves, "predecessors": rules.predecessors, "goals": rules.goal_states}
         for name, moves in groups.items():

@@ -5,7 +5,6 @@ from contextlib import closing
 from functools import partial
 from typing import Any, TypeVar
 
-from statesearch.compiled.signals import CompiledFault, Disagreement, Widened
 from statesearch.core.errors import CompileError
 from statesearch.core.options import Options
 from statesearch.core.values import INFINITY, less
@@ -26,6 +25,7 @@ from statesearch.search.loops import (
     Suspects,
 )
 from statesearch.search.rules import Fault, Rules
+from statesearch.search.signals import CompiledFault, Disagreement, Widened
 from statesearch.search.strategies import Run, Steps
 from statesearch.search.watchdog import without_collector
 
@@ -72,6 +72,7 @@ class Driver:
         """For the next run. They must make the same moves as before, so that the best solution stands."""
         self.rules, self.options, self.suspects = rules, options, Suspects()
         self._step: float | None = None
+        self._lacks_guide = False
         self.switcher = Switcher(rules, options, self.session, self.clock, partial(self.note, urgent=True))
 
     @property
@@ -180,6 +181,17 @@ class Driver:
 
             self._step = least_step(self.rules)
         return self._step
+
+    def derive_guide(self) -> bool:
+        """False if the goal gives none."""
+        from statesearch.run.derived_guide import derive_guide
+
+        if not (self.rules.derived_guide or self._lacks_guide):
+            with self.clock.paused():
+                if guide := derive_guide(self.rules):
+                    self.rules.adopt_guide(guide)
+            self._lacks_guide = guide is None
+        return not self._lacks_guide
 
     def conclude_spot_checks(self, best: float = INFINITY) -> None:
         self.spot_checks.conclude(self.seconds, self.ledger.generated, self.engine.name == "compiled", best)

@@ -7,7 +7,6 @@ from dataclasses import replace
 from time import perf_counter
 from typing import TYPE_CHECKING, Any, Generic
 
-from statesearch.compiled.signals import Disagreement
 from statesearch.core.adapt import Adapted
 from statesearch.core.errors import RuleError
 from statesearch.core.options import Options, make_options
@@ -23,6 +22,7 @@ from statesearch.run.session import Progress, Session
 from statesearch.search.anytime import Portfolio
 from statesearch.search.loops import Incumbent
 from statesearch.search.rules import Fault, Rules
+from statesearch.search.signals import Disagreement
 from statesearch.search.strategies import STRATEGIES, Steps, Strategy, choose
 from statesearch.search.suspicions import (
     missing_return,

@@ -6,7 +6,6 @@ from functools import partial
 from time import perf_counter
 from typing import TYPE_CHECKING
 
-from statesearch.compiled.signals import CompiledFault, Disagreement, Widened
 from statesearch.core.errors import CompileError, RuleError
 from statesearch.core.options import Options
 from statesearch.interpreted.engine import PythonEngine
@@ -16,6 +15,7 @@ from statesearch.run.paths import explain, follow
 from statesearch.run.session import Session
 from statesearch.search.loops import Engine, Plan
 from statesearch.search.rules import Fault, GainingCycle, Rules
+from statesearch.search.signals import CompiledFault, Disagreement, Widened
 from statesearch.search.watchdog import without_collector
 
 if TYPE_CHECKING:

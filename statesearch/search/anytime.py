@@ -8,10 +8,21 @@ from collections.abc import Generator, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
+from statesearch.core.errors import CompileError
 from statesearch.core.result import StopReason
 from statesearch.core.values import INFINITY, less
 from statesearch.search.loops import Outgrown, Stopped
-from statesearch.search.strategies import STRATEGIES, Search, Steps, Strategy, beam_by_f_value
+from statesearch.search.rules import Fault
+from statesearch.search.signals import CompiledFault, Disagreement
+from statesearch.search.strategies import (
+    STRATEGIES,
+    Search,
+    Steps,
+    Strategy,
+    beam_by_f_value,
+    beam_to_goal,
+    greedy_to_goal,
+)
 
 HEAD_START = 2_000
 """Expansions for which the search for the proof runs alone."""
@@ -49,6 +60,7 @@ class Portfolio:
         self.prover = _Member(prover, 1)
         self.members = [*self._finders(), self.prover] if search.options.first else [self.prover]
         self.members += [] if search.options.first else self._finders()
+        self.members += self._finders_by_goal()
         self.everyone = list(self.members)
         self.ended_by, self.found_by = prover, prover
         self.deputy: _Member | None = None
@@ -70,6 +82,15 @@ class Portfolio:
             is_early = rules.guide or options.first
             finders.insert(0, _Member(greedy, 1, HEAD_START if is_early else 2 * LATE_START))
         return finders
+
+    def _finders_by_goal(self) -> list[_Member]:
+        """Their guide takes a second or two to make and compile, so they wait until a solution is of use."""
+        rules, options = self.search.rules, self.search.options
+        if rules.guide or rules.sign < 0 or options.cluster:
+            return []
+        is_limited = options.time_limit is not None or options.node_limit is not None
+        start = LATE_START // 5 if options.first else 2 * LATE_START if is_limited else 10 * LATE_START
+        return [_Member(greedy_to_goal, 2 if options.first else 1, start), _Member(beam_to_goal, 1, start)]
 
     def run(self) -> Steps:
         try:
@@ -101,6 +122,10 @@ class Portfolio:
             reason = end.value
         except Outgrown:
             reason = "memory_limit"
+        except (Fault, CompiledFault, CompileError) as error:
+            if isinstance(error, Disagreement) or not member.strategy.derives_guide:
+                raise
+            reason = "first"  # the fault may be the guide's, which the user did not write
         except Stopped as stop:
             if stop.reason != "memory_limit" or not self._carry_on_without(member):
                 raise
@@ -131,6 +156,11 @@ class Portfolio:
 
     def _is_needed(self, finder: _Member) -> bool:
         """Asked before its first turn. If the prover has found a solution itself, the finder is put off."""
+        if finder.strategy.derives_guide:
+            is_outdone = self.ledger.solved and (finder.strategy.name == "greedy" or self.search.rules.bound)
+            if is_outdone or not self.search.derive_guide():
+                self.members.remove(finder)
+            return finder in self.members
         if not self.ledger.solved or self._has_lost_prover():
             return True
         if finder.strategy.name == "greedy":
@@ -161,7 +191,7 @@ class Portfolio:
             return 1
         share = member.share / 2 if self.ledger.solved else member.share
         fading = min(1, max(_GRACE, 2 * member.useful_work) / (member.work + 1))
-        is_blind = not (self.search.rules.bound or self.search.rules.guide)
+        is_blind = not (self.search.rules.bound or self.search.rules.guide or member.strategy.derives_guide)
         if self.ledger.solved and (is_blind or self.deputy):
             return max(_LEAST_SHARE / 8, share * fading**3)
         return max(_LEAST_SHARE, share * fading)
@@ -212,7 +242,7 @@ class Portfolio:
         is_shown = member is self.everyone[0] or (member is self.prover and self.everyone[0].is_out_of_memory)
         proves = member in (self.prover, self.deputy)
         ledger.observer, ledger.is_finding = observer if is_shown else None, not proves
-        restarts = _MOST_RESTARTS if rules.bound or rules.guide else 1
+        restarts = _MOST_RESTARTS if rules.bound or rules.guide or member.strategy.derives_guide else 1
         ledger.may_widen = proves or self.search.finder_restarts < restarts
         try:
             yield

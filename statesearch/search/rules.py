@@ -135,6 +135,12 @@ class Rules:
         self.initial = seal(self.captured(problem.initial if self.from_initial else unwrapped(self._start)))
         self.root = self.initial if self.canonical is None else seal(self.canonical(self.initial))
         self.lost: set[Any] = set()
+        self.derived_guide: Callable[[Any], Any] | None = None
+
+    def adopt_guide(self, guide: Callable[[Any], Any]) -> None:
+        """For the plans that ask for a guide, where the problem has none."""
+        self.written = self.written._replace(guide=guide)
+        self.derived_guide = self.capturer.reading(guide) if self.capturer else guide
 
     def is_out_of_date(self, is_over: bool = False) -> bool:
         """Have the rules made or changed an object that the states so far hold as if it were constant?"""
@@ -175,9 +181,10 @@ class Rules:
 
     def guess(self, state: Any) -> float:
         """How a state looks to the guide."""
-        assert self.guide
+        guide = self.guide or self.derived_guide
+        assert guide
         try:
-            guess = self.guide(state)
+            guess = guide(state)
             if guess is DEAD_END:  # from a bound that serves as a guide
                 return INFINITY
             return float(guess if guess in (INFINITY, -INFINITY) else _number(guess, "the guide"))

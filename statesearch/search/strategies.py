@@ -50,6 +50,7 @@ class Search(Protocol):
         """Run a loop to its end, or for `budget` expansions. If it `proves`, raise the lower bound by it."""
 
     def note(self, text: str, urgent: bool = False) -> None: ...
+    def derive_guide(self) -> bool: ...
 
 
 def _dfs(search: Search) -> Steps:
@@ -88,8 +89,9 @@ def _weighted_astar(search: Search) -> Steps:
     return _one_loop(search, BestFirstPlan(weight=weight, guided=guided))
 
 
-def _greedy(search: Search) -> Steps:
-    return _one_loop(search, BestFirstPlan(greedy=True, guided=search.rules.guide is not None))
+def _greedy(search: Search, guided: bool | None = None) -> Steps:
+    guided = search.rules.guide is not None if guided is None else guided
+    return _one_loop(search, BestFirstPlan(greedy=True, guided=guided))
 
 
 def _bfs(search: Search) -> Steps:
@@ -105,8 +107,11 @@ def _bidirectional(search: Search) -> Steps:
     return _dijkstra(search)
 
 
-def _beam(search: Search, heeds_guide: bool = True) -> Steps:
-    width, guided = search.options.beam_width or 1, heeds_guide and search.rules.guide is not None
+def _beam(search: Search, guided: bool | None = None) -> Steps:
+    width, guided = (
+        search.options.beam_width or 1,
+        search.rules.guide is not None if guided is None else guided,
+    )
     while True:
         search.ledger.passes += 1
         yield from search.drive(search.engine.loop(BeamPlan(width, guided), search.ledger))
@@ -162,6 +167,7 @@ class Strategy(NamedTuple):
     informed: bool = True  # it looks at the bound
     depth_first: bool = False  # so workers, and a cluster too, can split one instance
     guided: bool = False  # it looks at the guide
+    derives_guide: bool = False  # its guide is made from the goal
     two_ended: bool = False
     exact: bool = False  # it proves the best value without walking every path
     exhaustive: bool = False  # it proves only by walking every path, never by trusting the bound
@@ -209,7 +215,9 @@ _ALL = (
     ),
 )
 STRATEGIES = {strategy.name: strategy for strategy in _ALL}
-beam_by_f_value = STRATEGIES["beam"]._replace(run=partial(_beam, heeds_guide=False), guided=False)
+beam_by_f_value = STRATEGIES["beam"]._replace(run=partial(_beam, guided=False), guided=False)
+greedy_to_goal = STRATEGIES["greedy"]._replace(run=partial(_greedy, guided=True), derives_guide=True)
+beam_to_goal = STRATEGIES["beam"]._replace(run=partial(_beam, guided=True), derives_guide=True)
 
 
 class Choice(NamedTuple):

@@ -12,13 +12,13 @@ from hypothesis import strategies as st
 from support import many
 
 from statesearch import CompileError, Problem, RuleError
-from statesearch.compiled.signals import Disagreement
 from statesearch.compiler.frontend import calls
 from statesearch.compiler.operations import dicts, sets
 from statesearch.compiler.prelude import py_strings
 from statesearch.compiler.stdlib import methods
 from statesearch.core.options import Options
 from statesearch.run.session import Session
+from statesearch.search.signals import Disagreement
 from statesearch.solving.solve import solve_with
 
 SMALL = st.integers(-2, 5)

@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 
 from statesearch import CompileError, Move, Problem, count, define, pattern_database
-from statesearch.compiled.signals import Disagreement
+from statesearch.search.signals import Disagreement
 
 
 class Pawn(NamedTuple):

@@ -4,8 +4,8 @@ import pytest
 
 from statesearch import Move, Problem, RuleError, analyze, count, solve
 from statesearch.compiled import engine, pool
-from statesearch.compiled.signals import Disagreement
 from statesearch.search.rules import Rules
+from statesearch.search.signals import Disagreement
 
 
 @pytest.fixture(autouse=True)

@@ -14,7 +14,6 @@ from statesearch.compiled.equality import has_attributes_left_out
 from statesearch.compiled.loops.kernel import DONE, NEEDS_BITS, NEEDS_NODES, PAUSED, Kernel, Move
 from statesearch.compiled.memory import Memory
 from statesearch.compiled.program import Program
-from statesearch.compiled.signals import CompiledFault, Widened
 from statesearch.compiled.states.store import StoreHost
 from statesearch.compiled.threads import Threads
 from statesearch.compiled.witness import MOST_MOVES, Child, Observation, Sample, Witness
@@ -36,6 +35,7 @@ from statesearch.core.errors import CompileError, brief
 from statesearch.search.loops import Cancelled, Incumbent, Ledger, Outgrown, Stopped
 from statesearch.search.moves import MissingMove, indices_through
 from statesearch.search.rules import Fault
+from statesearch.search.signals import CompiledFault, Widened
 from statesearch.search.watchdog import watching
 
 K = TypeVar("K", bound=Kernel)

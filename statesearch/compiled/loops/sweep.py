@@ -10,13 +10,13 @@ from statesearch.compiled.loops.expanding_kernel import Child as ChildMove
 from statesearch.compiled.loops.kernel import NEEDS_LIMBS, NEEDS_ROOM, Move
 from statesearch.compiled.loops.sweep_kernel import LIMB_BITS, SWEEP_BATCH, SweepKernel
 from statesearch.compiled.program import Blueprint, EntryPoint
-from statesearch.compiled.signals import Widened
 from statesearch.compiled.states.store import header_through
 from statesearch.compiled.witness import Child
 from statesearch.compiler.machine import Octets, Words
 from statesearch.core.values import INFINITY
 from statesearch.search.loops import SweepPlan, Tally
 from statesearch.search.rules import Rules
+from statesearch.search.signals import Widened
 
 _PARENTS = "a sweep with parents"
 _LIMBS = "limbs of a path count"

@@ -4,7 +4,6 @@ from collections.abc import Collection, Iterable, Iterator
 from time import monotonic
 from typing import Any
 
-from statesearch.compiled.signals import Disagreement
 from statesearch.core.errors import RuleError, brief
 from statesearch.core.options import make_options
 from statesearch.core.values import INFINITY
@@ -14,6 +13,7 @@ from statesearch.run.session import Session
 from statesearch.run.solver import Solver
 from statesearch.search.loops import Node
 from statesearch.search.rules import Fault, Promise, Rules
+from statesearch.search.signals import Disagreement
 from statesearch.search.strategies import STRATEGIES
 from statesearch.tools.check.findings import Finding, finding_at
 

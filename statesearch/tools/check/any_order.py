@@ -4,12 +4,12 @@ from contextlib import suppress
 from typing import Any
 
 from statesearch.analysis.count import count_with
-from statesearch.compiled.signals import Disagreement
 from statesearch.core.errors import RuleError
 from statesearch.core.options import make_options
 from statesearch.core.values import clearly_less
 from statesearch.run.session import Session
 from statesearch.search.rules import Rules
+from statesearch.search.signals import Disagreement
 from statesearch.tools.check.agreement import Probe, contrast
 from statesearch.tools.check.findings import Finding
 

@@ -1,4 +1,4 @@
-"""What compiled loops raise to the driver. This module is light, so the driver can always import it."""
+"""What compiled loops raise to the driver."""
 
 from collections.abc import Callable
 
