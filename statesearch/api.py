@@ -2,9 +2,11 @@
 
 from importlib import import_module as _import
 
+from statesearch.analysis.all_solutions import all_solutions
 from statesearch.analysis.analyze import analyze
 from statesearch.analysis.answers import Analysis
 from statesearch.analysis.count import Census, count
+from statesearch.analysis.distances import Distances, distances
 from statesearch.analysis.pattern_database import pattern_database
 from statesearch.core.adapt import adapt
 from statesearch.core.define import define
@@ -39,6 +41,7 @@ __all__ = [
     "Census",
     "Comparison",
     "CompileError",
+    "Distances",
     "Dominance",
     "InputError",
     "Instance",
@@ -55,10 +58,12 @@ __all__ = [
     "Transition",
     "Word",
     "adapt",
+    "all_solutions",
     "analyze",
     "compare",
     "count",
     "define",
+    "distances",
     "doubt",
     "load",
     "load_all",

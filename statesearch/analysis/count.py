@@ -1,6 +1,5 @@
 """`count`: how many states can be reached, and how far away they are."""
 
-from copy import copy
 from dataclasses import dataclass, field, fields
 from typing import Any
 
@@ -10,6 +9,7 @@ from statesearch.core.options import Options
 from statesearch.core.problem import Problem, game_of, origin_of, overrides
 from statesearch.core.result import StopReason
 from statesearch.core.snapshot import unwrapped
+from statesearch.core.starts import Rooted, rooted
 from statesearch.run.driver import Driver
 from statesearch.run.session import Session
 from statesearch.run.single_loop import run_loop
@@ -56,21 +56,12 @@ def count(problem: Problem[Any], paths: bool = False, **options: Any) -> Census:
     return count_with(problem, options_for(problem, options), Session(), paths)
 
 
-def _never(state: object) -> bool:
-    return False
-
-
 def count_with(problem: Problem[Any], options: Options, session: Session, paths: bool) -> Census:
     options = Options(**{name: getattr(options, name) for name in COUNT_OPTIONS})
-    game = game_of(problem)
-    if (
-        not paths
-        and isinstance(game, Problem)
-        and game.sense == "minimize"
-        and not overrides(game, "is_goal")
-    ):
-        object.__setattr__(game := copy(game), "is_goal", _never)  # it may be frozen
-    rules = Rules(game, options.max_depth)
+    game, searched = rooted(game_of(problem), options)
+    has_root, options = isinstance(game, Rooted), searched
+    is_aimless = isinstance(game, Problem) and game.sense == "minimize" and not overrides(game, "is_goal")
+    rules = Rules(game, options.max_depth, without=["goal"] if is_aimless and not paths else [])
     require_equality(rules)
     driver = Driver(rules, options, session)
     tally = Tally([1], 0, 0, rules.root)
@@ -96,14 +87,14 @@ def count_with(problem: Problem[Any], options: Options, session: Session, paths:
         driver.note("The problem has `canonical`, so these are classes of states, not single states.")
     return Census(
         name=origin_of(problem).name,
-        states=sum(tally.per_depth),
-        per_depth=tally.per_depth,
+        states=sum(tally.per_depth[has_root:]),
+        per_depth=tally.per_depth[has_root:],
         goals=tally.goals,
         dead_ends=tally.dead_ends,
         complete=complete,
         stop_reason=reason,
         canonical=rules.canonical is not None,
-        max_depth=rules.max_depth,
+        max_depth=rules.max_depth and rules.max_depth - has_root,
         optimal_paths=optimal_paths,
         note="\n".join(driver.notes),
         engine=driver.engine.name,

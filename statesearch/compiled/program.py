@@ -63,7 +63,7 @@ from statesearch.core.snapshot import held_by
 from statesearch.search.rules import Rules
 
 _MAX_SHAPES = 24
-_STORE_ROUTINES = ("rehash", "repack", "read_state")
+_STORE_ROUTINES = ("rehash", "repack", "read_state", "locate", "export")
 _translating = threading.Lock()
 
 
@@ -121,8 +121,8 @@ class Program:
             guide=rules.written.guide if dict(blueprint.constants).get("guided") else None
         )
         self._goals = (
-            [rules.captured(rules.problem._goal)]
-            if rules.has_snapshots and hasattr(rules.problem, "_goal")
+            [rules.captured(vars(rules.problem)["_goal"])]
+            if rules.has_snapshots and rules.has_goal_state
             else []
         )
         interpreter = Interpreter(rules)
@@ -175,7 +175,8 @@ class Program:
             return Layout(needed, *settings)
 
     def _require_same_equality(self) -> None:
-        must_be_exact = "Sweep" in self.blueprint.kernel.__name__ or bool(self._goals or self.rules.goals)
+        counts_states = "Sweep" in self.blueprint.kernel.__name__ or self.rules.lists_states
+        must_be_exact = counts_states or bool(self._goals or self.rules.goals)
         require_equal_bytes(self.layout, self.samples.needed + self.samples.met + self._goals, must_be_exact)
         for state in self.samples.needed + self._goals:
             for cls in shared_classes(self.layout, state):

@@ -13,7 +13,7 @@ from statesearch.core.snapshot import is_hashable
 from statesearch.core.values import Sentinel
 from statesearch.core.wrapper import Wrapper, error_at
 
-_NO_GOAL: Final[Any] = Sentinel("_NO_GOAL", __name__)  # None and 0 are states too
+_NOT_GIVEN: Final[Any] = Sentinel("_NOT_GIVEN", __name__)  # None and 0 are states too
 _LONGEST_LABEL = 120
 _YIELDS = {
     "successors": "the next states",
@@ -101,17 +101,19 @@ class Defined(Wrapper[S]):
 
 
 def define(
-    initial: S,
+    initial: S = _NOT_GIVEN,
     *,
+    starts: Iterable[S] | None = None,
     successors: Callable[[S], Iterable[S]] | None = None,
     moves: Callable[[S], Iterable[tuple[S, float] | Move[S] | tuple[Any, S, float]]] | None = None,
     transitions: Callable[[S], Iterable[Transition[S] | tuple[Any, S, float]]] | None = None,
-    goal: S = _NO_GOAL,
+    goal: S = _NOT_GIVEN,
     is_goal: Callable[[S], object] | None = None,
     **members: Any,
 ) -> Problem[S]:
     """A problem from a start state and functions.
 
+    `starts` gives several states in place of `initial`.
     `successors(state)` gives the next states, each move worth 1; or `moves(state)` gives `(state, value)`
     pairs or `Move`s. `goal` is a state; or `is_goal(state)` is a test. The other keywords are the members of
     `Problem`, such as `bound`, `sense` and `label`, with no `self`. `predecessors` gives what `successors`
@@ -121,11 +123,19 @@ def define(
     keyword, expand = _only_one({"successors": successors, "moves": moves, "transitions": transitions})
     _check_function(keyword, expand, ["state"])
     problem: Defined[S] = Defined.blank(("problem", _home_of(expand)))
-    problem.initial, problem._keyword, problem._expand = initial, keyword, expand
+    if (initial is _NOT_GIVEN) == (starts is None):
+        raise InputError("define needs either a start state or `starts`, a list of them")
+    if starts is None:
+        problem.initial = initial
+    elif isinstance(starts, str) or not isinstance(starts, Iterable) or not (listed := list(starts)):
+        raise InputError(f"`starts` must be a list of one or more states, not {brief(starts)}")
+    else:
+        problem.starts, initial = listed, listed[0]
+    problem._keyword, problem._expand = keyword, expand
     problem._bare = keyword == "successors"
     if transitions is not None:
         members["transitions"] = transitions
-    if goal is not _NO_GOAL:
+    if goal is not _NOT_GIVEN:
         _check_goal(goal, is_goal, initial)
         problem._goal, members["is_goal"] = goal, problem._is_the_goal
         members.setdefault("goal_states", problem._the_goal)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Final, Generic, Literal, NamedTuple, Protocol, TypeVar, cast
 
@@ -57,6 +57,8 @@ class Problem(Generic[S]):
     """A puzzle's rules. Subclass it and give `initial`, `transitions` and, to minimize, `is_goal`."""
 
     initial: S
+    starts: Collection[S]
+    """Several start states, in place of `initial`."""
     sense: Literal["minimize", "maximize"] = "minimize"
     initial_value: float = 0
     max_depth: int | None = None

@@ -17,7 +17,7 @@ class BestFirst(GraphLoop):
     """Ties go to the smaller bound, then to the newer node. Goals are noticed when they are generated."""
 
     def __init__(self, rules: Rules, plan: BestFirstPlan, ledger: Ledger) -> None:
-        super().__init__(rules, ledger, rules.needs_fronts)
+        super().__init__(rules, ledger, rules.needs_fronts, plan.lists_goals)
         self.plan, self.by_f_value = plan, plan.by_f_value
         self.reopens = not plan.greedy or ledger.cutoff < INFINITY
         self.queue: list[Entry] = []

@@ -4,19 +4,38 @@ from typing import Any
 
 from statesearch.interpreted.base import PythonLoop
 from statesearch.interpreted.pareto import ParetoFronts
-from statesearch.search.loops import Ledger, Node
+from statesearch.search.loops import Goal, Ledger, Node
 from statesearch.search.rules import Rules
 
 
 class GraphLoop(PythonLoop):
-    def __init__(self, rules: Rules, ledger: Ledger, keeps_fronts: bool = False) -> None:
+    def __init__(
+        self, rules: Rules, ledger: Ledger, keeps_fronts: bool = False, lists_goals: bool = False
+    ) -> None:
         """`table` has the one node for each state; or, if it `keeps_fronts`, stays empty."""
         super().__init__(rules, ledger)
         self.table: dict[Any, Node] = {} if keeps_fronts else {rules.root: self.root}
         self.fronts = ParetoFronts(rules) if keeps_fronts else None
         self.may_gain = rules.sign < 0 and not rules.acyclic
+        self.goals: list[Goal] = []
+        self.lists_goals = lists_goals
         if self.fronts:
             self.fronts.add(self.fronts.claim(self.root))
+
+    def keep(self, node: Node, total: float) -> bool:
+        if not self.lists_goals:
+            return super().keep(node, total)
+        self.goals.append(Goal(total, node.state, node.indices))
+        return False
+
+    def take_goals(self) -> list[Goal]:
+        taken, self.goals = self.goals, []
+        return taken
+
+    def costs(self) -> dict[Any, float]:
+        if self.fronts:
+            return self.fronts.least_costs()
+        return {state: node.cost for state, node in self.table.items()}
 
     def readmit(self, node: Node, known: Node) -> Node | None:
         """The node to search for a state in `table`; None if the earlier way was no worse."""

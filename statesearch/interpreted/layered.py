@@ -10,7 +10,7 @@ class Layered(GraphLoop):
     """Breadth-first search finishes its layer if a move that it has not seen could be a cheaper one."""
 
     def __init__(self, rules: Rules, plan: LayeredPlan, ledger: Ledger) -> None:
-        super().__init__(rules, ledger, plan.reopens)
+        super().__init__(rules, ledger, plan.reopens, plan.lists_goals)
         self.plan = plan
         self.layer: list[Node] = []
         self.position = 0

@@ -8,7 +8,7 @@ same state. Every chain of yielding then ends, at a node that is searched.
 """
 
 from collections.abc import Hashable, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from statesearch.core.values import clearly_less
 from statesearch.search.loops import Node
@@ -37,6 +37,9 @@ class ParetoFronts:
             (core, [c for c in claims if not c.node.closed]) for core, claims in self._claims.items()
         )
         self._claims = {core: claims for core, claims in still_open if claims}
+
+    def least_costs(self) -> dict[Any, float]:
+        return {core: min(claim.node.cost for claim in claims) for core, claims in self._claims.items()}
 
     def claim(self, node: Node) -> Claim:
         if not self.dominates:

@@ -166,7 +166,7 @@ class Solver(Generic[S]):
                     held, seen = None, self._yielded
                 ledger = driver.ledger
                 if held and (less(best.cost, seen) or not 0 <= expanded - since < _HOLD):
-                    yield self._result(held, "feasible", "first")
+                    yield self.result_for(held, "feasible", "first")
                     self._yielded, held = held.cost, None
                 if less(best.cost, seen):
                     held, seen, since = best, best.cost, expanded
@@ -178,7 +178,7 @@ class Solver(Generic[S]):
             held, seen = None, self._yielded
         improved = less(driver.best.cost, seen)
         if held and improved:
-            yield self._result(held, "feasible", "first")
+            yield self.result_for(held, "feasible", "first")
         if held or improved:
             yield verdict
         return verdict
@@ -203,11 +203,11 @@ class Solver(Generic[S]):
         if status == "feasible" and reason == "first" and not self.options.first:
             self.driver.note(self.strategy.why_unproved)
         self.driver.note(self.account)
-        result = self._result(best, status, reason)
+        result = self.result_for(best, status, reason)
         if status == "optimal" and self.path and not less(self.path.exact_cost(), self.driver.ledger.cutoff):
             # Only the rounding of a long sum took it past the cutoff.
             status, best = "infeasible", Incumbent(INFINITY, list)
-            result = self._result(best, status, "complete")
+            result = self.result_for(best, status, "complete")
         if status == "infeasible" and self.options.cutoff is not None:
             self.driver.note(f"No solution is better than the cutoff, {show(self.options.cutoff)}.")
         if not result.replayed:
@@ -230,7 +230,7 @@ class Solver(Generic[S]):
             self.driver.note("Interrupted while the tree was recorded, so there is none.", urgent=True)
         return replace(result, note="\n".join(filter(None, [remark, slip, *self.driver.notes])), tree=tree)
 
-    def _result(self, best: Incumbent, status: Status, reason: StopReason) -> Result[S]:
+    def result_for(self, best: Incumbent, status: Status, reason: StopReason) -> Result[S]:
         driver, ledger = self.driver, self.driver.ledger
         path, labels = None, []
         value = self.rules.sign * best.cost if best.cost < INFINITY else None

@@ -4,7 +4,7 @@ A *path* is a path from the root as move indices. A node's *f-value* is its cost
 what is still to come.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from enum import IntEnum
 from typing import Any, Literal, NamedTuple, Protocol
@@ -192,6 +192,8 @@ class BestFirstPlan:
     greedy: bool = False
     guided: bool = False
     """The guide takes the bound's place in a node's priority."""
+    lists_goals: bool = False
+    """A goal is only noted for `take_goals`, and the search goes on."""
 
     @property
     def by_f_value(self) -> bool:
@@ -202,6 +204,7 @@ class BestFirstPlan:
 class LayeredPlan:
     reopens: bool = False
     """Search a state again if it is reached more cheaply."""
+    lists_goals: bool = False
 
 
 @dataclass(frozen=True)
@@ -303,6 +306,23 @@ class SplittableLoop(DepthFirstLoop, Protocol):
     @property
     def stack_size(self) -> int:
         """About how many moves another loop must make again to reach one of those subtrees."""
+
+
+class Goal(NamedTuple):
+    total: float
+    state: Any
+    indices: Callable[[], list[int]]
+    """Good while its loop is open."""
+
+
+class GraphLoop(Loop, Protocol):
+    """A best-first or layered loop."""
+
+    def take_goals(self) -> list[Goal]:
+        """Those that it has reached since the last call, for the first time or more cheaply."""
+
+    def costs(self) -> Mapping[Any, float]:
+        """The least cost so far of each state. It outlives the loop."""
 
 
 class SweepLoop(Loop, Protocol):

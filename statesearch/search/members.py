@@ -12,6 +12,7 @@ from statesearch.core.define import Defined
 from statesearch.core.dominance import Dominance
 from statesearch.core.errors import RuleError, brief
 from statesearch.core.problem import Problem, overrides
+from statesearch.core.starts import has_starts
 from statesearch.search.reachable import names_in
 
 _METHODS = dict.fromkeys(("bound", "canonical", "final_value", "guide", "is_goal", "predecessors"), 1)
@@ -29,6 +30,8 @@ _SPELLINGS = {name.replace("_", ""): name for name in (*_METHODS, *_VALUES)} | {
 
 def check_members(problem: Problem[Any], needs_goal: bool) -> None:
     name, depth = type(problem).__name__, problem.max_depth
+    if has_starts(problem):
+        raise RuleError(f"{name} has several `starts`, and this works from one `initial`")
     if not hasattr(type(problem), "initial") and not hasattr(problem, "initial"):
         raise RuleError(f"{name} needs `initial`, the start state")
     if not overrides(problem, "transitions"):

@@ -25,7 +25,8 @@ _PLAIN = (Move, tuple)
 _CLOSELY_WATCHED, _NOW_AND_THEN = 200, 32  # expansions whose children are not trusted to be immutable
 _MOST_LOST = 500_000
 _INITIAL = object()
-Promise = Literal["acyclic", "bound", "canonical", "dominance"]
+Promise = Literal["acyclic", "bound", "canonical", "dominance", "goal"]
+"""What a search can do without."""
 
 
 class Fault(Exception):
@@ -72,7 +73,7 @@ class Rules:
             hint = "; for an AIMA or simpleai one, use adapt(problem)" if hasattr(problem, "actions") else ""
             raise InputError(f"expected an instance of a Problem subclass, not {brief(problem)}{hint}")
         with users_code():  # a member may be a property
-            check_members(problem, needs_goal)
+            check_members(problem, needs_goal and "goal" not in without)
         self.problem = problem
         self.sign = 1 if problem.sense == "minimize" else -1
         self.max_depth = problem.max_depth if max_depth is None else max_depth
@@ -87,6 +88,8 @@ class Rules:
         """For a search from both ends, once it is chosen: each goal, with the cost of stopping there."""
         self.capturer: Capturer | None = None
         """If there is one, each state is a `Snapshot`."""
+        self.lists_states = False
+        """The answer names each state once, so two that are equal must never be stored apart."""
         self._has_met_mutable = False
         with users_code():
             if type(start) is Snapshot:
@@ -113,6 +116,9 @@ class Rules:
         self.canonical: Callable[[Any], Any] | None = None if "canonical" in without else problem.canonical
         self.final_value: Any = problem.final_value if overrides(problem, "final_value") else None
         self.is_goal: Any = problem.is_goal if overrides(problem, "is_goal") else None
+        self.has_goal_state = hasattr(problem, "_goal") and "goal" not in without
+        if "goal" in without:
+            self.is_goal, self.final_value = _never, None
         self.guide, self.predecessors = problem.guide, None if self.reversible else problem.predecessors
         self._transitions: Callable[[Any], Any] = problem.transitions
         is_defined = getattr(problem.transitions, "__func__", None) is Defined.transitions
@@ -130,8 +136,8 @@ class Rules:
             for name in ("bound", "final_value", "guide", "is_goal"):
                 setattr(self, name, (rule := getattr(self, name)) and capturer.reading(rule))
             self.canonical = self.canonical and capturer.mapping(self.canonical)
-            if hasattr(problem, "_goal"):
-                self.is_goal = capturer.capture(problem._goal).__eq__
+            if self.has_goal_state:
+                self.is_goal = capturer.capture(problem._goal).__eq__  # type: ignore[attr-defined]
         self.initial = seal(self.captured(problem.initial if self.from_initial else unwrapped(self._start)))
         self.root = self.initial if self.canonical is None else seal(self.canonical(self.initial))
         self.lost: set[Any] = set()
@@ -326,6 +332,8 @@ class Rules:
 
     def is_lost(self, state: Any) -> bool:
         """Is it certain that no goal can be reached from here? All states found to be so join `lost`."""
+        if "goal" in self._without:  # every state is then of interest
+            return False
         seen, queue = {state}, [state]
         for waiting in queue:
             if len(seen) > _MOST_LOST or self.ending(waiting) < INFINITY:
@@ -354,6 +362,10 @@ class Rules:
                 'for scores of any sign use sense = "maximize"'
             )
         return number
+
+
+def _never(state: Any) -> bool:
+    return False
 
 
 def _as_it_is(state: Any) -> Any:

@@ -1,6 +1,7 @@
 """`solve` and `solutions`: from a problem and options to a verdict."""
 
 from collections.abc import Callable, Generator
+from contextlib import closing
 from functools import partial
 from typing import Any
 
@@ -9,6 +10,7 @@ from statesearch.core.errors import InputError, brief
 from statesearch.core.options import Options
 from statesearch.core.problem import Problem, S, game_of
 from statesearch.core.result import Result
+from statesearch.core.starts import rooted, without_root
 from statesearch.run.session import Progress, Session
 from statesearch.run.solver import Solver, options_for
 from statesearch.search.rules import Rules
@@ -21,7 +23,7 @@ def solve(problem: Problem[S], *, progress: Callback = None, **options: Any) -> 
 
     `progress` is called a few times a second with the counts so far. If it returns true, the search stops.
     """
-    return _solver(problem, options_for(problem, options), Session(), progress).solve()
+    return without_root(_solver(problem, options_for(problem, options), Session(), progress).solve())
 
 
 def solutions(
@@ -32,11 +34,24 @@ def solutions(
     One that is proved best at once is `optimal`, the others are `feasible`. The generator's return value is
     the final verdict.
     """
-    return _solver(problem, options_for(problem, options), Session(), progress, eager=True).improvements()
+    solver = _solver(problem, options_for(problem, options), Session(), progress, eager=True)
+    return _each_without_root(solver.improvements())
+
+
+def _each_without_root(
+    results: Generator[Result[S], None, Result[S]],
+) -> Generator[Result[S], None, Result[S]]:
+    with closing(results):
+        while True:
+            try:
+                result = next(results)
+            except StopIteration as end:
+                return without_root(end.value)
+            yield without_root(result)
 
 
 def solve_with(problem: Problem[S], options: Options, session: Session) -> Result[S]:
-    return _solver(problem, options, session).solve()
+    return without_root(_solver(problem, options, session).solve())
 
 
 def _solver(
@@ -45,6 +60,7 @@ def _solver(
     if not (progress is None or callable(progress)):
         raise InputError(f"`progress` must be a function of one argument, not {brief(progress)}")
     problem, amend = (game_of(problem), with_all_optimal) if options.all_optimal else (problem, None)
+    problem, options = rooted(problem, options)
     rules = Rules(problem, options.max_depth)
     solver = Solver[S](rules, options, session, eager, amend)
     driver = solver.driver

@@ -27,6 +27,8 @@ ENTRIES = (EntryPoint("expand", "write_moves"), EntryPoint("assess", "assess_mov
 
 class ExpandingLoop(CompiledLoop[K]):
     pool: "WorkerPool | None" = None
+    is_lent = False
+    """A result reads its memory, and gives that back when it is dropped."""
 
     def advance_here(self, until: int) -> bool:
         with self.pool.at_work() if self.pool else nullcontext():
@@ -53,13 +55,11 @@ class ExpandingLoop(CompiledLoop[K]):
             super().close()
 
     def release(self) -> None:
-        self.dismiss_workers()
-        super().release()
-
-    def dismiss_workers(self) -> None:
         if self.pool:
             self.pool.close()
         self.pool = None
+        if not self.is_lent:
+            super().release()
 
     def place_root(self, batch_size: int) -> None:
         """Write the root as the first move."""

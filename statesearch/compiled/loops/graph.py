@@ -1,11 +1,15 @@
 """The hosts of the best-first and layered kernels."""
 
-from typing import TypeVar
+import weakref
+from collections.abc import Mapping
+from functools import partial
+from operator import itemgetter
+from typing import Any, TypeVar
 
 from statesearch.compiled.costs import NEVER
 from statesearch.compiled.loops.best_first_kernel import BestFirstKernel
 from statesearch.compiled.loops.expanding import ENTRIES, ExpandingLoop
-from statesearch.compiled.loops.graph_kernel import GraphKernel
+from statesearch.compiled.loops.graph_kernel import GOAL_LOG, GraphKernel
 from statesearch.compiled.loops.kernel import GAINING_CYCLE, NEEDS_NOVELTY, NEEDS_ROOM
 from statesearch.compiled.loops.layered_kernel import LayeredKernel
 from statesearch.compiled.loops.novelty import NoveltyHost
@@ -14,8 +18,9 @@ from statesearch.compiled.loops.queue_kernel import Queue
 from statesearch.compiled.program import Blueprint
 from statesearch.compiled.states.store import header_through
 from statesearch.compiled.states.store_kernel import NO_NODE
+from statesearch.compiler.machine import Words
 from statesearch.core.values import INFINITY
-from statesearch.search.loops import BATCH, BestFirstPlan, LayeredPlan
+from statesearch.search.loops import BATCH, BestFirstPlan, Goal, LayeredPlan
 from statesearch.search.novelty import next_capacity
 from statesearch.search.rules import GainingCycle, Rules
 
@@ -24,7 +29,7 @@ _ROUTINES = ("run", "trace", "survey")
 
 
 class GraphLoop(ExpandingLoop[K]):
-    def open_graph(self, last_field: str) -> None:
+    def open_graph(self, last_field: str, lists_goals: bool = False) -> None:
         """A node's header goes as far as that field of `Stored`."""
         kernel = self.kernel
         self.open_store(header_through(last_field))
@@ -33,6 +38,7 @@ class GraphLoop(ExpandingLoop[K]):
         kernel.cursor, kernel.cursor_end = kernel.moves, kernel.free_move
         kernel.parent, kernel.let_go = NO_NODE, NEVER
         kernel.least_step = 0 if kernel.informed else self.key(self.ledger.least_step())
+        self._goal_log = kernel.goal_log = Words.new(2 * GOAL_LOG) if lists_goals else Words()
         self.queues: list[QueueHost] = []
         kernel.queue = self.add_queue()
 
@@ -48,6 +54,27 @@ class GraphLoop(ExpandingLoop[K]):
             for queue in self.queues:
                 queue.make_room(kernel.wanted)
         super().handle(status)
+
+    def take_goals(self) -> list[Goal]:
+        log, count, self.kernel.goal_count = self._goal_log, self.kernel.goal_count, 0
+        unpack, found = self.program.layout.unpack, ((log[2 * n], log[2 * n + 1]) for n in range(count))
+        return [
+            Goal(self.cost(total), unpack(self.store.state_of(node)), partial(self._indices_to, node))
+            for node, total in found
+        ]
+
+    def _indices_to(self, node: int) -> list[int]:
+        indices = self.trace(node)()
+        return self.in_python_order(indices) if self.program.unordered else indices
+
+    def costs(self) -> Mapping[Any, float]:
+        from statesearch.compiled.states.stored_costs import StoredCosts
+
+        costs = StoredCosts(self.store, self.program)
+        if self.kernel.keeps_fronts or not self.store.has_slots:  # a state may have several nodes
+            return dict(sorted(costs.items(), key=itemgetter(1), reverse=True))
+        self.is_lent, weakref.finalize(costs, self.memory.close).atexit = True, False
+        return costs
 
     def fault_path(self) -> list[int] | None:
         return None if self.kernel.parent == NO_NODE else self.trace(self.kernel.parent)()
@@ -75,7 +102,7 @@ class BestFirst(GraphLoop[BestFirstKernel]):
         kernel = self.kernel
         kernel.weight, kernel.greedy, kernel.least_level = plan.weight, plan.greedy, NEVER
         kernel.reopens = not plan.greedy or self.ledger.cutoff < INFINITY
-        self.open_graph("older" if kernel.keeps_fronts else "link")
+        self.open_graph("older" if kernel.keeps_fronts else "link", plan.lists_goals)
 
     def handle(self, status: int) -> None:
         if status == NEEDS_NOVELTY and self.novelty:
@@ -93,4 +120,4 @@ class Layered(GraphLoop[LayeredKernel]):
         return Blueprint(LayeredKernel, _ROUTINES, ENTRIES, constants, dominates=rules.resources is not None)
 
     def set_up(self, plan: LayeredPlan) -> None:
-        self.open_graph("older" if plan.reopens else "link")
+        self.open_graph("older" if plan.reopens else "link", plan.lists_goals)

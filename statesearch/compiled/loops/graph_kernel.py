@@ -15,10 +15,11 @@ from statesearch.compiled.loops.kernel import (
 from statesearch.compiled.loops.pareto_kernel import COVERED, MUST_TAKE_CARE, Claim
 from statesearch.compiled.loops.queue_kernel import Queue
 from statesearch.compiled.states.store_kernel import BREAKS_TIES, NO_NODE
-from statesearch.compiler.machine import move_bytes, prefetch
+from statesearch.compiler.machine import Words, move_bytes, prefetch
 from statesearch.search.loops import BATCH_AFTER, THOROUGH
 
 DUPLICATE, NEW_NODE, IN_PLACE, NOT_REOPENED, GAINS, TIE_BREAKER = range(6)
+GOAL_LOG = 1024
 
 
 class GraphKernel(ExpandingKernel):
@@ -33,6 +34,9 @@ class GraphKernel(ExpandingKernel):
     let_go: int
     """The least f-value of a node that was not opened again."""
     least_step: int
+    goal_log: Words
+    """If there is one, each goal's node and total go there, and none becomes the best."""
+    goal_count: int
 
     def past(self, cost: int) -> int:
         """`Ledger.past`, on keys. A sum that wraps is only a weaker bound."""
@@ -95,6 +99,8 @@ class GraphKernel(ExpandingKernel):
 
     def absorb_child(self, move: Child) -> int:
         store = self.store
+        if self.goal_count == GOAL_LOG:
+            return PAUSED
         slot, node = store.find(move.key, move.hash)
         if self.keeps_fronts:
             fate = self._fate_in_front(move, node)
@@ -126,7 +132,11 @@ class GraphKernel(ExpandingKernel):
             self.distinct += node < 0
             node = store.add(move.key, move.cost, slot, move.hash)
         store.node(node).link = self.parent
-        self.offer(move, self.parent)
+        if not self.goal_log:
+            self.offer(move, self.parent)
+        elif move.total < self.best:
+            self.goal_log[2 * self.goal_count], self.goal_log[2 * self.goal_count + 1] = node, move.total
+            self.goal_count += 1
         self.enlist(move, node)
         return GO_ON
 

@@ -14,14 +14,14 @@ from statesearch.compiled.loops.sweep import Sweep
 from statesearch.compiled.memory import Region
 from statesearch.compiled.program import Blueprint
 from statesearch.compiled.states.store_kernel import NO_NODE, Stored
-from statesearch.compiler.machine import Bytes, Words
+from statesearch.compiler.machine import Bytes
 from statesearch.core.values import INFINITY
 from statesearch.interpreted.backward import backward
-from statesearch.search.loops import Cancelled, Stopped, SweepPlan
+from statesearch.search.loops import Stopped, SweepPlan
 from statesearch.search.rules import Rules
 from statesearch.search.state_graph import NOWHERE, Backward, ToGo
 
-_ROUTINES = ("run", "trace", "locate")
+_ROUTINES = ("run", "trace")
 _BACKWARD = ("count_entrances", "sum_entrances", "place_entrances", "seed", "spread", "sum_up")
 _FOR_A_NODE = ("first_exit", "endings", "first_entrance", "to_go", "following", "queue", "places", "marks")
 _MOST_MOVES = (1 << 32) - 1
@@ -32,7 +32,6 @@ class GraphSweep(Sweep):
     """The backward pass's arrays grow with the graph, so that a memory limit leaves room for that pass."""
 
     kernel: BackwardKernel
-    has_slots = True
 
     @staticmethod
     def blueprint(plan: SweepPlan, rules: Rules) -> Blueprint:
@@ -43,18 +42,13 @@ class GraphSweep(Sweep):
         self.kernel.has_parents, self.kernel.common_step = True, NEVER
         self._arrays: dict[str, Region] = {}
         self._for_a_move: tuple[str, ...] = ("targets", "sources")
-        self._is_lent = False
         super().set_up(plan)
         self._make_room(1)
 
     def handle(self, status: int) -> None:
         if status == NEEDS_NODES:
             self._make_room(self.kernel.wanted)
-        try:
-            super().handle(status)
-        except Cancelled:  # while the slots were being rebuilt
-            self.has_slots = False
-            raise
+        super().handle(status)
 
     def _make_room(self, wanted: int) -> None:
         kernel = self.kernel
@@ -81,13 +75,8 @@ class GraphSweep(Sweep):
         return min(lengths)
 
     def graph(self) -> "CompiledGraph":
-        self._is_lent = True
+        self.is_lent = True
         return CompiledGraph(self)
-
-    def release(self) -> None:
-        self.dismiss_workers()
-        if not self._is_lent:
-            super().release()
 
 
 class CompiledGraph:
@@ -104,18 +93,10 @@ class CompiledGraph:
         return self._layout.unpack(self._loop.store.state_of(node)) if node else self._loop.rules.root
 
     def node_of(self, state: Any) -> int:
-        if not (self._loop.has_slots and self._loop.stored):
+        if not (self._loop.store.has_slots and self._loop.stored):
             return self._numbers.get(state, NOWHERE)
-        try:
-            packed = self._layout.pack(state)
-        except Exception:  # it has another shape
-            return NOWHERE
-        if len(packed) != self._kernel.state_bytes:
-            return NOWHERE
-        room, key = Bytes.new(len(packed)), Words.new(len(packed) // 8 + 2)
-        room.write(packed)
-        node = self._routines["locate"](self._kernel, room, key)
-        return node if node >= 0 and self.state(node) == state else NOWHERE
+        node = self._loop.store.node_of(state)
+        return NOWHERE if node < 0 else node
 
     @cached_property
     def _numbers(self) -> dict[Any, int]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from statesearch.compiled.costs import NEVER
 from statesearch.compiled.loops.expanding_kernel import Child
 from statesearch.compiled.loops.sweep_kernel import SweepKernel
-from statesearch.compiler.machine import Bytes, Halves, Words
+from statesearch.compiler.machine import Halves, Words
 
 
 class GraphSweepKernel(SweepKernel):
@@ -43,8 +43,3 @@ class GraphSweepKernel(SweepKernel):
 
     def note_node(self, ending: int) -> None:
         self.endings[self.position], self.first_exit[self.position + 1] = ending, self.move_count
-
-    def locate(self, state: Bytes, key: Words) -> int:
-        """A state's node, or -1."""
-        store = self.store
-        return store.find(key, store.hash(key))[1] if store.pack(state, key) else -1

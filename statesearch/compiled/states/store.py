@@ -1,5 +1,7 @@
 """The host of a store: it gives it memory, and wider keys and costs when they are needed."""
 
+from typing import Any
+
 from statesearch.compiled.memory import Memory
 from statesearch.compiled.program import Program
 from statesearch.compiled.states.amounts import describe_amounts
@@ -31,7 +33,9 @@ class StoreHost:
     ) -> None:
         """It grows while all memory stays within `share` of the limit. Unless it `packs`, keys are states."""
         self.routines, self.owner, self.memory, self.share = program.routines, owner, memory, share
-        self.packs, self.amounts = packs, program.amounts
+        self.packs, self.amounts, self.layout = packs, program.amounts, program.layout
+        self.has_slots = True
+        """False once a limit has struck while they were being rebuilt."""
         self.ranges = Ranges(program.layout, program.root)
         self.cost_bytes = (8 if program.floats or not packs else 1) if has_costs else 0
         self.late_widenings = 0
@@ -69,6 +73,7 @@ class StoreHost:
             tailor(store, store.count)
 
     def _rehash(self, bits: int) -> None:
+        self.has_slots = False
         self.slots.close()
         try:
             self.slots = self.memory.region(4 << bits, grows=False)
@@ -77,6 +82,7 @@ class StoreHost:
         self.store.slots, self.store.slot_bits = Halves.at(self.slots.start), bits
         if self.routines["rehash"](self.store, self.owner) == CANCELLED:
             raise Cancelled("time_limit")
+        self.has_slots = True
 
     def make_room(self, wanted: int) -> None:
         """Slots are doubled at three quarters full; if memory does not allow that, they may fill further."""
@@ -120,6 +126,19 @@ class StoreHost:
     def state_of(self, node: int) -> bytes:
         self.routines["read_state"](self.store, node)
         return self.store.state.read(self.ranges.state_bytes)
+
+    def node_of(self, state: Any) -> int:
+        """-1 if it is not stored."""
+        try:
+            packed = self.layout.pack(state)
+        except Exception:  # it has another shape
+            return -1
+        if len(packed) != self.ranges.state_bytes:
+            return -1
+        room, key = Bytes.new(len(packed)), Words.new(len(packed) // 8 + 2)
+        room.write(packed)
+        node = self.routines["locate"](self.store, room, key)
+        return node if node >= 0 and self.layout.unpack(self.state_of(node)) == state else -1
 
     def cost_of(self, node: int) -> int:
         data = (Bytes.at(self.store.node(node)) + self.store.header).read(self.cost_bytes)

@@ -173,6 +173,16 @@ class Store(Codec):
             move_bytes(self.node(node), spare, self.stride)
         return 0
 
+    def locate(self, state: Bytes, key: Words) -> int:
+        """A state's node, or -1."""
+        return self.find(key, self.hash(key))[1] if self.pack(state, key) else -1
+
+    def export(self, first: int, end: int, states: Bytes, costs: Words) -> int:
+        for node in range(first, end):
+            costs[node - first] = self.cost_of(node)
+            self.unpack(self.key_of(node), states + 8 * self.state_words * (node - first))
+        return 0
+
     def read_state(self, node: int) -> int:
         self.state_of(node)
         return 0

@@ -1,0 +1,107 @@
+"""Several start states, as one problem whose root has a free move to each."""
+
+from collections.abc import Iterator
+from copy import deepcopy
+from dataclasses import replace
+from typing import Any
+
+from statesearch.core.errors import RuleError, brief
+from statesearch.core.options import Options
+from statesearch.core.picture import Picture
+from statesearch.core.places import users_code
+from statesearch.core.problem import DEAD_END, Problem, origin_of, overrides, set_origin
+from statesearch.core.result import Result
+from statesearch.core.values import Sentinel
+from statesearch.core.wrapper import Wrapper
+
+ROOT = Sentinel("ROOT", __name__)
+
+
+def has_starts(problem: object) -> bool:
+    """Beside `initial`, an attribute `starts` is the problem's own business."""
+    is_single = hasattr(type(problem), "initial") or "initial" in getattr(problem, "__dict__", ())
+    return isinstance(problem, Problem) and not is_single and hasattr(problem, "starts")
+
+
+class Rooted(Wrapper[Any]):
+    """It does without `dominance` and the search from both ends, which know nothing of the root."""
+
+    inner: Any
+    _starts: list[Any]
+    _root_bound: float
+
+    def transitions(self, state: Any, /) -> Iterator[Any]:
+        if state is ROOT:
+            for number, start in enumerate(self._starts, 1):
+                yield number, start, 0
+        else:
+            yield from self.inner.transitions(state)
+
+    def _is_goal(self, state: Any, /) -> bool:
+        return state is not ROOT and self.inner.is_goal(state)
+
+    def _final_value(self, state: Any, /) -> Any:
+        return self.inner.final_value(state)
+
+    def _bound(self, state: Any, /) -> Any:
+        return self._root_bound if state is ROOT else self.inner.bound(state)
+
+    def _guide(self, state: Any, /) -> Any:
+        return 0 if state is ROOT else self.inner.guide(state)
+
+    def _canonical(self, state: Any, /) -> Any:
+        return state if state is ROOT else self.inner.canonical(state)
+
+    def label(self, state: Any, action: Any, /) -> str:
+        return f"start {action}" if state is ROOT else str(self.inner.label(state, action))
+
+    def picture(self, state: Any, /) -> Picture | str:
+        return f"{len(self._starts):,} starts" if state is ROOT else self.inner.picture(state)
+
+    def remark(self, result: Result[Any], /) -> str:
+        start = (
+            f"The solution is from start {result.actions[0]}, {brief(result.states[1])}."
+            if result.actions
+            else ""
+        )
+        return "\n".join(filter(None, [self.inner.remark(without_root(result)), start]))
+
+    def modules(self) -> set[str]:
+        return self.inner.modules() if isinstance(self.inner, Wrapper) else {type(self.inner).__module__}
+
+
+def rooted(problem: Problem[Any], options: Options) -> tuple[Problem[Any], Options]:
+    """A problem with one start, and the options that mean the same for it."""
+    with users_code():
+        if not has_starts(problem):
+            return problem, options
+        starts = problem.starts
+        if (
+            isinstance(starts, str | Iterator)
+            or not hasattr(starts, "__iter__")
+            or not (starts := list(starts))
+        ):
+            raise RuleError(f"`starts` must be a list of one or more states, not {brief(problem.starts)}")
+        kind = type(problem)
+        whole = Rooted.blank(
+            (kind.__name__, f"{kind.__module__} {getattr(kind, '_family', kind.__qualname__)}")
+        )
+        whole.inner, whole.initial, whole._starts = problem, ROOT, starts
+        for name in ("sense", "initial_value", "acyclic"):
+            setattr(whole, name, getattr(problem, name))
+        for name in ("is_goal", "final_value", "bound", "guide", "canonical"):
+            if overrides(problem, name) or (name == "is_goal" and problem.sense == "maximize"):
+                setattr(whole, name, getattr(whole, f"_{name}"))
+        if problem.bound:
+            bounds = [bound for start in starts if (bound := problem.bound(deepcopy(start))) is not DEAD_END]
+            whole._root_bound = (max if problem.sense == "maximize" else min)(bounds, default=DEAD_END)
+    set_origin(whole, origin_of(problem))
+    depth = problem.max_depth if options.max_depth is None else options.max_depth
+    return whole, options.replace(max_depth=depth + 1 if isinstance(depth, int) else depth)
+
+
+def without_root(result: Result[Any]) -> Result[Any]:
+    if not isinstance(result.problem, Rooted):
+        return result
+    paths = {name: getattr(result, name)[1:] for name in ("labels", "actions", "states", "totals")}
+    return replace(result, problem=result.problem.inner, **paths)
