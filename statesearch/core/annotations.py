@@ -5,6 +5,7 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import lru_cache
+from types import FunctionType, MethodType
 from typing import Any, TypeVar, cast
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -45,6 +46,23 @@ def read_signature(function: Callable[..., Any], follow_wrapped: bool = True) ->
 
             return inspect.signature(function, follow_wrapped=follow_wrapped, annotation_format=Format.STRING)
         raise
+
+
+def takes(function: Any, count: int) -> bool:
+    """Can it be called with so many arguments? True if that cannot be told, as of many built-in functions."""
+    is_method = type(function) is MethodType
+    plain = function.__func__ if is_method else function
+    if type(plain) is FunctionType and not plain.__dict__:  # a signature takes a hundred times as long
+        code = plain.__code__
+        if code.co_argcount == count + is_method and not code.co_kwonlyargcount:
+            return True
+    try:
+        read_signature(function, follow_wrapped=False).bind(*[None] * count)
+    except TypeError:
+        return False
+    except ValueError:
+        pass
+    return True
 
 
 def per_class(function: F) -> F:

@@ -4,7 +4,7 @@ import inspect
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, Final
 
-from statesearch.core.annotations import read_signature
+from statesearch.core.annotations import read_signature, takes
 from statesearch.core.dominance import Dominance
 from statesearch.core.errors import InputError, RuleError, brief, suggest
 from statesearch.core.plain_text import plain_text
@@ -24,6 +24,7 @@ _FUNCTIONS = {
     **dict.fromkeys(("bound", "canonical", "guide", "predecessors"), ("state",)),
     "goal_states": (),
 }
+_MEMBERS = [name for name in vars(Problem) if not name.startswith("_") and name != "read"]
 _KNOWN_AS = {"h": "bound", "heuristic": "bound", "goal_test": "is_goal", "neighbors": "successors"}
 
 
@@ -158,22 +159,22 @@ def _only_one(ways: dict[str, Any]) -> tuple[str, Any]:
 
 
 def _home_of(function: Any) -> str:
-    code = getattr(inspect.unwrap(getattr(function, "func", function)), "__code__", None)
+    inner = getattr(function, "func", function)
+    code = getattr(inspect.unwrap(inner) if hasattr(inner, "__wrapped__") else inner, "__code__", None)
     return f"{code.co_filename}:{code.co_firstlineno}" if code else type(function).__qualname__
 
 
 def _checked(members: dict[str, Any]) -> dict[str, Any]:
     """The members to set. None leaves one at its default."""
-    known = [name for name in vars(Problem) if not name.startswith("_") and name != "read"]
     for name, given in members.items():
         if name == "read":
             raise InputError("define makes one instance, so it takes no `read`; put that function beside it")
-        if name not in known:
-            hint = suggest(_KNOWN_AS.get(name, name), ["successors", "moves", "goal", *known])
+        if name not in _MEMBERS:
+            hint = suggest(_KNOWN_AS.get(name, name), ["successors", "moves", "goal", *_MEMBERS])
             raise InputError(f"define has no keyword {brief(name)}{hint}")
         default = getattr(Problem, name, None)
         if given is not None and callable(default):
-            _check_function(name, given, list(read_signature(default).parameters)[1:])
+            _check_function(name, given, list(default.__code__.co_varnames[1 : default.__code__.co_argcount]))
         elif given is not None and name in _FUNCTIONS:
             _check_function(name, given, list(_FUNCTIONS[name]))
         elif given is not None and name == "dominance" and not isinstance(given, Dominance):
@@ -188,14 +189,9 @@ def _check_function(name: str, function: Any, arguments: list[str]) -> None:
     if not callable(function):
         hint = "; for one goal state, use `goal`" if name == "is_goal" else ""
         raise InputError(f"{wanted}, not {brief(function)}{hint}")
-    try:
-        signature = read_signature(function, follow_wrapped=False)
-    except (TypeError, ValueError):  # many built-in functions have none
-        return
-    try:
-        signature.bind(*arguments)
-    except TypeError:
-        raise InputError(f"{wanted}, but it takes ({', '.join(signature.parameters)})") from None
+    if not takes(function, len(arguments)):
+        taken = read_signature(function, follow_wrapped=False).parameters
+        raise InputError(f"{wanted}, but it takes ({', '.join(taken)})")
 
 
 def _check_goal(goal: object, is_goal: object, initial: object) -> None:

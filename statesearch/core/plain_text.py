@@ -9,6 +9,7 @@ from statesearch.core.record import Record
 from statesearch.core.snapshot import attributes
 
 _DEEPEST = 12
+_SMALL = 1 << 60
 _LONGEST_INT = 4000  # bits; Python refuses to print much longer ones in decimal
 
 
@@ -41,7 +42,14 @@ def named_fields(value: Any) -> dict[str, Any] | None:
 
 def plain_text(value: object, limit: int) -> str:
     """Like `str(value)`, in at most `limit` characters."""
-    text = value[: limit + 1] if type(value) is str else _written(value, limit, 0)
+    if (
+        type(value) is tuple
+        and len(value) < limit
+        and all(type(item) is int and -_SMALL < item < _SMALL for item in value)
+    ):
+        text = str(value)
+    else:
+        text = value[: limit + 1] if type(value) is str else _written(value, limit, 0)
     return text if len(text) <= limit else text[: limit - 1] + "…"
 
 
@@ -49,6 +57,8 @@ def _written(value: Any, room: int, depth: int) -> str:
     """Once it is longer than `room`, the text may be incomplete."""
     if depth > _DEEPEST:
         return "…"
+    if type(value) is int and -_SMALL < value < _SMALL:
+        return str(value)
     if named := named_fields(value):
         items = ((f"{name}=", field) for name, field in named.items())
         return f"{type(value).__name__}({_joined(items, room, depth)})"

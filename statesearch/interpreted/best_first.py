@@ -129,7 +129,8 @@ class BestFirst(GraphLoop):
     def _enqueue(self, node: Node) -> bool:
         """Queue a node that can still matter. True if it ends a better solution."""
         rules = self.rules
-        improved = self.offer(node)
+        total = node.cost + rules.ending(node.state)
+        improved = total < self.ledger.best.cost and self.keep(node, total)
         to_come = node.to_come = rules.estimate(node.state) if self.plan.informed else 0
         guess = rules.guess(node.state) if self.plan.guided else to_come
         if node.cost + to_come < self.f_value and node.parent:

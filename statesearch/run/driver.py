@@ -30,6 +30,8 @@ from statesearch.search.strategies import Run, Steps
 from statesearch.search.watchdog import without_collector
 
 T = TypeVar("T")
+_SMALL, _UNREAD = 0.002, 1 << 60
+"""Reading the machine's limits takes longer than a search of so many seconds, which does without."""
 
 
 class _OutOfDate(Exception):
@@ -144,7 +146,9 @@ class Driver:
 
     def _attempt(self, work: Callable[["Driver"], Steps]) -> Steps:
         self._kept, self.stored, self.peak_bytes, self._slices = self.best, 0, 0, {}
-        limit = self.options.memory_bytes or int(default_limit() * self.session.memory_share)
+        limit = self.options.memory_bytes or (
+            _UNREAD if self.engine.name == "python" else self._default_limit()
+        )
         cutoff = INFINITY if self.options.cutoff is None else self.rules.sign * self.options.cutoff
         self.ledger, self._memory_limit = Ledger(limit, self.options.first, self.eager, cutoff), limit
         self.ledger.suspects, self.clock.deadline = self.suspects, INFINITY
@@ -153,7 +157,7 @@ class Driver:
             self.ledger.is_overdue = self._interruption
         if self.observe and self.engine.name == "python":
             self.ledger.observer = self.observe()
-        self.clock.resume()  # importing psutil and networkx is not search
+        self.clock.resume()  # importing networkx is not search
         try:
             reason = yield from work(self)
         except Stopped as stop:
@@ -174,6 +178,12 @@ class Driver:
                 raise
             self.fall_back(error)  # after Ctrl-C the search does not start again
         return reason
+
+    def _default_limit(self) -> int:
+        self.clock.tick()
+        limit = int(default_limit() * self.session.memory_share)
+        self.clock.resume()  # importing psutil is not search
+        return limit
 
     def _least_step(self) -> float:
         if self._step is None:
@@ -214,7 +224,7 @@ class Driver:
         ledger, options, clock, switcher = self.ledger, self.options, self.clock, self.switcher
         node_limit = INFINITY if options.node_limit is None else options.node_limit
         time_limit = INFINITY if options.time_limit is None else options.time_limit
-        lower_bound, next_survey, done = ledger.lower_bound, 0.0, 0
+        lower_bound, next_survey, done = ledger.lower_bound, 0.0 if self.should_stop else _SMALL, 0
         self._open.append(loop)
 
         def proved() -> float:
@@ -229,6 +239,8 @@ class Driver:
                 before, cost = ledger.expanded, ledger.best.cost
                 switcher.plan = getattr(loop, "plan", switcher.plan)
                 self._was_finding = ledger.is_finding
+                if self._memory_limit == _UNREAD and clock.seconds > _SMALL:
+                    self._memory_limit = self._default_limit()
                 ledger.deadline = clock.limit_to(time_limit)
                 ledger.memory_limit = self._memory_limit - sum(o.bytes for o in self._open if o is not loop)
                 end = min(node_limit, before + budget - done)
@@ -294,7 +306,7 @@ class Driver:
         if passed > 2 * SLICE:
             self._slices[type(loop)] = max(1, size // 2)
         elif passed < SLICE and ledger.expanded - before >= size:
-            self._slices[type(loop)] = size * (2 if passed > SLICE / 8 else 4)
+            self._slices[type(loop)] = size * (2 if passed > SLICE / 8 else 4 if passed > _SMALL / 8 else 8)
         if ledger.observer and ledger.observer.full:
             ledger.observer = None
         return over

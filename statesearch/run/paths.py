@@ -69,7 +69,8 @@ class Path:
         del self.actions[moves:], self.states[moves + 1 :], self.totals[moves + 1 :], self.values[moves:]
 
     def labels(self) -> list[str]:
-        return [label_of(self.rules.problem, *step) for step in zip(self.states, self.actions, strict=False)]
+        with users_code():
+            return list(map(str, map(self.rules.problem.label, map(unwrapped, self.states), self.actions)))
 
     def safe_labels(self, first: int = 0, last: int | None = None) -> list[str]:
         """For the report of a fault, which matters more than a broken `label`."""

@@ -7,7 +7,7 @@ from difflib import get_close_matches
 from functools import lru_cache
 from typing import Any
 
-from statesearch.core.annotations import read_signature
+from statesearch.core.annotations import per_class, read_signature, takes
 from statesearch.core.define import Defined
 from statesearch.core.dominance import Dominance
 from statesearch.core.errors import RuleError, brief
@@ -47,7 +47,7 @@ def check_members(problem: Problem[Any], needs_goal: bool) -> None:
     if callable(getattr(type(problem), "initial", None)) and "initial" not in vars(problem):
         raise RuleError(f"{name}.initial must be the start state itself, not a method")
     for rule, arguments in _METHODS.items():
-        if overrides(problem, rule) and not _takes(found := getattr(problem, rule), arguments):
+        if overrides(problem, rule) and not takes(found := getattr(problem, rule), arguments):
             wanted = "a state" if arguments else "no argument"
             raise RuleError(
                 f"{name}.{rule} must be a method that takes {wanted}, or None, not {_shown(found)}"
@@ -66,18 +66,13 @@ def _shown(member: Any) -> str:
     return brief(member)
 
 
-def _takes(function: Any, arguments: int) -> bool:
-    try:
-        read_signature(function, follow_wrapped=False).bind(*[None] * arguments)
-    except TypeError:
-        return False
-    except ValueError:  # many built-in functions have no signature
-        pass
-    return True
-
-
 def _is_ours(thing: object) -> bool:
     return str(getattr(thing, "__module__", "")).partition(".")[0] in ("statesearch", "builtins", "typing")
+
+
+@per_class
+def _users_bases(kind: type) -> list[type]:
+    return [cls for cls in kind.__mro__ if not _is_ours(cls)]
 
 
 @lru_cache(maxsize=4096)
@@ -96,16 +91,17 @@ def _says_maximize(value: object) -> bool:
 
 def _check_spelling(problem: Problem[Any]) -> None:
     """A member that nothing reads, and that is nearly one of ours, would change a verdict in silence."""
-    held = getattr(problem, "__dict__", {})
-    classes = [cls for cls in type(problem).__mro__ if not _is_ours(cls)]
-    names = dict.fromkeys(name for place in (held, *map(vars, classes)) for name in place)
+    held, classes = getattr(problem, "__dict__", {}), _users_bases(type(problem))
+    names = {name: found for place in (*map(vars, reversed(classes)), held) for name, found in place.items()}
     for name in names:
-        says_sense = name[0] != "_" and _says_maximize(inspect.getattr_static(problem, name, None))
+        if name[0] == "_":
+            continue
+        says_sense = _says_maximize(names[name])
         if not (meant := "sense" if says_sense else _meant_by(name)) or meant in names:
             continue
         found = getattr(problem, name, None)
         if meant in _METHODS:
-            fits = _takes(found, _METHODS[meant]) or (name in ("goal", "goal_state") and found is not None)
+            fits = takes(found, _METHODS[meant]) or (name in ("goal", "goal_state") and found is not None)
         elif meant == "sense" and name.lower().startswith("min"):
             fits = found is False
         else:

@@ -11,7 +11,7 @@ from statesearch.core.errors import FaultKind, InputError, RuleError, brief
 from statesearch.core.places import as_rule_error, users_code
 from statesearch.core.problem import DEAD_END, Move, Problem, overrides
 from statesearch.core.record import Record, content_hash
-from statesearch.core.snapshot import Snapshot, unwrapped
+from statesearch.core.snapshot import ATOMS, Snapshot, unwrapped
 from statesearch.core.values import INFINITY, MAX_FLOAT
 from statesearch.search.members import check_members
 from statesearch.search.resources import Amounts, Resources
@@ -225,27 +225,34 @@ class Rules:
             if self.capturer:
                 return self._complete(self._transitions(state))
             self._expansions += 1
-            if self._expansions < _CLOSELY_WATCHED or not self._expansions % _NOW_AND_THEN:
+            if self._expansions >= _CLOSELY_WATCHED and self._expansions % _NOW_AND_THEN:
+                return self._listed_moves(state)
+            if isinstance(self.initial, Record):
                 return self._complete(list(self._guarded_moves(state)))
-            lowest = self.unbounded
-            if self._defined:
-                found: list[Any] = list(islice(self._defined._given(self._defined._expand, state), MAX_MOVES))
-                if (
-                    len(found) < MAX_MOVES
-                    and (usual := self._defined._as_usual_moves(found, lowest)) is not None
-                ):
-                    return usual
-                found = list(self._defined._checked_moves(self._defined._expand, found))
-            else:
-                found = list(islice(self._transitions(state), MAX_MOVES))
-            for move in found:
-                kind = type(move)
-                value = move.value if kind is Move else move[2] if kind is tuple and len(move) == 3 else None
-                if type(value) is not int or value < lowest:
-                    return self._complete(list(map(self._checked, found)))
-            return found if len(found) < MAX_MOVES else self._complete(found)
+            for _, child, _ in (moves := self._listed_moves(state)):
+                if not (type(child) is tuple and ATOMS.issuperset(map(type, child))):
+                    self.note_mutable(child)
+                    seal(child)
+            return moves
         except Exception as error:
             raise _fault(error, state) from error
+
+    def _listed_moves(self, state: Any) -> list[tuple[Any, Any, float]]:
+        """The quick way, which takes a closer look only at moves that are unusual."""
+        lowest, defined = self.unbounded, self._defined
+        if defined:
+            found: list[Any] = list(islice(defined._given(defined._expand, state), MAX_MOVES))
+            if len(found) < MAX_MOVES and (usual := defined._as_usual_moves(found, lowest)) is not None:
+                return usual
+            found = list(defined._checked_moves(defined._expand, found))
+        else:
+            found = list(islice(_given("transitions", self._transitions(state)), MAX_MOVES))
+        for move in found:
+            kind = type(move)
+            value = move.value if kind is Move else move[2] if kind is tuple and len(move) == 3 else None
+            if type(value) is not int or value < lowest:
+                return self._complete(list(map(self._checked, found)))
+        return found if len(found) < MAX_MOVES else self._complete(found)
 
     def _guarded_moves(self, state: Any, backward: bool = False) -> Iterator[tuple[Any, Any, float]]:
         """Each child is frozen before the rules go on."""
@@ -265,9 +272,7 @@ class Rules:
     def _checked_moves(
         self, name: str, rule: Callable[[Any], Any], state: Any
     ) -> Iterator[tuple[Any, Any, float]]:
-        if (moves := rule(state)) is None:
-            raise RuleError(f"`{name}` returned None; it must yield its moves, or return a list")
-        return (self._checked(given, name) for given in islice(moves, MAX_MOVES))
+        return (self._checked(given, name) for given in islice(_given(name, rule(state)), MAX_MOVES))
 
     def each_move(self, state: Any, backward: bool = False) -> Iterator[tuple[Any, Any, float]]:
         """Like `moves`, but each is computed only when it is asked for. `backward`, those that lead here."""
@@ -362,6 +367,12 @@ class Rules:
                 'for scores of any sign use sense = "maximize"'
             )
         return number
+
+
+def _given(name: str, moves: Any) -> Any:
+    if moves is None:
+        raise RuleError(f"`{name}` returned None; it must yield its moves, or return a list")
+    return moves
 
 
 def _never(state: Any) -> bool:

@@ -62,7 +62,7 @@ def _solver(
     problem, amend = (game_of(problem), with_all_optimal) if options.all_optimal else (problem, None)
     problem, options = rooted(problem, options)
     rules = Rules(problem, options.max_depth)
-    solver = Solver[S](rules, options, session, eager, amend)
+    solver: Solver[S] = Solver(rules, options, session, eager, amend)
     driver = solver.driver
     driver.should_stop = progress
     if driver.options.cluster:
