@@ -22,14 +22,14 @@ _PROBLEMS = {
 }
 
 
-def _rows(bench: Bench, *arguments: object) -> list[dict[str, Any]]:
+def rows_of(bench: Bench, *arguments: object) -> list[dict[str, Any]]:
     """For a search that need not end in a proof."""
     command, environment = [sys.executable, *map(str, arguments)], os.environ | bench.environment
     printed = subprocess.run(command, stdout=subprocess.PIPE, text=True, env=environment, check=False).stdout
     return [json.loads(line) for line in printed.splitlines()]
 
 
-def _once(number: float) -> Series:
+def once(number: float) -> Series:
     return Series((number,))
 
 
@@ -46,8 +46,10 @@ def dynamic(bench: Bench) -> Iterator[Figure]:
     print("  | Instance | Optimum | auto | First solution | CABS | CAASDy |")
     for case in map(json.loads, bench.public("optima.jsonl").read_text().splitlines()):
         question = _PROBLEMS[case["file"].split("/")[0]], bench.data / case["file"], SECONDS
-        (ours,) = _rows(bench, HERE / "anytime_run.py", *question, "compiled")
-        peers = [_rows(bench, HERE / "didp_models.py", solver, *question)[0] for solver in ("CABS", "CAASDy")]
+        (ours,) = rows_of(bench, HERE / "anytime_run.py", *question, "compiled")
+        peers = [
+            rows_of(bench, HERE / "didp_models.py", solver, *question)[0] for solver in ("CABS", "CAASDy")
+        ]
         for run in (ours, *peers):
             if run["proved"] and case["answer"] is not None and abs(run["value"] - case["answer"]) > 0.01:
                 raise RuntimeError(
@@ -57,10 +59,10 @@ def dynamic(bench: Bench) -> Iterator[Figure]:
         best = min((run["seconds"] for run in peers if run["proved"]), default=None)
         proofs, missed = proofs + ours["proved"], missed + (best is not None and not ours["proved"])
         if best is not None and best > 0.1:
-            ratios.append(_once(best / ours["seconds"]))
+            ratios.append(once(best / ours["seconds"]))
             cold = replace(bench, environment={"STATESEARCH_CACHE": bench.empty_cache()})
-            (whole,) = _rows(cold, HERE / "anytime_run.py", *question, "auto")
-            with_compiling.append(_once(best / (whole["seconds"] + whole["compiling"])))
+            (whole,) = rows_of(cold, HERE / "anytime_run.py", *question, "auto")
+            with_compiling.append(once(best / (whole["seconds"] + whole["compiling"])))
         cells = (
             Path(case["file"]).name,
             case["answer"],
@@ -69,9 +71,9 @@ def dynamic(bench: Bench) -> Iterator[Figure]:
             *map(_cell, peers),
         )
         print(f"  | {' | '.join(map(str, cells))} |", flush=True)
-    yield Figure("dynamic programs, the latest first solution", _once(max(firsts)), "s", 1)
-    yield Figure("dynamic programs, proved", _once(proofs), "instances")
-    yield Figure("dynamic programs, proved only by didppy", _once(missed), "instances", 0)
+    yield Figure("dynamic programs, the latest first solution", once(max(firsts)), "s", 1)
+    yield Figure("dynamic programs, proved", once(proofs), "instances")
+    yield Figure("dynamic programs, proved only by didppy", once(missed), "instances", 0)
     unit = f"x the speed of didppy's better solver, on {len(ratios)}"
     yield Figure("dynamic programs, search", geometric_mean(ratios), unit, 4, True)
     yield Figure(
@@ -86,7 +88,7 @@ def beam(bench: Bench) -> Iterator[Figure]:
     print(f"  rc_202.1 is proved in {proof.seconds:.2f} s, with {proof.stored:,} states held at once")
     wide = "-m", "statesearch", *command, bench.public("tsptw/rbg050a.tw"), "--beam-width", 20_000, "--json"
     rounds = [
-        [_rows(bench, *wide, "--workers", n)[0]["seconds"] for n in (1, 2)] for _ in range(bench.repeats)
+        [rows_of(bench, *wide, "--workers", n)[0]["seconds"] for n in (1, 2)] for _ in range(bench.repeats)
     ]
     gain = Series(tuple(one / two for one, two in rounds))
     yield Figure("beam of width 20,000, 2 workers against 1", gain, "x the speed", 1.5, True)
@@ -110,9 +112,9 @@ def xsokoban(bench: Bench) -> Iterator[Figure]:
     """Any solution to each of the 90 XSokoban levels, in 10 s a level."""
     levels = bench.public("sokoban/xsokoban.slc")
     flags = "--input", levels, "--first", "--time-limit", SECONDS, "--json"
-    rows = _rows(bench, "-m", "statesearch", "run", "sokoban", *flags)
+    rows = rows_of(bench, "-m", "statesearch", "run", "sokoban", *flags)
     solved = [number for number, row in enumerate(rows, 1) if row["value"] is not None]
     if any(row["status"] == "infeasible" for row in rows):
         raise RuntimeError("every level has a solution, but one is called infeasible")
     print(f"  solved: {' '.join(map(str, solved))}")
-    yield Figure("XSokoban, solved", _once(len(solved)), "levels of 90", 30, True)
+    yield Figure("XSokoban, solved", once(len(solved)), "levels of 90", 30, True)

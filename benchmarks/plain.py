@@ -57,5 +57,5 @@ def plain_cpp(bench: Bench) -> Iterator[Figure]:
             {f"{name}, C++": partial(bench.run, bench.baseline(name), stdin=given.read_text()), name: ours}
         )
         ratios.append(compiled.seconds / cpp.seconds)
-        yield Figure(f"plain {name}", ratios[-1], f"{TIME} hand-written C++")
-    yield Figure("plain, geometric mean of 4", geometric_mean(ratios), f"{TIME} hand-written C++")
+        yield Figure(f"plain {name}", ratios[-1], f"{TIME} hand-written C++", 3)
+    yield Figure("plain, geometric mean of 4", geometric_mean(ratios), f"{TIME} hand-written C++", 1.5)

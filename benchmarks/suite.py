@@ -13,6 +13,7 @@ from benchmarks.hard import anytime, beam, dynamic, xsokoban
 from benchmarks.measuring import HERE, TIME, Bench, Figure, Run, Series, Skipped
 from benchmarks.overheads import checks, edit, version
 from benchmarks.plain import plain, plain_cpp
+from benchmarks.searches import knapsack, library, planning, workers
 
 COMPILED = ("--engine", "compiled")
 
@@ -241,6 +242,10 @@ _ALL = (
     drafts,
     plain,
     plain_cpp,
+    knapsack,
+    workers,
+    planning,
+    library,
     auto,
     checks,
     edit,

@@ -6,7 +6,7 @@ python3 dev.py fuzz --prepare fuzz.planted:dropped_move
 from collections.abc import Callable
 from typing import Any
 
-from statesearch.compiled import program, rule_calls
+from statesearch.compiled import own_code, rule_calls
 from statesearch.compiler.frontend import calls
 from statesearch.compiler.ir.operands import FALSE
 from statesearch.compiler.lowering.context import Context
@@ -71,7 +71,7 @@ def dropped_move(patch: Patch = setattr) -> None:
 
         return sequences.iterator(cx, feed)
 
-    patch(program, "INTRINSICS", rule_calls.INTRINSICS | {rule_calls.children: without_second})
+    patch(own_code, "INTRINSICS", rule_calls.INTRINSICS | {rule_calls.children: without_second})
 
 
 def wrong_bound(patch: Patch = setattr) -> None:

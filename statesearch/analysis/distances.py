@@ -18,7 +18,7 @@ from statesearch.run.driver import Driver, finish
 from statesearch.run.session import Session
 from statesearch.run.solver import options_for
 from statesearch.search.loops import BestFirstPlan, GraphLoop, LayeredPlan
-from statesearch.search.rules import Fault, Promise, Rules
+from statesearch.search.rules import Fault, Omitted, Rules
 from statesearch.search.strategies import Steps
 from statesearch.search.suspicions import require_equality
 
@@ -82,7 +82,7 @@ class Distances(Mapping[S, float]):
 
 
 def exhaustive(
-    name: str, problem: Problem[Any], limits: dict[str, Any], *without: Promise
+    name: str, problem: Problem[Any], limits: dict[str, Any], *without: Omitted
 ) -> tuple[Rules, Options]:
     """The rules and options for a search of every state, with none of the promises that would skip some."""
     known = (*COUNT_OPTIONS, "cutoff")

@@ -146,9 +146,8 @@ class Driver:
 
     def _attempt(self, work: Callable[["Driver"], Steps]) -> Steps:
         self._kept, self.stored, self.peak_bytes, self._slices = self.best, 0, 0, {}
-        limit = self.options.memory_bytes or (
-            _UNREAD if self.engine.name == "python" else self._default_limit()
-        )
+        may_wait = self.engine.name == "python" and not addresses_left()
+        limit = self.options.memory_bytes or (_UNREAD if may_wait else self._default_limit())
         cutoff = INFINITY if self.options.cutoff is None else self.rules.sign * self.options.cutoff
         self.ledger, self._memory_limit = Ledger(limit, self.options.first, self.eager, cutoff), limit
         self.ledger.suspects, self.clock.deadline = self.suspects, INFINITY

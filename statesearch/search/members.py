@@ -7,7 +7,7 @@ from difflib import get_close_matches
 from functools import lru_cache
 from typing import Any
 
-from statesearch.core.annotations import per_class, read_signature, takes
+from statesearch.core.annotations import read_signature, takes
 from statesearch.core.define import Defined
 from statesearch.core.dominance import Dominance
 from statesearch.core.errors import RuleError, brief
@@ -70,11 +70,6 @@ def _is_ours(thing: object) -> bool:
     return str(getattr(thing, "__module__", "")).partition(".")[0] in ("statesearch", "builtins", "typing")
 
 
-@per_class
-def _users_bases(kind: type) -> list[type]:
-    return [cls for cls in kind.__mro__ if not _is_ours(cls)]
-
-
 @lru_cache(maxsize=4096)
 def _meant_by(name: str) -> str | None:
     if name.startswith("_") or name in vars(Problem):
@@ -91,7 +86,8 @@ def _says_maximize(value: object) -> bool:
 
 def _check_spelling(problem: Problem[Any]) -> None:
     """A member that nothing reads, and that is nearly one of ours, would change a verdict in silence."""
-    held, classes = getattr(problem, "__dict__", {}), _users_bases(type(problem))
+    held = getattr(problem, "__dict__", {})
+    classes = [cls for cls in type(problem).__mro__ if not _is_ours(cls)]
     names = {name: found for place in (*map(vars, reversed(classes)), held) for name, found in place.items()}
     for name in names:
         if name[0] == "_":

@@ -25,8 +25,8 @@ _PLAIN = (Move, tuple)
 _CLOSELY_WATCHED, _NOW_AND_THEN = 200, 32  # expansions whose children are not trusted to be immutable
 _MOST_LOST = 500_000
 _INITIAL = object()
-Promise = Literal["acyclic", "bound", "canonical", "dominance", "goal"]
-"""What a search can do without."""
+Promise = Literal["acyclic", "bound", "canonical", "dominance"]
+Omitted = Promise | Literal["goal"]
 
 
 class Fault(Exception):
@@ -65,7 +65,7 @@ class Rules:
         max_depth: int | None = None,
         needs_goal: bool = True,
         start: Any = _INITIAL,
-        without: Collection[Promise] = (),
+        without: Collection[Omitted] = (),
         like: "Rules | None" = None,
     ) -> None:
         """From another `start`, costs count from 0. The problem keeps its `initial`, which rules may read."""

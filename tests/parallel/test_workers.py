@@ -78,8 +78,8 @@ def test_fault_in_a_thread_is_explained():
 
 
 def test_strategy_that_cannot_split_says_so():
-    result = run("run", "sliding_tiles", "--workers", 2)
-    assert "astar cannot split one instance" in result.stderr
+    result = run("run", "sliding_tiles", "--strategy", "bidirectional", "--workers", 2)
+    assert "bidirectional cannot split one instance" in result.stderr
     assert "optimal, cost 31" in result.stdout
 
 

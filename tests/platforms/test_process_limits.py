@@ -84,6 +84,7 @@ def test_a_notice_that_cannot_be_written_costs_no_result():
         "graph",
         "--strategy",
         "bfs",
+        "--engine=python",
         "--workers",
         "2",
         "--json",

@@ -128,7 +128,7 @@ rules:
   state: {lit: "[0] * n"}
   moves:
     - name: flip
-      for: i in range(n)
+      for: {i: range(n)}
       do: lit[i] = 1 - lit[i]
   goal: all(x == 1 for x in lit)
 """

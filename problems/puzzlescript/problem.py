@@ -1,0 +1,94 @@
+"""A level of a PuzzleScript game as a problem."""
+
+from collections.abc import Iterator
+
+from statesearch import InputError, Instance, Move, Notice, Problem, Result, Source
+from statesearch_problems.puzzlescript.game import Drawing, Game, Level, drawing_of
+from statesearch_problems.puzzlescript.guide import distance_from_winning
+from statesearch_problems.puzzlescript.planes import MOVEMENTS
+from statesearch_problems.puzzlescript.tables import AGAIN, WON, Tables
+from statesearch_problems.puzzlescript.turns import (
+    MAX_TURNS,
+    PARENT,
+    START_KEY,
+    Switches,
+    board_for,
+    differs,
+    play,
+)
+
+Words = tuple[int, ...]
+_MOST_PROBE_STEPS = 50_000
+_MOST_PROBED = 150  # boards near the start, on which `remark` looks for an endless `again`
+
+
+class PuzzleScript(Problem[Words]):
+    """Any PuzzleScript game without chance or real time: win a level in the fewest moves."""
+
+    def __init__(self, level: Level, /) -> None:
+        game, drawing = level.game, drawing_of(level)
+        commands = {command for rule in game.rules for command in rule.commands}
+        runs_at_start = "run_rules_on_level_start" in game.switches
+        self.keys = len(MOVEMENTS) - ("noaction" in game.switches)
+        needs_movement, keeps_checkpoint = (
+            "require_player_movement" in game.switches,
+            {"checkpoint", "restart"} <= commands,
+        )
+        self.switches = Switches(int(needs_movement), int(runs_at_start), int(keeps_checkpoint))
+        is_won = False
+        if runs_at_start:
+            drawing, is_won = self._started(level, drawing)
+        self.tables = Tables(game, drawing, keeps_checkpoint)
+        self.initial = (self.tables.blank[0] | WON * is_won, *self.tables.blank[1 : self.tables.size])
+        if not game.conditions:
+            self.guide = None  # type: ignore[assignment]
+
+    def _started(self, level: Level, drawing: Drawing) -> tuple[Drawing, bool]:
+        tables = Tables(level.game, drawing, False)
+        board = board_for(tables, tuple(tables.blank[: tables.size]))
+        try:
+            if not play(tables, self.switches._replace(keeps_checkpoint=0), board, START_KEY):
+                raise ValueError("`again` never ends")
+        except ValueError as error:
+            raise level.rows[0].error(f"when the rules run at the start of this level, {error}") from None
+        return tables.drawing(board.words), bool(board.words[0] & WON)
+
+    def transitions(self, state: Words) -> Iterator[Move[Words]]:
+        tables = self.tables
+        board = board_for(tables, state)
+        for key in range(0 if state[0] & WON else self.keys):
+            if play(tables, self.switches, board, key) and differs(tables, board.words, PARENT):
+                yield Move(MOVEMENTS[key], tuple(board.words[: tables.size]))
+
+    def is_goal(self, state: Words) -> bool:
+        return state[0] & WON != 0
+
+    def guide(self, state: Words) -> int:
+        return distance_from_winning(self.tables, state)
+
+    def remark(self, result: Result[Words]) -> str:
+        """Compiled code cannot report an endless `again`, so it is sought on the path and near the start."""
+        if not any(rule.commands & AGAIN for rule in self.tables.rules):
+            return ""
+        states, steps = list(dict.fromkeys([self.initial, *result.states])), 0
+        for state in states:
+            board = board_for(self.tables, state)
+            for key in range(0 if state[0] & WON else self.keys):
+                if not play(self.tables, self.switches, board, key):
+                    return Notice(
+                        f"On some boards, `{MOVEMENTS[key]}` starts an `again` that never ends, or "
+                        f"not within {MAX_TURNS:,} turns. It is no move there."
+                    )
+                steps, child = steps + board.steps, tuple(board.words[: self.tables.size])
+                states += [child] * (len(states) < _MOST_PROBED and child not in states)
+            if steps > _MOST_PROBE_STEPS:
+                break
+        return ""
+
+    @classmethod
+    def read(cls, source: Source) -> Iterator[Instance | InputError]:
+        game = Game(source.text)
+        if not game.levels:
+            raise InputError("the game has no level")
+        for number, level in enumerate(game.levels, 1):
+            yield Instance(f"{source.name} {number}", level)
