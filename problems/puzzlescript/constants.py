@@ -68,8 +68,7 @@ class Constants:
     def _set_moving(self, objects: set[int]) -> None:
         for number in objects:
             if number in self.varying or self.value(number):
-                layers = (layer for layer, members in enumerate(self.names.layers) if number in members)
-                self.varying.update([number], *(movement_planes(self.names, layer) for layer in layers))
+                self.varying.update([number], movement_planes(self.names, self.names.objects[number].layer))
 
     def _follow(self, rule: Rule) -> None:
         for segment in rule.segments if self.can_match(rule) else ():

@@ -1,6 +1,6 @@
 """How far a board looks from its win conditions."""
 
-from statesearch_problems.puzzlescript.matching import cells_of
+from statesearch_problems.puzzlescript.matching import cells_of, matches_anywhere
 from statesearch_problems.puzzlescript.tables import Tables
 
 _AMISS, _A_STEP = 10, 2  # against one step of the player
@@ -23,7 +23,7 @@ def distance_from_winning(tables: Tables, state: tuple[int, ...]) -> int:
         words[offset] = state[offset]
     for number in range(tables.goal_count):
         goal = tables.goals[number]
-        if bool(_points(tables, words, goal.segment)) != bool(goal.wanted):
+        if matches_anywhere(tables, words, tables.segments[goal.segment]) != goal.wanted:
             sources = _points(tables, words, goal.sources)
             targets = _points(tables, words, goal.targets) if goal.targets >= 0 else sources[:0]
             distances = [_AMISS + _A_STEP * _distance(point, targets) for point in sources]

@@ -2,7 +2,17 @@
 
 from collections.abc import Iterator
 
-from statesearch_problems.puzzlescript.tables import ALWAYS, BITS, RIGID, SET, Rule, Segment, Tables
+from statesearch_problems.puzzlescript.tables import (
+    ALWAYS,
+    BITS,
+    CLEAR,
+    FULL,
+    RIGID,
+    SET,
+    Rule,
+    Segment,
+    Tables,
+)
 
 MAX_STEPS = 2_000_000
 _CELL_BITS = 14
@@ -23,9 +33,10 @@ class Board:
         """The cells and layers that rigid rules have set moving, and the groups of those rules."""
 
 
-def hits(tables: Tables, words: list[int], segment: Segment, word: int) -> int:
+def hits(tables: Tables, words: list[int], segment: Segment, word: int, among: int = FULL) -> int:
     """The cells of one word at which the segment's anchor lies in a match."""
-    found = words[segment.anchor + word] & tables.masks[segment.places + word]
+    found = words[segment.anchor + word] & among
+    found = found and found & tables.masks[segment.places + word]
     number, any_of = segment.first_term, 0
     while found and number < segment.end_term:
         at, shift, low, flip = tables.terms[number]
@@ -34,6 +45,10 @@ def hits(tables: Tables, words: list[int], segment: Segment, word: int) -> int:
             found, any_of = found & (any_of ^ flip), 0
         number += 1
     return found
+
+
+def matches_anywhere(tables: Tables, words: list[int], segment: Segment) -> bool:
+    return any(hits(tables, words, segment, word) for word in range(tables.words))
 
 
 def cells_in(bits: int, word: int) -> Iterator[int]:
@@ -51,7 +66,7 @@ def cells_of(tables: Tables, words: list[int], segment: Segment) -> Iterator[int
 
 def _holds(tables: Tables, words: list[int], segment: Segment, cell: int) -> bool:
     word, bit = divmod(cell + segment.offset, BITS)
-    return hits(tables, words, segment, word) >> bit & 1 == 1
+    return hits(tables, words, segment, word, 1 << bit) != 0
 
 
 def spend(board: Board, steps: int) -> None:
@@ -95,9 +110,13 @@ def _places(tables: Tables, board: Board, rule: Rule, combination: int) -> Itera
 
 def _write(tables: Tables, board: Board, segment: Segment, cell: int, group: int) -> bool:
     words, changed = board.words, False
+    last, word, bit = _CELL, 0, 0
     for number in range(segment.first_write, segment.end_write):
         at, offset, kind, mark = tables.writes[number]
-        word, bit = divmod(cell + offset, BITS)
+        if kind == CLEAR and not mark & board.present:
+            continue
+        if offset != last:
+            last, (word, bit) = offset, divmod(cell + offset, BITS)
         if kind == RIGID:
             if (key := cell + offset << 8 | at) not in board.pushed:
                 board.pushed.append(key)
@@ -115,7 +134,10 @@ def apply_rule(tables: Tables, board: Board, number: int, group: int) -> bool:
     """Rewrite each match that is found at first, and still holds in its turn. True if anything changed."""
     rule, combinations, changed = tables.rules[number], 1, False
     is_as_parent = not rule.uses & board.touched
-    if rule.needs & ~board.present or (is_as_parent and board.is_idle[number]):
+    if is_as_parent and board.is_idle[number]:
+        return False
+    if not matches_anywhere(tables, board.words, tables.segments[rule.segment]):
+        board.is_idle[number] |= is_as_parent
         return False
     board.matches.clear()
     board.counts.clear()

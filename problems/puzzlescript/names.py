@@ -40,9 +40,10 @@ class Names:
             self._read_entry(line)
         for line in filter(lambda line: line.text, layers):
             self._read_layer(line)
-        for thing in self.objects:
+        for number, thing in enumerate(self.objects):
             if thing.layer < 0:
                 raise thing.line.error(f"the object {thing.name} is in no layer of COLLISIONLAYERS")
+            self.layers[thing.layer].append(number)
         for wanted in "background", "player":
             if wanted not in self.meanings:
                 raise InputError(f"the game has no object, or name in its legend, called {wanted.title()}")
@@ -119,11 +120,9 @@ class Names:
     def _read_layer(self, line: Line) -> None:
         if len(self.layers) == MAX_LAYERS:
             raise line.error(f"the game is past the limit of {MAX_LAYERS} layers")
-        layer: dict[int, None] = {}
         for word in line.text.lower().replace(",", " ").split():
             if (meaning := self.meaning(word, line)).kind == "aggregate":
                 raise line.error(f"{word!r} is made with `and`, so its objects cannot share a layer")
-            layer |= dict.fromkeys(meaning.objects)
-        for number in layer:
-            self.objects[number].layer = len(self.layers)
-        self.layers.append(list(layer))
+            for number in meaning.objects:
+                self.objects[number].layer = len(self.layers)  # of several, the last counts
+        self.layers.append([])

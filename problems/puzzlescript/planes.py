@@ -82,8 +82,12 @@ class _Effect:
         for item in before:
             self._ask_for(item)
         layers = [self._layer(item) for item in before if item.modifier != "no"]
-        if len(set(layers)) < len(layers):
-            self.tests.append(Test(()))  # PuzzleScript drops a rule that asks twice for one layer
+        barred = {number for planes, wanted in self.tests if not wanted for number in planes}
+        is_contrary = any(wanted and barred.issuperset(planes) for planes, wanted in self.tests)
+        if is_contrary or len(set(layers)) < len(
+            layers
+        ):  # PuzzleScript drops a rule that asks twice for a layer
+            self.tests.append(Test(()))
         elif after is not None:
             self._replace(before, after)
 
@@ -97,9 +101,7 @@ class _Effect:
         if item.modifier == "no":
             self.known |= dict.fromkeys(objects, False)
             return
-        rivals = (
-            n for n in self.names.layers[layer] if n not in objects and self.names.objects[n].layer == layer
-        )
+        rivals = (number for number in self.names.layers[layer] if number not in objects)
         self.known |= dict.fromkeys(rivals, False) | ({objects[0]: True} if len(objects) == 1 else {})
         if item.modifier == "stationary":
             self.tests.append(Test(tuple(movements), False))

@@ -25,6 +25,8 @@ _MOST_PROBED = 150  # boards near the start, on which `remark` looks for an endl
 class PuzzleScript(Problem[Words]):
     """Any PuzzleScript game without chance or real time: win a level in the fewest moves."""
 
+    specialize = False
+
     def __init__(self, level: Level, /) -> None:
         game, drawing = level.game, drawing_of(level)
         commands = {command for rule in game.rules for command in rule.commands}

@@ -58,30 +58,27 @@ def read_rule(line: Line, names: Names) -> WrittenRule:
         raise line.error(f"`{min(chance)}` uses chance, so no list of moves is sure to win")
     if tokens.count("->") != 1 or "[" not in tokens[: tokens.index("->")]:
         raise line.error("a rule needs a pattern in [ ], and then one `->`")
-    start, arrow = tokens.index("["), tokens.index("->")
-    prefixes, directions = tokens[:start], list[str]()
-    for at, word in enumerate(prefixes):
+    arrow = tokens.index("->")
+    before, outside = _read_side(tokens[:arrow], line, names)
+    after, commands = _read_side(tokens[arrow + 1 :], line, names)
+    directions: list[str] = []
+    for at, word in enumerate(outside):
         if word in DIRECTIONS or (word in EITHER and word != "moving"):
             directions += EITHER.get(word, [word])
         elif word not in ("late", "rigid") and (word, at) != ("+", 0):
             raise line.error(f"a rule may begin with `+`, `late`, `rigid` or a direction, not {word[:60]!r}")
-    before, stray = _read_side(tokens[start:arrow], line, names)
-    after, commands = _read_side(tokens[arrow + 1 :], line, names)
-    stray = [
-        word for word in stray if word not in DIRECTIONS and word not in EITHER
-    ]  # PuzzleScript ignores these
-    for word in [*stray, *(w for w in commands if w not in COMMANDS and not re.fullmatch(r"sfx\d+", w))]:
+    for word in (w for w in commands if w not in (*COMMANDS, *DIRECTIONS) and not re.fullmatch(r"sfx\d+", w)):
         raise line.error(f"unexpected {word[:60]!r}; objects go inside [ ], and commands after the last `]`")
     if not (after or commands or "message" in text):
         raise line.error("there is nothing after `->`")
     _check_shapes(before, after, line)
-    is_late, is_rigid = "late" in prefixes, "rigid" in prefixes
+    is_late, is_rigid = "late" in outside, "rigid" in outside
     items = (item for side in (before, after) for row in side for cell in row for item in cell or ())
     if is_late and (is_rigid or any(item.modifier not in ("", "no", "stationary") for item in items)):
         raise line.error("a `late` rule comes after all movement, so it cannot have any, nor be `rigid`")
     known = frozenset(commands).intersection(COMMANDS)
     return WrittenRule(
-        line, "+" in prefixes, tuple(directions) or DIRECTIONS, is_late, is_rigid, before, after, known
+        line, "+" in outside, tuple(directions) or DIRECTIONS, is_late, is_rigid, before, after, known
     )
 
 

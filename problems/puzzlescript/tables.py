@@ -63,6 +63,8 @@ class Rule(NamedTuple):
     needs: int
     """The marks of the planes that must not be empty."""
     uses: int
+    segment: int
+    """The one that is least likely to match."""
     first: int
     end: int
     step: int
@@ -124,6 +126,7 @@ class Tables:
         state = [WIDE, *(word for plane in self.objects for word in self._split(start.planes[plane]))]
         self.blank = (state + [0] * (self.size - len(state))) * 5
         self._stored: dict[int, int] = {}
+        self._rarities: list[int] = []
         for number, plane in enumerate(sorted(constants.varying)[len(self.objects) :]):
             self._at[plane], self._marks[plane] = len(self.blank), 1 << number % 30
             self.blank += [0] * self.words
@@ -235,12 +238,24 @@ class Tables:
             if wanted and len(varying) == 1 and not self._constants.fixed_part(tested):
                 needs |= self._marks[varying[0]]
         first, commands = len(self.patterns), sum(1 << COMMANDS.index(name) for name in rule.commands)
+        start = len(self.segments)
         for pattern in rule.patterns:
             numbers = [self._add_segment(segment, rule.direction) for segment in pattern]
             self.patterns.append(Pattern(numbers[0], numbers[-1] + 1))
+        rarest = min(range(start, len(self.segments)), key=self._rarities.__getitem__)
         step, is_across = self._constants.steps[rule.direction], int(rule.direction in ("left", "right"))
         self.rules.append(
-            Rule(needs, uses, first, len(self.patterns), step, is_across, commands, len(written) + is_rigid)
+            Rule(
+                needs,
+                uses,
+                rarest,
+                first,
+                len(self.patterns),
+                step,
+                is_across,
+                commands,
+                len(written) + is_rigid,
+            )
         )
 
     def _add_segment(self, segment: planes.Segment, direction: str = "down") -> int:
@@ -257,9 +272,10 @@ class Tables:
         tests.sort()
         places = constants.places(segment, direction)
         if tests and not tests[0][0]:
-            _, _, anchored, (anchor,), _ = tests.pop(0)
+            _, rarity, anchored, (anchor,), _ = tests.pop(0)
         else:
-            anchored, anchor = 0, self._constant(constants.everywhere)
+            rarity, anchored, anchor = places.bit_count(), 0, self._constant(constants.everywhere)
+        self._rarities.append(rarity)
         first_mask, first_term, first_write = len(self.masks), len(self.terms), len(self.writes)
         self.masks += self._split(shifted(places, -anchored))
         for _, _, offset, sources, wanted in tests:

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from statesearch_problems.puzzlescript.matching import Board, apply_rule, cells_in, hits
+from statesearch_problems.puzzlescript.matching import Board, apply_rule, cells_in, hits, matches_anywhere
 from statesearch_problems.puzzlescript.tables import (
     AGAIN,
     ALWAYS,
@@ -64,10 +64,11 @@ def _apply_groups(tables: Tables, board: Board, number: int, end: int, banned: l
     has_changed, loops = False, 0
     while number < end and loops <= _MOST_ROUNDS:
         first, last, needs_any, back_to = tables.groups[number]
-        if needs_any & board.present and number not in banned:
+        if needs_any & board.present and not (banned and number in banned):
             rule, idle, left = first, 0, _MOST_ROUNDS * (last - first)
             while idle < last - first and left:
-                changed = apply_rule(tables, board, rule, number)
+                may_match = not tables.rules[rule].needs & ~board.present
+                changed = may_match and apply_rule(tables, board, rule, number)
                 has_changed, idle = has_changed or changed, 0 if changed else idle + 1
                 rule, left = rule + 1 if rule + 1 < last else first, left - 1
         if back_to >= 0 and has_changed:
@@ -187,10 +188,8 @@ def _turn(tables: Tables, board: Board, key: int, before: int) -> None:
 
 def _is_won(tables: Tables, words: list[int]) -> bool:
     for number in range(tables.goal_count):
-        goal, found = tables.goals[number], 0
-        for word in range(tables.words):
-            found |= hits(tables, words, tables.segments[goal.segment], word)
-        if (found != 0) != goal.wanted:
+        goal = tables.goals[number]
+        if matches_anywhere(tables, words, tables.segments[goal.segment]) != goal.wanted:
             return False
     return tables.goal_count > 0
 

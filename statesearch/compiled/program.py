@@ -213,7 +213,9 @@ class Program:
             unit.reader.shapes(),
             unit.parameters.slots,
             unit.parameters.quirks,
-            None if self.history.varies else unit.parameters.numbers(),
+            None
+            if self.history.varies or self.rules.problem.specialize is False
+            else unit.parameters.numbers(),
         )
 
     def _fits(self, known: Translation) -> bool:

@@ -68,6 +68,9 @@ class Problem(Generic[S]):
     reversible: bool = False
     """Each move can be undone at the same value. With `goal_states`, it allows a search from both ends."""
 
+    specialize: bool = True
+    """Compiled code has the first instance's numbers built in. False gives code that serves all instances."""
+
     # These are optional methods.
     bound: Callable[[S], float] | None = None
     """What is still to come from a state is no better than this; or `DEAD_END`."""
