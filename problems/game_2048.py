@@ -72,6 +72,12 @@ class Game2048(Problem[Tiles]):
         """Fusing keeps the sum of the tiles, so no tile outgrows the largest power of two within it."""
         return self.ceiling - self.largest(tiles)
 
+    def about(self) -> str:
+        return (
+            "Make the largest tile that you can. "
+            "A move slides all the tiles, and two equal ones that meet merge."
+        )
+
     def label(self, tiles: Tiles, direction: int) -> str:
         return f"slide {DIRECTION_NAMES[direction]}"
 

@@ -4,12 +4,13 @@ from collections.abc import Iterator, Mapping
 from functools import lru_cache
 from math import inf, sqrt
 from numbers import Real
-from typing import Any, Literal
+from typing import Any, Final, Literal
 
-from statesearch import Cell, InputError, Instance, Move, Notice, Picture, Problem, Record, Source
+from statesearch import Cell, Gesture, InputError, Instance, Move, Notice, Picture, Problem, Record, Source
 from statesearch.grid import DIRECTION_NAMES, FLOOR, WALL, CharMap, Grid
 from statesearch_problems.grid_path_files import Drawing, Trip, cell_under, read_trips
 
+KEYS: Final = ("up", "right", "down", "left")
 STYLES = {"@O": WALL, "T": Cell("T", fill="green"), "W": Cell("~", fill="sky"), "SGE": FLOOR}
 SHADES = ("#fdf3dc", "#f7e0b5", "#edc88f", "#dfae6e", "#cc9354")  # for terrain, from cheap to dear
 DIGITS = {"0": inf} | {str(cost): cost for cost in range(1, 10)}
@@ -66,12 +67,25 @@ class GridPath(Problem[Spot]):
             return self.cheapest * self.grid.octile(spot.cell, self.goal)
         return self.cheapest * self.grid.manhattan(spot.cell, self.goal)
 
+    def about(self) -> str:
+        return "Walk to the goal by the cheapest way."
+
+    def gesture(self, spot: Spot, direction: int) -> Gesture | None:
+        """A diagonal step is a tap on its cell, if the picture shows the whole map."""
+        is_whole = max(self.board.rows, self.board.columns) <= WINDOW
+        if direction % 2 == 0:
+            return Gesture(KEYS[direction // 2])
+        return Gesture(at=[self.grid.place(self.grid.step(spot.cell, direction))] * is_whole)
+
     def label(self, spot: Spot, direction: int) -> str:
         return f"{DIRECTION_NAMES[direction]} to {self.grid.place(self.grid.step(spot.cell, direction))}"
 
     def picture(self, spot: Spot) -> Picture:
-        pieces = {self.start: Cell("S", fill="yellow"), self.goal: Cell("G", fill="red", bold=True)}
-        pieces[spot.cell] = Cell("@", fill="blue", bold=True)
+        pieces = {
+            self.start: Cell("S", fill="yellow", means="start"),
+            self.goal: Cell("G", fill="red", bold=True, means="goal"),
+        }
+        pieces[spot.cell] = Cell("@", fill="blue", bold=True, means="you")
         styles = STYLES | styles_of(self.terrain)
         return self.board.picture(styles, pieces, f"at {self.grid.place(spot.cell)}", spot.cell, WINDOW)
 

@@ -14,4 +14,5 @@ rules:
       do: peg_of[top(source)] = target
   goal: peg_of.count(pegs - 1) == discs
   picture: |
-    [[disc + 1 if peg_of[disc] == peg else '.' for peg in range(pegs)] for disc in range(discs)]
+    stacks = [[disc + 1 for disc in range(discs) if peg_of[disc] == peg] for peg in range(pegs)]
+    [[stack[-level] if level <= len(stack) else '|' for stack in stacks] for level in range(discs, 0, -1)]

@@ -58,6 +58,9 @@ class HanoiPegs(Problem[Towers]):
     def summed_distances(self, towers: Towers) -> int:
         return sum(self.distances[self.index(towers, first, end)] for first, end in self.groups)
 
+    def about(self) -> str:
+        return "Move the tower to the last peg, one disc at a time, and never a disc onto a smaller one."
+
     def label(self, towers: Towers, action: tuple[int, int]) -> str:
         disc, target = action
         return f"disc {disc + 1} from peg {towers.peg_of[disc] + 1} to peg {target + 1}"
@@ -68,10 +71,12 @@ class HanoiPegs(Problem[Towers]):
         ]
         return Picture(
             [
-                Cell(stack[-level], fill="orange") if level <= len(stack) else Cell("·", ink="grey")
+                Cell(stack[-level], fill="orange", means="disc, by its size")
+                if level <= len(stack)
+                else Cell("·", ink="grey")
                 for stack in stacks
             ]
-            for level in range(max(map(len, stacks)), 0, -1)
+            for level in range(len(towers.peg_of), 0, -1)
         )
 
 

@@ -47,6 +47,9 @@ class KeyMaze(Problem[Walker]):
         steps = self.to_exit[walker.cell]
         return DEAD_END if steps == UNREACHABLE else steps
 
+    def about(self) -> str:
+        return "Reach an exit. A key opens the doors of its letter."
+
     def label(self, walker: Walker, direction: int) -> str:
         cell = self.grid.step(walker.cell, direction)
         if self.gives[cell] & ~walker.keys:
@@ -55,11 +58,15 @@ class KeyMaze(Problem[Walker]):
 
     def picture(self, walker: Walker) -> Picture:
         held = [key for number, key in enumerate(KEYS) if walker.keys >> number & 1]
-        styles = {"0": FLOOR, "1": Cell("1", fill="green", bold=True)}
+        styles = {"0": FLOOR, "1": Cell("1", fill="green", bold=True, means="exit")}
         for key, door, colour in zip(KEYS, DOORS, COLOURS, strict=True):
-            styles[key] = FLOOR if key in held else Cell(key, fill=colour)
-            styles[door] = Cell(door, "white", "grey") if key in held else Cell(door, fill=colour, bold=True)
-        you = {walker.cell: Cell("@", fill="blue", bold=True)}
+            styles[key] = FLOOR if key in held else Cell(key, fill=colour, means="key")
+            styles[door] = (
+                Cell(door, "white", "grey")
+                if key in held
+                else Cell(door, fill=colour, bold=True, means="door")
+            )
+        you = {walker.cell: Cell("@", fill="blue", bold=True, means="you")}
         return self.board.picture(styles, you, f"keys: {' '.join(held) or 'none'}", walker.cell, WINDOW)
 
     @classmethod

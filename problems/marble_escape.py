@@ -52,12 +52,18 @@ class MarbleEscape(Problem[Marbles]):
     def is_goal(self, marbles: Marbles) -> bool:
         return marbles.red == OUTSIDE
 
+    def about(self) -> str:
+        return "Tilt the board to roll the red marble into the hole. The blue one must stay out."
+
     def label(self, marbles: Marbles, direction: int) -> str:
         return f"tilt {DIRECTION_NAMES[direction]}"
 
     def picture(self, marbles: Marbles) -> Picture:
-        hole = Cell("O", fill="green" if self.is_goal(marbles) else "yellow", bold=True)
-        red, blue = Cell("R", fill="red", bold=True), Cell("B", fill="blue", bold=True)
+        hole = Cell("O", fill="green" if self.is_goal(marbles) else "yellow", bold=True, means="hole")
+        red, blue = (
+            Cell("R", fill="red", bold=True, means="red marble"),
+            Cell("B", fill="blue", bold=True, means="blue marble"),
+        )
         return self.board.picture({"RB": FLOOR, "O": hole}, {marbles.red: red, marbles.blue: blue})
 
     @classmethod

@@ -5,6 +5,7 @@ A move slides one piece any distance.
 
 import re
 from collections.abc import Iterator
+from copy import copy
 from itertools import cycle
 from math import isqrt
 from string import ascii_uppercase
@@ -12,6 +13,7 @@ from string import ascii_uppercase
 from statesearch import (
     DEAD_END,
     Cell,
+    Gesture,
     InputError,
     Instance,
     Move,
@@ -32,6 +34,7 @@ COLOURS = ("sky", "yellow", "green", "purple", "orange", "teal", "pink", "blue",
 MAX_SIDE = 15  # so a longer word is never a row: it is a whole board
 MAX_OTHER_LINES = 100_000
 EMPTY, FIXED = -1, -2
+EXIT, EDGE = Cell("→", fill="white", ink="red", bold=True, means="exit"), Cell("", fill="dark")
 
 LONG_WORD = re.compile(rf"[^\s,;|\"']{{{MAX_SIDE + 1},}}")
 SYMBOL, STRAY = re.compile(r"[A-Zorx.#]"), re.compile(r"[^A-Zorx.#]")
@@ -106,6 +109,23 @@ class RushHour(Problem[Traffic]):
     def is_upright(self, piece: int) -> bool:
         return self.lanes[piece][1] - self.lanes[piece][0] == self.board.columns
 
+    def about(self) -> str:
+        return (
+            "Slide the cars along their lanes until the red one reaches the exit. "
+            "A slide of any length is one move."
+        )
+
+    def gesture(self, traffic: Traffic, slide: tuple[int, int]) -> Gesture:
+        piece, distance = slide
+        lane, first = self.lanes[piece], traffic.offsets[piece]
+        at, to = (
+            [divmod(cell, self.board.columns) for cell in lane[start : start + self.lengths[piece]]]
+            for start in (first, first + distance)
+        )
+        if self.is_upright(piece):
+            return Gesture("down" if distance > 0 else "up", at, to)
+        return Gesture("right" if distance > 0 else "left", at, to)
+
     def label(self, traffic: Traffic, slide: tuple[int, int]) -> str:
         piece, distance = slide
         ways = ("up", "down") if self.is_upright(piece) else ("left", "right")
@@ -115,10 +135,20 @@ class RushHour(Problem[Traffic]):
         return self.doubt
 
     def picture(self, traffic: Traffic) -> Picture:
-        looks = {EMPTY: FLOOR, FIXED: WALL, 0: Cell(self.letters[0], fill="red", bold=True)}
+        looks = {EMPTY: FLOOR, FIXED: WALL, 0: Cell(self.letters[0], fill="red", bold=True, means="your car")}
         for piece, colour in zip(range(1, len(self.letters)), cycle(COLOURS)):
             looks[piece] = Cell(self.letters[piece], fill=colour)
         return self.board.picture(pieces=dict(enumerate(looks[piece] for piece in self.occupants(traffic))))
+
+    def playable(self) -> Problem[Traffic]:
+        game = copy(self)
+        game.picture = self.with_exit  # type: ignore[method-assign]
+        return game
+
+    def with_exit(self, traffic: Traffic) -> Picture:
+        way_out = self.lanes[0][0] // self.board.columns
+        rows = enumerate(self.picture(traffic).rows)
+        return Picture((*cells, EXIT if row == way_out else EDGE) for row, cells in rows)
 
     @classmethod
     def read(cls, source: Source) -> Iterator[Instance | InputError]:

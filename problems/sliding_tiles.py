@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import cache
 from typing import Literal, cast, get_args
 
 from statesearch import (
@@ -141,18 +142,16 @@ class SlidingTiles(Problem[Tiles]):
         hint = f" It is solvable with the goal {other}: try --set goal={other}." if other else ""
         return f"The goal is out of reach: {why}.{hint}"
 
+    def about(self) -> str:
+        return "Slide tiles into the gap until all are in their places."
+
     def label(self, board: Tiles, tile: int) -> str:
         step = board.blank - board.tiles.index(tile)
         way = {-1: "left", 1: "right", -self.columns: "up", self.columns: "down"}[step]
         return f"slide {tile} {way}"
 
     def picture(self, board: Tiles) -> Picture:
-        cells = [
-            Cell(tile, fill="green" if tile == wanted else "sky")
-            if tile
-            else Cell("_", fill="white", ink="grey")
-            for tile, wanted in zip(board.tiles, self.goal, strict=True)
-        ]
+        cells = [_cell(tile, tile == wanted) for tile, wanted in zip(board.tiles, self.goal, strict=True)]
         return Picture(cells[start : start + self.columns] for start in range(0, len(cells), self.columns))
 
     @classmethod
@@ -170,3 +169,10 @@ def spiral(rows: int, columns: int) -> list[int]:
         left = [list(column) for column in zip(*left[1:], strict=True)][::-1]
     tiles = {cell: tile % len(way) for tile, cell in enumerate(way, 1)}
     return [tiles[cell] for cell in range(len(way))]
+
+
+@cache
+def _cell(tile: int, is_home: bool) -> Cell:
+    if not tile:
+        return Cell("_", fill="white", ink="grey", means="the gap")
+    return Cell(tile, fill="green" if is_home else "sky", means="in its place" if is_home else "out of place")

@@ -32,8 +32,11 @@ AREA_WEIGHT, PACKED_WEIGHT = 2, 60
 """In pushes. They were tuned on the XSokoban levels."""
 
 LETTERS = "urdl"
-FLOOR, GOAL = Cell(" ", fill="white"), Cell(".", fill="yellow", bold=True)
-LOOSE_BOX, HOME_BOX = Cell("$", fill="brown", bold=True), Cell("*", fill="green", bold=True)
+FLOOR, GOAL = Cell(" ", fill="white"), Cell(".", fill="yellow", bold=True, means="goal")
+LOOSE_BOX, HOME_BOX = (
+    Cell("$", fill="brown", bold=True, means="box"),
+    Cell("*", fill="green", bold=True, means="box on a goal"),
+)
 
 
 class Warehouse(Record):
@@ -85,6 +88,9 @@ class Sokoban(Problem[Warehouse]):
         game = copy(self)
         game.transitions = self.every_push  # type: ignore[method-assign]
         return game
+
+    def playable(self) -> Problem[Warehouse]:
+        return OnFoot(self)
 
     def is_goal(self, house: Warehouse) -> bool:
         return not self.floor.stranded and all(self.floor.is_goal[box] for box in house.boxes)
@@ -143,6 +149,9 @@ class Sokoban(Problem[Warehouse]):
             return "A box or a goal is walled off or stuck from the start."
         return f"LURD: {self.lurd(result)}" if result.actions else ""
 
+    def about(self) -> str:
+        return "Push every box onto a goal. You can push one box at a time, and never pull."
+
     def label(self, house: Warehouse, push: Push) -> str:
         box, side = push
         return f"push {self.floor.grid.place(self.floor.cells[box])} {DIRECTION_NAMES[2 * side]}"
@@ -161,7 +170,9 @@ class Sokoban(Problem[Warehouse]):
         looks = [GOAL if floor.is_goal[square] else FLOOR for square in range(floor.size)]
         for box in house.boxes:
             looks[box] = HOME_BOX if floor.is_goal[box] else LOOSE_BOX
-        looks[house.player] = Cell("+" if floor.is_goal[house.player] else "@", fill="blue", bold=True)
+        looks[house.player] = Cell(
+            "+" if floor.is_goal[house.player] else "@", fill="blue", bold=True, means="you"
+        )
         scenery = {" ": Cell(" "), ".": GOAL, "$": LOOSE_BOX, "*": HOME_BOX}
         return self.board.picture(scenery, dict(zip(floor.cells, looks, strict=True)))
 
@@ -170,6 +181,35 @@ class Sokoban(Problem[Warehouse]):
         """A collection in .xsb, .sok, .txt or .slc form."""
         source.limit_instances(r"<Level[\s/>]")  # XML needs no line ends, so the limit on lines misses it
         return read_levels(source.text)
+
+
+class OnFoot(Problem[Warehouse]):
+    """A level in which each step is a move. Where only pushes count, a step is free."""
+
+    def __init__(self, level: Sokoban) -> None:
+        self.level, self.floor, self.initial = level, level.floor, level.initial
+
+    def transitions(self, house: Warehouse) -> Iterator[Move[Warehouse]]:
+        around, wall = self.floor.next, self.floor.size
+        for side, way in enumerate(DIRECTION_NAMES[::2]):
+            if (ahead := around[house.player][side]) == wall:
+                continue
+            after, pushes = house.copy(), ahead in house.boxes
+            after.player = ahead
+            if not pushes:
+                yield Move(way, after, int(self.level.walking_counts))
+            elif (beyond := around[ahead][side]) != wall and beyond not in house.boxes:
+                settle(after.boxes, house.boxes.index(ahead), beyond)
+                yield Move(way, after)
+
+    def is_goal(self, house: Warehouse) -> bool:
+        return self.level.is_goal(house)
+
+    def about(self) -> str:
+        return self.level.about()
+
+    def picture(self, house: Warehouse) -> Picture:
+        return self.level.picture(house)
 
 
 def settle(boxes: list[int], index: int, square: int) -> None:

@@ -117,6 +117,12 @@ class YoungShark(Problem[Ocean]):
                 sea.where[fish], sea.facing[fish] = cell, direction - 1
         return sea
 
+    def about(self) -> str:
+        return (
+            "Eat fish with the largest sum of numbers. The shark swims the way that it faces, and takes the "
+            "heading of the fish that it eats. After each meal, every fish moves."
+        )
+
     def label(self, sea: Ocean, cell: int) -> str:
         return f"eat fish {sea.fish[cell]} at {divmod(cell, self.columns)}"
 
@@ -157,13 +163,13 @@ class YoungShark(Problem[Ocean]):
 
     def picture(self, sea: Ocean) -> Picture:
         cells = [
-            Cell(f"{fish}{ARROWS[sea.facing[fish]]}", fill="sky")
+            Cell(f"{fish}{ARROWS[sea.facing[fish]]}", fill="sky", means="fish")
             if fish
             else Cell("·", fill="white", ink="grey")
             for fish in sea.fish
         ]
         if sea.shark != OUTSIDE:
-            cells[sea.shark] = Cell(f"S{ARROWS[sea.heading]}", fill="red", bold=True)
+            cells[sea.shark] = Cell(f"S{ARROWS[sea.heading]}", fill="red", bold=True, means="the shark")
         return Picture(cells[start : start + self.columns] for start in range(0, len(cells), self.columns))
 
     @classmethod

@@ -12,6 +12,7 @@ from statesearch.core.adapt import adapt
 from statesearch.core.define import define
 from statesearch.core.dominance import Dominance
 from statesearch.core.errors import CompileError, InputError, RuleError, StateSearchError
+from statesearch.core.gesture import Gesture
 from statesearch.core.picture import Cell, Picture
 from statesearch.core.problem import DEAD_END, Move, Problem, State, Transition
 from statesearch.core.record import Record
@@ -43,6 +44,7 @@ __all__ = [
     "CompileError",
     "Distances",
     "Dominance",
+    "Gesture",
     "InputError",
     "Instance",
     "Move",

@@ -2,10 +2,13 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import groupby
 from typing import NamedTuple
 
+from statesearch import InputError
+from statesearch_problems.puzzlescript.colours import colour_of
 from statesearch_problems.puzzlescript.expansion import MAX_RULES, expanded
 from statesearch_problems.puzzlescript.names import Meaning, Names
 from statesearch_problems.puzzlescript.planes import Rule, Test, rule_on_planes
@@ -40,12 +43,16 @@ class Game:
     def __init__(self, text: str) -> None:
         sections = sections_of(text)
         self.switches: dict[str, str] = {}
+        self.backdrop = "#000000"
         for line in filter(lambda line: line.text, sections["prelude"]):
             switch, _, value = re.sub(r"\s+", " ", line.text).partition(" ")
             if switch.lower() == "realtime_interval":
                 raise line.error(
                     "`realtime_interval` makes the game go on without moves, so it cannot be searched"
                 )
+            if switch.lower() == "background_color":
+                with suppress(InputError):  # PuzzleScript goes on with black
+                    self.backdrop = colour_of(value.lower(), line) or self.backdrop
             self.switches[switch.lower()] = value
         self.names = Names(sections["objects"], sections["legend"], sections["collisionlayers"])
         self.player = _tests_for(self.names.meanings["player"])

@@ -1,10 +1,12 @@
 """A level of a PuzzleScript game as a problem."""
 
 from collections.abc import Iterator
+from typing import Any
 
-from statesearch import InputError, Instance, Move, Notice, Problem, Result, Source
+from statesearch import Gesture, InputError, Instance, Move, Notice, Picture, Problem, Result, Source
 from statesearch_problems.puzzlescript.game import Drawing, Game, Level, drawing_of
 from statesearch_problems.puzzlescript.guide import distance_from_winning
+from statesearch_problems.puzzlescript.pictures import Painter
 from statesearch_problems.puzzlescript.planes import MOVEMENTS
 from statesearch_problems.puzzlescript.tables import AGAIN, WON, Tables
 from statesearch_problems.puzzlescript.turns import (
@@ -37,6 +39,7 @@ class PuzzleScript(Problem[Words]):
             {"checkpoint", "restart"} <= commands,
         )
         self.switches = Switches(int(needs_movement), int(runs_at_start), int(keeps_checkpoint))
+        self.painter, self.told = Painter(game), _told(game)
         is_won = False
         if runs_at_start:
             drawing, is_won = self._started(level, drawing)
@@ -68,6 +71,15 @@ class PuzzleScript(Problem[Words]):
     def guide(self, state: Words) -> int:
         return distance_from_winning(self.tables, state)
 
+    def about(self) -> str:
+        return self.told
+
+    def gesture(self, state: Words, key: Any) -> Gesture:
+        return Gesture(key)
+
+    def picture(self, state: Words) -> Picture:
+        return self.painter.picture(self.tables.drawing(state))
+
     def remark(self, result: Result[Words]) -> str:
         """Compiled code cannot report an endless `again`, so it is sought on the path and near the start."""
         if not any(rule.commands & AGAIN for rule in self.tables.rules):
@@ -93,4 +105,10 @@ class PuzzleScript(Problem[Words]):
         if not game.levels:
             raise InputError("the game has no level")
         for number, level in enumerate(game.levels, 1):
-            yield Instance(f"{source.name} {number}", level)
+            yield Instance(f"{game.switches.get('title') or source.name} {number}", level)
+
+
+def _told(game: Game) -> str:
+    title, author = game.switches.get("title", "A PuzzleScript game"), game.switches.get("author")
+    goal = "; ".join(condition.text for condition in game.conditions)
+    return f"{title}{f', by {author}' if author else ''}.{f' To win: {goal}.' if goal else ''}"

@@ -2,6 +2,7 @@
 
 import os
 import sys
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -12,13 +13,15 @@ from statesearch.cli.outputs import require_own_file
 from statesearch.cli.streams import STDIN
 from statesearch.core.errors import InputError, brief
 from statesearch.core.files import check_writable, save
-from statesearch.core.problem import game_of
+from statesearch.core.options import Options
+from statesearch.core.problem import Problem, game_of, overrides
+from statesearch.run.session import Session
 from statesearch.run.solver import options_for
 from statesearch.search.rules import Rules
 from statesearch.spec.loading import Request, only_entry
 from statesearch.tools.play.advisers import adviser_for
 from statesearch.tools.play.game import Game
-from statesearch.tools.play.positions import positions_of
+from statesearch.tools.play.positions import TooLarge, positions_of
 from statesearch.view.boards import one_line
 from statesearch.view.pages.play import to_html
 from statesearch.view.terminal import keyboard
@@ -42,12 +45,13 @@ def command(request: Request, search: dict[str, Any], html: Path | None) -> None
     entry = only_entry(request)
     if html:
         require_own_file("--html", html)
-    problem = game_of(entry.build())
+    built = entry.build()
+    problem = game_of(built)
     options = options_for(problem, search)
     rules = Rules(problem, options.max_depth)
     if html:
         with LiveProgress() as live:
-            page = to_html(entry.name, rules, positions_of(rules, options, live.session)).encode()
+            page = _page(entry.name, built, rules, options, live.session).encode()
         save(html, page)
         click.echo(f"Wrote the game to {html} ({size(len(page))})", err=True)
         return
@@ -63,6 +67,15 @@ def command(request: Request, search: dict[str, Any], html: Path | None) -> None
             click.echo(f"Your {plural(len(labels), 'move')}: {', '.join(labels)}")
     if words := standing(game)[0]:
         click.echo(words)
+
+
+def _page(name: str, problem: Problem[Any], rules: Rules, options: Options, session: Session) -> str:
+    """Of the `playable` form, unless that is too large, or would change what a depth limit means."""
+    if overrides(problem, "playable") and rules.max_depth is None:
+        with suppress(TooLarge):
+            by_hand = Rules(game_of(problem, "playable"))
+            return to_html(name, by_hand, positions_of(by_hand, options, session))
+    return to_html(name, rules, positions_of(rules, options, session))
 
 
 def _by_keys(name: str, game: Game) -> None:

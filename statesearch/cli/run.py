@@ -28,15 +28,20 @@ from statesearch.view.terminal.reports import batch_line, summary, verdict
 @click.option(
     "--tree", type=Path, metavar="FILE", help="Write the explored tree; the extension picks the format."
 )
+@click.option("--fold-duplicates", "folds", is_flag=True, help="In a picture of the tree, only count them.")
 @click.option("--answer", is_flag=True, help="Print only the value, as a judge solution does.")
 @json_flag
-def command(request: Request, search: dict[str, Any], tree: Path | None, answer: bool, as_json: bool) -> None:
+def command(
+    request: Request, search: dict[str, Any], tree: Path | None, folds: bool, answer: bool, as_json: bool
+) -> None:
     """Solve PROBLEM: a YAML file, file.py or file.py:NAME, or an installed problem's name.
 
     Exit codes: 0 a solution, 1 a fault in the rules, 2 bad input, 3 infeasible, 4 unknown, 130 interrupted.
     """
     if answer and as_json:
         raise InputError("give either --answer or --json, not both")
+    if folds and not tree:
+        raise InputError("--fold-duplicates is for the picture that --tree writes")
     loader = Loader(request)
     if answer and loader.takes_sample and _stdin_kind() not in (stat.S_IFCHR, None):
         if (given := standard_input(request.encoding)).source.text.strip():
@@ -63,7 +68,7 @@ def command(request: Request, search: dict[str, Any], tree: Path | None, answer:
     if tree and reports[0].tree is not None:
         from statesearch.view.tree_files import write_tree
 
-        write_tree(reports[0].tree, tree)
+        write_tree(reports[0].tree, tree, folds)
         click.echo(f"Wrote the tree to {tree}", err=True)
     lacks_tree = tree and reports[0].tree is None and not reports[0].error  # which only Ctrl-C brings about
     sys.exit(130 if lacks_tree else batch_exit_code(reports, judge=answer))

@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any
 
 from statesearch.core.errors import RuleError, suggest
@@ -24,6 +25,7 @@ PALETTE = {
     "pink": "#f5b5cf",
     "brown": "#b98a5e",
 }
+_LARGEST_SPRITE = 32
 
 
 def _hex(colour: str) -> str:
@@ -39,6 +41,12 @@ def _readable_on(fill: str) -> str:
     return PALETTE["black" if 0.299 * red + 0.587 * green + 0.114 * blue > 145 else "white"]
 
 
+@lru_cache(maxsize=1024)
+def _colours(fill: str, ink: str) -> tuple[str, str]:
+    fill, ink = _hex(fill), _hex(ink)
+    return fill, ink or (fill and _readable_on(fill))
+
+
 @dataclass(frozen=True, init=False)
 class Cell:
     """One square of a picture. Colours are palette names or `#rrggbb`; the ink defaults to a readable one."""
@@ -47,10 +55,26 @@ class Cell:
     fill: str  # "#rrggbb", or "" for the view's background
     ink: str  # "#rrggbb", or "" for the view's text colour
     bold: bool
+    means: str = field(compare=False)
+    """What it is, in words, for the legend of a game."""
+    sprite: tuple[tuple[str, ...], ...]
+    """Rows of colours, drawn over the fill in place of the text where there is room."""
 
-    def __init__(self, text: object = "", fill: str = "", ink: str = "", bold: bool = False) -> None:
-        fill, ink = _hex(fill), _hex(ink)
-        vars(self).update(text=str(text), fill=fill, ink=ink or (fill and _readable_on(fill)), bold=bold)
+    def __init__(
+        self,
+        text: object = "",
+        fill: str = "",
+        ink: str = "",
+        bold: bool = False,
+        *,
+        means: str = "",
+        sprite: Iterable[Iterable[str]] = (),
+    ) -> None:
+        fill, ink = _colours(fill, ink)
+        pixels = tuple(tuple(map(_hex, row)) for row in sprite) if sprite else ()
+        if pixels and not all(len(row) == len(pixels) <= _LARGEST_SPRITE for row in pixels):
+            raise RuleError(f"a sprite must be a square of colours, up to {_LARGEST_SPRITE} a side")
+        vars(self).update(text=str(text), fill=fill, ink=ink, bold=bold, means=str(means), sprite=pixels)
 
 
 @dataclass(frozen=True, init=False)

@@ -13,6 +13,7 @@ from statesearch.core.plain_picture import plain_picture
 from statesearch.core.values import Sentinel, show
 
 if TYPE_CHECKING:
+    from statesearch.core.gesture import Gesture
     from statesearch.core.picture import Picture
     from statesearch.core.result import Result
     from statesearch.core.source import Instance, Source
@@ -107,6 +108,18 @@ class Problem(Generic[S]):
         """A state as text or as a grid of styled cells."""
         return plain_picture(state)
 
+    def about(self) -> str:
+        """The goal and the rules in a few sentences, for a player."""
+        return " ".join((type(self).__doc__ or "").strip().partition("\n\n")[0].split())
+
+    def gesture(self, state: S, action: Any, /) -> Gesture | None:
+        """How a player makes a move. None leaves it to be read from the move's label."""
+        return None
+
+    def playable(self) -> Problem[Any]:
+        """The game as a page should play it, such as with each step of a walk as a move."""
+        return self
+
     def opening(self) -> Iterable[tuple[str, S]]:
         """The steps that set up `initial`, for `replay --detail`: each in words, with the state after it."""
         return ()
@@ -154,13 +167,13 @@ def set_origin(problem: Problem[Any], origin: Origin) -> None:
     object.__setattr__(problem, "_statesearch_origin", origin)  # the problem may be a frozen dataclass
 
 
-def game_of(problem: Problem[Any]) -> Problem[Any]:
+def game_of(problem: Problem[Any], member: Literal["unpruned", "playable"] = "unpruned") -> Problem[Any]:
     """The problem with every legal move, for whatever is about the game and not about one best solution."""
-    if not isinstance(problem, Problem) or not overrides(problem, "unpruned"):
+    if not isinstance(problem, Problem) or not overrides(problem, member):
         return problem
     with users_code():
-        game = problem.unpruned()
+        game = getattr(problem, member)()
     if not isinstance(game, Problem):
-        raise RuleError(f"`unpruned` must return a problem, not {brief(game)}")
+        raise RuleError(f"`{member}` must return a problem, not {brief(game)}")
     set_origin(game, origin_of(problem))
     return game

@@ -7,7 +7,7 @@ from statesearch.core.errors import InputError
 from statesearch.core.picture import Cell, Picture
 from statesearch.grid.geometry import Grid
 
-WALL = Cell("#", fill="dark", ink="dark")
+WALL = Cell("#", fill="dark", ink="dark", means="wall")
 FLOOR = Cell("·", fill="white", ink="grey")
 _STOCK_STYLES = {"#": WALL, ".": FLOOR, " ": FLOOR}
 

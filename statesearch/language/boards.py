@@ -60,7 +60,8 @@ class Legend:
                 self.spellings[char] = symbol.char
             fill = symbol.fill or _USUAL_FILLS.get(symbol.char) or next(fills)
             try:
-                self.cells[symbol.char] = Cell(symbol.text or symbol.char, fill, symbol.ink)
+                means = (symbol.name or "").replace("_", " ")
+                self.cells[symbol.char] = Cell(symbol.text or symbol.char, fill, symbol.ink, means=means)
             except RuleError as error:
                 raise InputError(" ".join(str(error).split()), *symbol.spot) from None
         self._read_floor()

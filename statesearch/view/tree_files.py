@@ -36,14 +36,17 @@ def tree_options(path: Path) -> dict[str, Any]:
     return {"tree": True, "tree_nodes": DEFAULT_NODES[extension]}
 
 
-def write_tree(tree: Tree | None, path: str | Path) -> None:
-    """Write a result's `tree` as .html, .svg, .png, .pdf, .dot, .graphml or .json."""
+def write_tree(tree: Tree | None, path: str | Path, fold_duplicates: bool = False) -> None:
+    """Write a result's `tree` as .html, .svg, .png, .pdf, .dot, .graphml or .json.
+
+    With `fold_duplicates`, a picture counts a node's repeated children in place of drawing them.
+    """
     if tree is None:
         raise InputError("this result has no tree; solve with tree=True")
-    save(Path(path), _contents(tree, checked_format(Path(path), "tree")))
+    save(Path(path), _contents(tree, checked_format(Path(path), "tree"), fold_duplicates))
 
 
-def _contents(tree: Tree, extension: str) -> bytes:
+def _contents(tree: Tree, extension: str, folds: bool) -> bytes:
     if extension == ".html":
         from statesearch.view.pages.explorer import to_html
 
@@ -54,7 +57,9 @@ def _contents(tree: Tree, extension: str) -> bytes:
 
         return as_data(tree, windows_of(tree, tree, *WINDOW), extension)
     dot, settings = (
-        _fit_png(tree) if extension == ".png" else (_vector_dot(tree, extension), {"size": PDF_INCHES})
+        _fit_png(tree, folds)
+        if extension == ".png"
+        else (_vector_dot(tree, extension, folds), {"size": PDF_INCHES})
     )
     if extension == ".dot":
         return dot.encode()
@@ -63,17 +68,17 @@ def _contents(tree: Tree, extension: str) -> bytes:
     return graphviz.render(dot, extension[1:], **settings)
 
 
-def _vector_dot(tree: Tree, extension: str) -> str:
+def _vector_dot(tree: Tree, extension: str, folds: bool) -> str:
     from statesearch.view.pictures.tree_dot import boards_for, to_dot
 
     first = recorded = tree.graph["recorded"]
     if extension in _LAID_OUT and recorded > _MOST_LAID_OUT:
         first = _MOST_LAID_OUT
         notify(f"Graphviz can lay out {first:,} of these {recorded:,} nodes; .html holds them all.")
-    return to_dot(tree, first, boards_for(tree, first))
+    return to_dot(tree, first, boards_for(tree, first), folds)
 
 
-def _fit_png(tree: Tree) -> tuple[str, dict[str, int]]:
+def _fit_png(tree: Tree, folds: bool) -> tuple[str, dict[str, int]]:
     """Graphviz would shrink a large bitmap until nothing can be read. Fewer nodes serve better."""
     from statesearch.view.pictures.tree_dot import PATH_NODES, boards_for, to_dot
     from statesearch.view.tree_parts import best_path
@@ -82,7 +87,7 @@ def _fit_png(tree: Tree) -> tuple[str, dict[str, int]]:
     first, path_nodes = min(recorded, 1_000), PATH_NODES
     boards = boards_for(tree, first)
     while True:
-        dot = to_dot(tree, first, boards, path_nodes)
+        dot = to_dot(tree, first, boards, folds, path_nodes)
         width, height = (side + 1 for side in graphviz.inches(dot))
         dpi = min(_SHARP_DPI, _PNG_SIDE / max(width, height), sqrt(_PNG_PIXELS / (width * height)))
         if dpi >= _READABLE_DPI or (first, path_nodes) == (1, 2):

@@ -309,3 +309,40 @@ def test_the_state_graphs_page_zooms_about_its_middle(visit):
     assert after["y"] + after["height"] / 2 == pytest.approx(DESKTOP["height"] / 2, abs=15)
     page.click("text=Fit")
     assert page.locator("svg").bounding_box() == before
+
+
+SEES_A_NODE = "layout.levels.some((level) => level.some(isInView))"
+
+
+def test_a_large_tree_is_never_lost_from_view(explore):
+    page = explore(load("sliding_tiles"), strategy="bfs", tree_nodes=20_000, node_limit=9000)
+    expect(page.locator("#incumbent")).to_have_text("none found")
+    press(page, "a", *["+"] * 25)
+    assert page.evaluate("isInView(view.selected)")
+    press(page, "f")
+    page.mouse.move(*spot(page, 12_697, down=0))
+    for _ in range(12):
+        page.mouse.wheel(0, -400)
+        page.evaluate(DRAWN)
+        assert page.evaluate(SEES_A_NODE)
+    press(page, *["Shift+ArrowUp"] * 80)
+    assert page.evaluate(SEES_A_NODE)
+    page.fill("#find", "12,697")
+    page.press("#find", "Enter")
+    expect(page.locator("#name")).to_have_text("Node #12697")
+    page.set_viewport_size(PHONE)
+    page.evaluate(DRAWN)
+    assert page.evaluate("isInView(12697)")
+    assert page.evaluate(
+        "[...document.querySelectorAll('.heading *')].every((it) => it.scrollWidth <= it.clientWidth)"
+    )
+    page.evaluate("document.querySelector('aside').scrollTop = 9999")
+    press(page, "ArrowUp")
+    expect(page.locator("#fate")).to_be_in_viewport(ratio=0.99)
+
+
+def test_solution_goes_to_the_solution_from_early_in_the_timeline(explore):
+    page = explore(load("water_jugs"))
+    page.evaluate("stepTo(2)")
+    page.click("#solution")
+    expect(page.locator("#fate")).to_contain_text("The best solution:")

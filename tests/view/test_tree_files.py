@@ -1,6 +1,7 @@
 """Trees as files: every format, and the ways in which Graphviz and pydot mangle things."""
 
 import json
+import re
 import struct
 from xml.etree import ElementTree
 
@@ -238,3 +239,12 @@ def test_an_edge_does_not_repeat_the_text_of_its_state(tmp_path):
     write_tree(solve(problem, tree=True).tree, tmp_path / "tree.dot")
     (graph,) = pydot.graph_from_dot_file(tmp_path / "tree.dot")
     assert graph.get_edges() and not any("somewhere" in edge.get("label") for edge in graph.get_edges())
+
+
+def test_duplicates_can_be_folded_into_a_count(tmp_path):
+    tree = solve(load("water_jugs"), tree=True).tree
+    repeated = [node for node, status in tree.nodes(data="status") if status in ("duplicate", "cycle")]
+    assert run("run", "water_jugs", "--tree", tmp_path / "tree.dot", "--fold-duplicates").exit_code == 0
+    dot = (tmp_path / "tree.dot").read_text()
+    assert len(re.findall(r"(?m)^n\d+ \[", dot)) == len(tree) - len(repeated) < len(tree) / 2
+    assert sum(map(int, re.findall(r"\+(\d+) repeated", dot))) == len(repeated)

@@ -1,8 +1,15 @@
-"""Which arrow or cell stands for a move. Actions may be anything, so this is read from the move's label."""
+"""Which arrow or cell stands for a move. Where the problem does not say, it is read from the move's label."""
 
 import re
 from collections.abc import Sequence
 from functools import lru_cache
+from typing import Any
+
+from statesearch.core.errors import RuleError, brief
+from statesearch.core.gesture import Gesture, Place
+from statesearch.core.places import users_code
+from statesearch.core.problem import Problem
+from statesearch.core.snapshot import unwrapped
 
 _WORDS = {
     "up": ("up", "north", "↑", "위", "위로"),
@@ -31,14 +38,39 @@ def directions_of(labels: Sequence[str]) -> list[str | None]:
     return list(map(_named_direction, labels))
 
 
-def arrows_of(labels: Sequence[str]) -> list[str | None]:
-    """The direction of each move, unless two moves go the same way: then arrows cannot steer here."""
-    directions = directions_of(labels)
-    named = list(filter(None, directions))
-    return directions if len(set(named)) == len(named) else [None] * len(labels)
+def steering(keys: Sequence[str | None]) -> list[str | None]:
+    """The same keys, unless two moves share one: then keys cannot steer here."""
+    named = list(filter(None, keys))
+    return list(keys) if len(set(named)) == len(named) else [None] * len(keys)
 
 
-def place_of(label: str) -> tuple[int, int] | None:
+def place_of(label: str) -> Place | None:
     """The first `(row, column)` that a label names."""
     found = re.search(r"\((\d{1,4}), ?(\d{1,4})\)", label[:200])
     return (int(found[1]), int(found[2])) if found else None
+
+
+def about(problem: Problem[Any]) -> str:
+    with users_code():
+        return str(problem.about() if callable(problem.about) else problem.about)
+
+
+def gesture_of(problem: Problem[Any], state: Any, action: Any) -> Gesture | None:
+    """What the problem says, with tuples for its cells."""
+    if not callable(problem.gesture):
+        return None
+    with users_code():
+        if (given := problem.gesture(unwrapped(state), action)) is None:
+            return None
+        if not isinstance(given, Gesture) or given.key not in (None, "action", *ARROWS):
+            raise RuleError(
+                f"`gesture` must give a Gesture with a direction, 'action' or no key, not {brief(given)}"
+            )
+        return Gesture(given.key, *(tuple((int(r), int(c)) for r, c in cells) for cells in given[1:]))
+
+
+def keys_of(gestures: Sequence[Gesture | None], labels: Sequence[str]) -> list[str | None]:
+    guesses = directions_of(labels) if None in gestures else labels
+    return [
+        guess if gesture is None else gesture.key for gesture, guess in zip(gestures, guesses, strict=True)
+    ]

@@ -1,10 +1,10 @@
-"""Every position of a game with its moves and its hint, for a page that must do without the rules."""
+"""Every position of a game with its moves and its value, for a page that must do without the rules."""
 
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from statesearch.analysis.analyze import analyze_with
-from statesearch.analysis.answers import Analysis, Choice
+from statesearch.analysis.answers import Analysis
 from statesearch.analysis.count import Census, count_with
 from statesearch.core.errors import InputError, RuleError, StateSearchError
 from statesearch.core.options import Options
@@ -25,19 +25,21 @@ class Position(NamedTuple):
     state: Any
     parent: int
     """The position from which it was first reached; -1 at the start."""
-    moves: list[tuple[Choice, int]]
-    """The moves, each with the position that it leads to."""
+    moves: list[tuple[Any, int, float]]
+    """Each has its action, the position that it leads to, and its value."""
     to_go: float | None
-    hint: int | None
-    """An index into `moves`."""
     ending: float | None
     """What is added by stopping here; None unless it is a goal."""
     won: bool
     """It is a goal, and going on gains nothing."""
 
 
-def too_large(what: str) -> InputError:
-    return InputError(f"a page holds up to {what}, and this puzzle has more; play it in the terminal instead")
+class TooLarge(InputError):
+    """For a page."""
+
+
+def too_large(what: str) -> TooLarge:
+    return TooLarge(f"a page holds up to {what}, and this puzzle has more; play it in the terminal instead")
 
 
 def _analysis(rules: Rules, options: Options, session: Session) -> Analysis:
@@ -65,13 +67,17 @@ def positions_of(rules: Rules, options: Options, session: Session) -> Iterator[P
     found: list[tuple[Any, int, int]] = [(rules.initial, 0, -1)]
     numbers, move_count = {(rules.initial, 0): 0}, 0
     for number, (state, made, parent) in enumerate(found):
+        try:
+            ending = rules.ending(state)
+            found_moves = rules.moves(state) if rules.max_depth is None or made < rules.max_depth else []
+        except Fault as fault:
+            raise RuleError(str(fault), kind=fault.kind) from fault
         moves = []
-        for choice in analysis.moves(state, made):
-            after = rules.captured(choice.state)
+        for action, after, value in found_moves:
             target = numbers.setdefault((after, made + step), len(found))
             if target == len(found):
                 found.append((after, made + step, number))
-            moves.append((choice, target))
+            moves.append((action, target, value))
         move_count += len(moves)
         if len(found) > MOST_POSITIONS:
             counted = ", each counted for every number of moves that reaches it" * step
@@ -79,14 +85,7 @@ def positions_of(rules: Rules, options: Options, session: Session) -> Iterator[P
         if move_count > MOST_MOVES:
             raise too_large(f"{MOST_MOVES:,} moves")
         if session.progress and number % 1000 == 0:
-            session.progress(Progress(f"drawing state {number:,}"))
-        try:
-            ending = rules.ending(state)
-        except Fault as fault:
-            raise RuleError(str(fault), kind=fault.kind) from fault
-        choices, to_go = [choice for choice, _ in moves], analysis.to_go(state, made)
-        hint = analysis.hint(state, made, among=choices)
-        index = next((at for at, choice in enumerate(choices) if choice is hint), None)
-        is_goal = ending < INFINITY
+            session.progress(Progress(f"drawing state {number:,} of about {analysis.states:,}"))
+        to_go, is_goal = analysis.to_go(state, made), ending < INFINITY
         won = is_goal and to_go is not None and not clearly_less(rules.sign * to_go, ending)
-        yield Position(state, parent, moves, to_go, index, rules.sign * ending if is_goal else None, won)
+        yield Position(state, parent, moves, to_go, rules.sign * ending if is_goal else None, won)

@@ -74,6 +74,28 @@ function textBoard(text, earlier) {
   return block;
 }
 
+// A cell's sprite on a new canvas, a pixel for each of its colours.
+function spriteOf(number) {
+  const rows = data.cells[number][4];
+  const canvas = Object.assign(element("canvas"), { width: rows.length, height: rows.length });
+  const pen = canvas.getContext("2d");
+  rows.forEach((row, y) =>
+    row.forEach((colour, x) => {
+      pen.fillStyle = colour || "transparent";
+      pen.fillRect(x, y, 1, 1);
+    }),
+  );
+  return canvas;
+}
+
+// Give an element a cell's look.
+function dressed(target, number) {
+  const [text, fill, ink, bold, sprite] = data.cells[number];
+  target.append(text, ...(sprite.length ? [spriteOf(number)] : []));
+  Object.assign(target.style, { background: fill, color: sprite.length ? "transparent" : ink, fontWeight: bold ? "700" : "" });
+  return target;
+}
+
 // Put a node's board in #board, within a width and a height, marking what differs from the node `earlier`.
 // Returns what there is to say of it, and whether any cell is marked.
 function showBoard(node, earlier, { width, height, largest }) {
@@ -95,11 +117,8 @@ function showBoard(node, earlier, { width, height, largest }) {
     const line = table.insertRow();
     for (let column = left; column < left + columns; column++) {
       const at = row * board.width + column;
-      const [text, fill, ink, bold] = data.cells[board.cells[at]];
-      const cell = line.insertCell();
-      cell.textContent = text;
+      const cell = dressed(line.insertCell(), board.cells[at]);
       cell.dataset.place = [row, column];
-      Object.assign(cell.style, { background: fill, color: ink, fontWeight: bold ? "700" : "" });
       if (before && before[at] !== board.cells[at]) marked = cell.classList.toggle("changed");
     }
   }

@@ -18,14 +18,16 @@ function element(tag, ...content) {
 }
 
 // A sandboxed frame, as in a notebook, has no storage.
-function keptTheme(theme) {
+function stored(key, text) {
   try {
-    if (theme) localStorage.setItem("statesearch-theme", theme);
-    return localStorage.getItem("statesearch-theme");
+    if (text) localStorage.setItem(key, text);
+    return localStorage.getItem(key);
   } catch {
     return null;
   }
 }
+
+const keptTheme = (theme) => stored("statesearch-theme", theme);
 
 function setTheme(theme) {
   document.documentElement.dataset.theme = theme;

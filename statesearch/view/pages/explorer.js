@@ -1,6 +1,7 @@
 // The controls: selecting, folding, the camera, the timeline and the keyboard.
 
 const MAX_ZOOM = 3;
+const EDGE = 30; // pixels
 const READABLE_ZOOM = 0.6;
 let framePending = false;
 let playing = null; // when the last step was played, in milliseconds
@@ -30,15 +31,36 @@ function pan(right, down) {
   redraw();
 }
 
+// The shown node that is nearest to a point of the window.
+function nearestTo(x, y) {
+  const away = (node) => Math.hypot(screenX(node) - x, screenY(node) - y);
+  return layout.levels.flat().reduce((a, b) => (away(b) < away(a) ? b : a));
+}
+
+const isInView = (node) =>
+  screenX(node) >= 0 && screenX(node) <= camera.width && screenY(node) > -card.height * camera.zoom && screenY(node) <= camera.height;
+
+// Some node always stays in the window.
+function panWithin(right, down) {
+  pan(right, down);
+  if (layout.levels.some((level) => level.some(isInView))) return;
+  const node = nearestTo(camera.width / 2, camera.height / 2);
+  const back = (at, size) => Math.max(EDGE, Math.min(size - EDGE, at)) - at;
+  pan(back(screenX(node), camera.width), back(screenY(node), camera.height));
+}
+
 function fittingZoom() {
   const across = (camera.width - 30) / ((layout.right - layout.left + 1) * card.column);
   return Math.max(1e-9, Math.min(1.2, across, (camera.height - 50) / ((layout.levels.length - 1) * card.row + card.height + 10)));
 }
 
-function zoomBy(factor, x = camera.width / 2, y = camera.height / 2) {
-  const [zoom, row] = [camera.zoom, rowHeight()];
-  camera.zoom = Math.max(Math.min(zoom, fittingZoom() / 2), Math.min(MAX_ZOOM, zoom * factor));
-  pan((camera.x - x) * (camera.zoom / zoom - 1), (camera.y - y) * (rowHeight() / row - 1));
+// It leaves a node where it is: the one nearest to the point, or else the selected one. Between nodes is only blank.
+function zoomBy(factor, x, y) {
+  if (x === undefined && !isInView(view.selected)) [x, y] = [camera.width / 2, camera.height / 2];
+  const node = x === undefined ? view.selected : nearestTo(x, y);
+  const [oldX, oldY] = [screenX(node), screenY(node)];
+  camera.zoom = Math.max(Math.min(camera.zoom, fittingZoom() / 2), Math.min(MAX_ZOOM, camera.zoom * factor));
+  panWithin(oldX - screenX(node), oldY - screenY(node));
 }
 
 function fit() {
@@ -101,6 +123,12 @@ function showBestPath() {
   select(0);
 }
 
+function showSolution() {
+  if (bestEnd < 0) return;
+  if (view.step < lastStep) stepTo(lastStep);
+  select(bestEnd);
+}
+
 function unfoldAll() {
   view.unfolded.fill(1);
   rearrange(0);
@@ -115,8 +143,9 @@ function showStep(step) {
   byId("time").value = step;
   byId("time").setAttribute("aria-valuetext", words);
   byId("event").textContent = words;
-  byId("incumbent").textContent =
-    bestNow() === null ? "no solution" + (event ? " yet" : "") : `best ${event ? "so far" : data.noun}: ${bestNow()}`;
+  const none = event ? "no solution yet" : data.verdict === "infeasible" ? "no solution" : "none found";
+  byId("incumbent").classList.toggle("none", bestNow() === null);
+  byId("incumbent").textContent = bestNow() === null ? none : `best ${event ? "so far" : data.noun}: ${bestNow()}`;
 }
 
 // The timeline unfolds everything that the search had seen by then, and follows the node at work.
@@ -191,12 +220,12 @@ const commands = [
   [null, ["arrowleft"], () => stepAside(-1)],
   [null, ["arrowright"], () => stepAside(1)],
   [null, ["home"], () => select(0)],
-  ["solution", ["end"], () => select(view.incumbent < 0 ? bestEnd : view.incumbent)],
+  ["solution", ["end"], showSolution],
   [null, ["d"], () => select(nodes.duplicate_of[view.selected])],
 ];
 const PANS = { arrowup: [0, 80], arrowdown: [0, -80], arrowleft: [80, 0], arrowright: [-80, 0] };
 
-listen(commands, canvas, (key, event) => (event.shiftKey && key in PANS ? () => byHand(pan, ...PANS[key]) : null));
+listen(commands, canvas, (key, event) => (event.shiftKey && key in PANS ? () => byHand(panWithin, ...PANS[key]) : null));
 
 byId("speed").addEventListener("change", () => canvas.focus());
 byId("time").addEventListener("input", (event) => stepTo(Number(event.target.value)));
@@ -204,7 +233,7 @@ byId("time").addEventListener("input", (event) => stepTo(Number(event.target.val
 byId("find").addEventListener("keydown", (event) => {
   if (event.key !== "Enter") return;
   event.stopPropagation();
-  const node = Number(event.target.value.match(/^\s*#?(\d+)\s*$/)?.[1]);
+  const node = Number(event.target.value.replace(/[,\s_]/g, "").match(/^#?(\d+)$/)?.[1]);
   event.target.setAttribute("aria-invalid", !(node < count));
   byId("notice").textContent = node < count ? "" : `No such node: the numbers run from 0 to ${count - 1}.`;
   if (node < count) {
@@ -246,7 +275,7 @@ canvas.addEventListener("pointermove", ({ pointerId, offsetX: x, offsetY: y }) =
   dragged += Math.hypot(x - oldX, y - oldY);
   const apart = (fromX, fromY) => Math.max(1, Math.hypot(fromX - other[0], fromY - other[1]));
   if (other) byHand(zoomBy, apart(x, y) / apart(oldX, oldY), ...other);
-  else byHand(pan, x - oldX, y - oldY);
+  else byHand(panWithin, x - oldX, y - oldY);
 });
 for (const type of ["pointerup", "pointercancel"]) {
   canvas.addEventListener(type, (event) => pointers.delete(event.pointerId));
@@ -272,10 +301,13 @@ canvas.addEventListener(
 
 new ResizeObserver(() => {
   const unseen = !camera.width; // a notebook may hold the page out of sight at first
+  const wasInView = !unseen && isInView(view.selected);
   Object.assign(camera, { width: canvas.clientWidth, height: canvas.clientHeight });
   canvas.width = Math.round(camera.width * devicePixelRatio);
   canvas.height = Math.round(camera.height * devicePixelRatio);
   if (unseen) frame(view.selected);
+  else if (wasInView) bringIntoView(view.selected);
+  else if (camera.width) panWithin(0, 0);
   if (camera.width) draw();
   describe(view.selected);
 }).observe(canvas);

@@ -6,7 +6,7 @@ from statesearch.core.errors import brief
 from statesearch.core.result import Tree
 from statesearch.core.values import show
 from statesearch.view import tree_parts as parts
-from statesearch.view.pages.packing import Packer, page
+from statesearch.view.pages.packing import Grid, Packer, page
 from statesearch.view.words import noun_of, signed
 
 _SCRIPTS = (
@@ -36,8 +36,9 @@ def _packed(tree: Tree) -> dict[str, Any]:
     columns["duplicate_of"] = [place.get(twin) for twin in columns["duplicate_of"]]
     columns["parent"] = [-1 if above is None else place[above] for above in parents]
     columns |= {key: [int(data[key]) for data in nodes] for key in ("best", "goal")}
+    grids: dict[int | None, Grid | None] = {node: packer.grid(board) for node, board in boards.items()}
     columns["board"] = [
-        packer.board(boards[node], None if above is None else boards.get(above)) if node in boards else None
+        packer.board(boards[node], grids[node], grids.get(above)) if node in boards else None
         for above, node in zip(parents, tree, strict=True)
     ]
     worded = {key: [packer.value(data[key]) for data in nodes] for key in ("value", "bound", "improves")}

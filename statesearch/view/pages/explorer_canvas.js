@@ -60,6 +60,7 @@ const card = (() => {
 // `x` and `y` are where the top middle of the root is in the window.
 const camera = { x: 0, y: 0, zoom: 1, width: 0, height: 0 };
 let colours = {};
+const sprites = [];
 
 // Far out, a wide tree would flatten to a line, so its levels keep apart for as long as they fit.
 function rowHeight() {
@@ -273,10 +274,15 @@ function drawBoard(node, worded) {
   let font;
   for (let row = 0; row < rows; row++) {
     for (let column = 0; column < columns; column++) {
-      const [text, fill, ink, bold] = data.cells[board.cells[(top + row) * board.width + left + column]];
+      const number = board.cells[(top + row) * board.width + left + column];
+      const [text, fill, ink, bold, sprite] = data.cells[number];
       pen.fillStyle = fill || colours.page;
       pen.fillRect(x + column * width + 0.5, 25.5 + row * height, width - 1, height - 1);
-      if (!text || (ink === fill && fill) || height * camera.zoom < 10) continue;
+      if (sprite.length && height * camera.zoom >= 2 * sprite.length) {
+        pen.imageSmoothingEnabled = false;
+        pen.drawImage((sprites[number] ??= spriteOf(number)), x + column * width, 25 + row * height, width, height);
+      }
+      if (!text || sprite.length || (ink === fill && fill) || height * camera.zoom < 10) continue;
       if (font !== fonts[+bold]) pen.font = font = fonts[+bold];
       pen.fillStyle = ink || colours.ink;
       pen.fillText(text, x + (column + 0.5) * width, 25.5 + (row + 0.5) * height, width - 2);

@@ -4,16 +4,26 @@ common.js and boards.js unpack them.
 """
 
 import json
+from array import array
 from html import escape
 from importlib.resources import files
+from itertools import compress, count
+from operator import ne
 from string import Template
-from typing import Any
+from typing import Any, NamedTuple
 
 from statesearch.core.picture import Cell, Picture
 from statesearch.core.values import show
-from statesearch.view.boards import BLANK, Board, changes, clip, legible, one_line, size_of
+from statesearch.view.boards import BLANK, Board, clip, legible, one_line, size_of
 
-_LONGEST_TEXT = 20_000
+_LONGEST_TEXT, _MOST_MEANINGS = 20_000, 30
+
+
+class Grid(NamedTuple):
+    height: int
+    width: int
+    cells: "array[int]"
+    """Their numbers, row by row."""
 
 
 def page(name: str, scripts: tuple[str, ...], data: dict[str, Any], **texts: str) -> str:
@@ -24,7 +34,7 @@ def page(name: str, scripts: tuple[str, ...], data: dict[str, Any], **texts: str
         return "\n".join((folder / name).read_text(encoding="utf-8") for name in names)
 
     return Template(source(f"{name}.html")).substitute(
-        {key: escape(one_line(text, 300)) for key, text in texts.items()},
+        {key: escape(one_line(text, 600)) for key, text in texts.items()},
         style=source("common.css", f"{name}.css"),
         script=source("common.js", "boards.js", *scripts),
         # No text can end the element or open a comment without a "<".
@@ -38,6 +48,8 @@ class Packer:
     def __init__(self) -> None:
         self.texts: dict[str, int] = {}
         self.cells: dict[Cell, int] = {}
+        self.legend: dict[str, int] = {}
+        """The first cell of each meaning."""
 
     def text(self, text: str) -> int:
         return self.texts.setdefault(text, len(self.texts))
@@ -48,25 +60,36 @@ class Packer:
     def tables(self) -> dict[str, Any]:
         return {
             "texts": [legible(clip(text, _LONGEST_TEXT)) for text in self.texts],
-            "cells": [[one_line(cell.text, 40), cell.fill, cell.ink, cell.bold] for cell in self.cells],
+            "cells": [
+                [one_line(cell.text, 40), cell.fill, cell.ink, cell.bold, cell.sprite] for cell in self.cells
+            ],
         }
 
-    def board(self, board: Board, above: Board | None) -> int | list[Any]:
+    def _number(self, cell: Cell) -> int:
+        if (number := self.cells.get(cell)) is None:
+            number = self.cells[cell] = len(self.cells)
+            if cell.means and len(self.legend) < _MOST_MEANINGS:
+                self.legend.setdefault(one_line(cell.means, 60), number)
+        return number
+
+    def grid(self, board: Board | None) -> Grid | None:
+        if not isinstance(board, Picture):
+            return None
+        (height, width), cells = size_of(board), array("I")
+        for row in board.rows:
+            cells.extend(map(self._number, row + (BLANK,) * (width - len(row))))
+        return Grid(height, width, cells)
+
+    def board(self, board: Board, grid: Grid | None, above: Grid | None) -> int | list[Any]:
         """A text's number, or `[height, width, caption, whole, cells]`.
 
         Unless the board is whole, `cells` alternates a position and the cell that replaces the parent's.
         """
-        if isinstance(board, str):
-            return self.text(board)
-        height, width = size_of(board)
-
-        def number(row: int, column: int) -> int:
-            cells = board.rows[row]
-            return self.cells.setdefault(cells[column] if column < len(cells) else BLANK, len(self.cells))
-
-        head = [height, width, self.text(board.caption)]
-        if isinstance(above, Picture) and size_of(above) == (height, width):
-            changed = list(changes(above, board))
-            if 2 * len(changed) < height * width:
-                return [*head, 0, [n for row, at in changed for n in (row * width + at, number(row, at))]]
-        return [*head, 1, [number(row, column) for row in range(height) for column in range(width)]]
+        if isinstance(board, str) or not grid:
+            return self.text(str(board))
+        head = [grid.height, grid.width, self.text(board.caption)]
+        if above and above[:2] == grid[:2]:
+            changed = list(compress(count(), map(ne, above.cells, grid.cells)))
+            if 2 * len(changed) < len(grid.cells):
+                return [*head, 0, [number for at in changed for number in (at, grid.cells[at])]]
+        return [*head, 1, grid.cells.tolist()]

@@ -1,27 +1,11 @@
-// A game over the positions that play.py packed. A node is a position's number.
+// The game on the screen, and the keys, taps and drags that play it.
 
-// Whole numbers stay exact, however large.
-const amount = (text) => (/^-?\d+$/.test(text) ? BigInt(text) : Number(text));
-const plus = (a, b) => (typeof a === typeof b ? a + b : Number(a) + Number(b));
-const shown = (value) => String(typeof value === "bigint" ? value : Number(value.toPrecision(12)));
-
-const trail = [{ node: 0, total: amount(data.start) }];
 const best = nodes.toGo[0] === null ? null : plus(trail[0].total, amount(nodes.toGo[0]));
-const here = () => trail.at(-1);
 const stage = byId("stage");
 const entry = { typed: "", hinted: null, picked: null }; // what the player has begun, and not yet played
-
-function movesNow() {
-  const packed = nodes.moves[here().node];
-  const pieces = new Set(Array.from(boardOf(here().node).cells ?? [], (cell) => data.cells[cell][0].trim()));
-  // The cells that stand for a move: the one that its label places, or else those that show a word of it.
-  const handleOf = (label, place) => place?.join() ?? label.split(" ").find((word) => word && pieces.has(word));
-  return Array.from({ length: packed.length / 2 }, (_, index) => {
-    const [label, value, direction, place] = data.moveKinds[packed[2 * index]];
-    const [text, to] = [data.texts[label], packed[2 * index + 1]];
-    return { index, label: text, value: amount(value), direction, handle: handleOf(text, place), to };
-  });
-}
+const isWon = () => Boolean(nodes.won[here().node]);
+const movesNow = () => (isWon() ? [] : gesturesFrom(here().node));
+const movesAt = (moves, place) => moves.filter((move) => move.at.includes(place));
 
 // How the game stands, and a look for it.
 function standing() {
@@ -44,28 +28,28 @@ function standing() {
 function drawBoard(moves) {
   const size = { width: stage.clientWidth - 16, height: stage.clientHeight - 40, largest: 84 };
   byId("caption").textContent = showBoard(here().node, trail.at(-2)?.node ?? -1, size).notes.join("; ");
-  const handles = new Set(moves.map((move) => move.handle));
+  const picked = movesAt(moves, entry.picked);
   const changed = byId("board").querySelectorAll(".changed");
-  if (3 * changed.length > byId("board").querySelectorAll("td").length) {
-    for (const cell of changed) cell.className = ""; // so many marks would say nothing
+  if (hasSprites || 3 * changed.length > byId("board").querySelectorAll("td").length) {
+    for (const cell of changed) cell.classList.remove("changed"); // such marks would only be in the way
   }
   for (const cell of byId("board").querySelectorAll("td")) {
-    const handle = [cell.dataset.place, cell.textContent.trim()].find((name) => handles.has(name));
-    if (!handle) continue;
-    cell.dataset.handle = handle;
-    cell.classList.toggle("picked", handle === entry.picked);
-    cell.classList.toggle("hinted", handle === moves[entry.hinted]?.handle);
+    const { place } = cell.dataset;
+    cell.classList.toggle("movable", movesAt(moves, place).length > 0);
+    cell.classList.toggle("picked", picked.some((move) => move.at.includes(place)));
+    cell.classList.toggle("target", picked.some((move) => move.to.includes(place) && !move.at.includes(place)));
+    cell.classList.toggle("hinted", Boolean(moves[entry.hinted]?.at.includes(place)));
   }
 }
 
 function drawMoves(moves) {
   const weighted = moves.some((move) => Number(move.value) !== 1);
-  const listed = moves.filter((move) => !(data.steered && move.direction) && (!entry.picked || move.handle === entry.picked));
+  const listed = moves.filter((move) => !(data.steered && move.key) && (!entry.picked || move.at.includes(entry.picked)));
   const buttons = listed.map((move) => {
     const value = weighted ? ` ${move.value < 0 ? "" : "+"}${shown(move.value)}` : "";
     const button = element("button", element("small", `${move.index + 1} `), move.label, element("small", value));
     button.classList.toggle("hinted", move.index === entry.hinted);
-    button.addEventListener("click", () => take(move));
+    button.addEventListener("click", (event) => isSecondTap(event) || take(move));
     return button;
   });
   const hadFocus = byId("moves").contains(document.activeElement);
@@ -73,7 +57,7 @@ function drawMoves(moves) {
   if (hadFocus) stage.focus({ preventScroll: true });
   byId("moves").querySelector(".hinted")?.scrollIntoView({ block: "nearest" });
   for (const button of byId("pad").children) {
-    const move = moves.find((move) => move.direction === button.id);
+    const move = moves.find((move) => move.key === button.id);
     button.disabled = !move;
     button.title = move?.label ?? "";
     button.classList.toggle("hinted", move?.index === entry.hinted);
@@ -88,7 +72,8 @@ function render(message = "") {
   byId("tally").textContent = [...facts, ...(best === null ? [] : [`best ${shown(best)}`])].join(" · ");
   [byId("standing").textContent, byId("standing").className] = standing();
   byId("message").textContent = entry.typed ? `Move ${entry.typed}_ (Enter plays it)` : message;
-  byId("undo").disabled = byId("restart").disabled = !made;
+  byId("restart").disabled = !made;
+  byId("undo").disabled = !made && !abandoned.length;
   drawBoard(moves);
   drawMoves(moves);
 }
@@ -99,41 +84,97 @@ function settle(message) {
 }
 
 function take(move) {
-  trail.push({ node: move.to, total: plus(here().total, move.value) });
+  follow([move.index]);
+  keep();
   settle();
 }
 
-function goBack(moves) {
-  trail.length = Math.max(1, trail.length - moves);
+function undo() {
+  if (trail.length > 1) trail.pop();
+  else follow(abandoned.splice(0));
+  keep();
   settle();
+}
+
+function restart() {
+  if (trail.length > 1) abandoned = madeMoves();
+  trail.length = 1;
+  keep();
+  settle(abandoned.length ? "Undo brings the last game back." : "");
 }
 
 function hint() {
   const { node, total } = here();
-  const move = movesNow()[nodes.hint[node]];
+  const move = nodes.toGo[node] === null ? null : movesFrom(node)[hintFrom(node)];
+  stage.focus({ preventScroll: true }); // so that Enter plays the hint, and presses no button
   if (!move) return settle(nodes.toGo[node] === null ? "No move helps." : "Hint: stop here.");
   Object.assign(entry, { typed: "", hinted: move.index, picked: null });
   render(`Hint: ${move.label}. The best from here is ${data.noun} ${shown(plus(total, amount(nodes.toGo[node])))}.`);
 }
 
-// An arrow or a swipe. Of several moves that go that way, it takes the one that the cell stands for.
-function steer(direction, handle = entry.picked) {
-  const going = movesNow().filter((move) => move.direction === direction);
-  const named = going.filter((move) => handle && move.handle === handle);
-  const fitting = data.steered || !handle || !going.some((move) => move.handle) ? going : named;
+// An arrow or a swipe. From a cell, it moves only the piece that is there, and that as little as it can.
+function steer(key, place = entry.picked) {
+  if (isWon()) return;
+  const going = movesNow().filter((move) => move.key === key);
+  const fitting = going.filter((move) => !place || !move.binds || !move.at.length || move.at.includes(place));
+  const reach = (move) => (move.to.length === move.at.length ? distance(move.at[0], move.to[0]) : 0);
+  if (place && fitting.every(reach)) fitting.sort((a, b) => reach(a) - reach(b)).splice(1);
   if (fitting.length === 1) take(fitting[0]);
-  else settle(fitting.length ? `Several moves go ${direction}; choose one.` : `No move goes ${direction}.`);
+  else if (fitting.length) settle(`Several moves go ${key}; choose a piece first.`);
+  else settle(going.length ? `That cannot go ${key}.` : key === "action" ? "That does nothing here." : `No move goes ${key}.`);
 }
 
-// Of several moves that a cell stands for, the list then shows only those.
-function tap(handle) {
-  const fitting = movesNow().filter((move) => handle && move.handle === handle);
-  if (fitting.length === 1) return take(fitting[0]);
-  entry.picked = fitting.length && handle !== entry.picked ? handle : null;
+const coordinates = (place) => place.split(",").map(Number);
+
+function distance(from, to) {
+  if (!from) return 0;
+  const [[row, column], [otherRow, otherColumn]] = [from, to].map(coordinates);
+  return Math.abs(row - otherRow) + Math.abs(column - otherColumn);
+}
+
+// The move that takes the piece at one cell to another, or failing that into its column, as onto a peg.
+function moveBetween(from, to) {
+  const own = movesAt(movesNow(), from).filter((move) => move.binds);
+  const inColumn = (place) => coordinates(place)[1] === coordinates(to)[1];
+  const tests = [
+    (move) => move.to.length === move.at.length && move.to[move.at.indexOf(from)] === to,
+    (move) => move.to.includes(to) && !move.at.includes(to),
+    (move) => !move.key && !inColumn(from) && move.to.length && move.to.every(inColumn),
+  ];
+  const length = (move) => distance(move.at[0], move.to[0]);
+  return tests.map((fits) => own.filter(fits).sort((a, b) => length(a) - length(b))[0]).find(Boolean);
+}
+
+// A piece with one move makes it. Of one with several, a second tap says where it goes.
+function tap(place) {
+  const [moves, { picked }] = [movesNow(), entry];
+  const fitting = movesAt(moves, place);
+  const isSame = movesAt(fitting, picked).length > 0;
+  const carried = picked && !isSame && moveBetween(picked, place);
+  if (carried || fitting.length === 1) return take(carried || fitting[0]);
+  entry.picked = fitting.length && !isSame ? place : null;
   render();
 }
 
+function drag(from, to, right, down) {
+  const carried = from && to && moveBetween(from, to);
+  if (carried) return take(carried);
+  if (!hasKeys) return from && to && settle("That cannot go there.");
+  steer(Math.abs(right) > Math.abs(down) ? (right > 0 ? "right" : "left") : down > 0 ? "down" : "up", from);
+}
+
+// The first tap of a double one has already put another move under the finger.
+let lastTap = { timeStamp: -Infinity };
+
+function isSecondTap({ timeStamp, clientX, clientY, pointerType }) {
+  const isNear = Math.hypot(clientX - lastTap.clientX, clientY - lastTap.clientY) < SWIPE / 2;
+  const isSecond = pointerType !== "" && isNear && timeStamp - lastTap.timeStamp < DOUBLE_TAP;
+  lastTap = { timeStamp, clientX, clientY };
+  return isSecond;
+}
+
 function enter() {
+  if (isWon()) return;
   const move = movesNow()[entry.typed ? Number(entry.typed) - 1 : entry.hinted];
   if (move) take(move);
   else settle(entry.typed ? `There is no move ${entry.typed}.` : "Choose a move, or ask for a hint.");
@@ -147,16 +188,17 @@ function type(digit) {
 }
 
 function erase() {
-  if (!entry.typed) return goBack(1);
+  if (!entry.typed) return undo();
   entry.typed = entry.typed.slice(0, -1);
   render();
 }
 
 listen(
   [
-    ...Object.keys(data.arrows).map((direction) => [direction, [`arrow${direction}`], () => steer(direction)]),
-    ["undo", ["u", "z"], () => goBack(1)],
-    ["restart", ["r"], () => goBack(Infinity)],
+    ...["up", "down", "left", "right"].map((key) => [key, [`arrow${key}`], () => steer(key)]),
+    ["action", ["x", " "], () => steer("action")],
+    ["undo", ["u", "z"], undo],
+    ["restart", ["r"], restart],
     ["hint", ["h", "?"], hint],
     ["theme", ["t"], switchTheme],
     [null, ["enter"], enter],
@@ -167,30 +209,36 @@ listen(
   (key) => (/^\d$/.test(key) ? () => type(key) : null),
 );
 
-const SWIPE = 24; // pixels
-const hasDirections = data.moveKinds.some((kind) => kind[2]);
-const hasHandles = movesNow().some((move) => move.handle) && Boolean(boardOf(0).cells);
+const SWIPE = 20; // pixels
+const DOUBLE_TAP = 300; // milliseconds
+const hasKeys = data.moveKinds.some((kind) => kind[2]);
+const hasSprites = data.cells.some((cell) => cell[4].length);
+const placeAt = (x, y) => document.elementFromPoint(x, y)?.closest("#board td")?.dataset.place;
 let pressed = null;
 
-stage.addEventListener("pointerdown", ({ isPrimary, button, clientX, clientY, target }) => {
-  pressed = isPrimary && !button ? { x: clientX, y: clientY, handle: target.dataset.handle } : null;
+stage.addEventListener("pointerdown", ({ isPrimary, button, clientX, clientY }) => {
+  pressed = isPrimary && !button ? { x: clientX, y: clientY, place: placeAt(clientX, clientY) } : null;
 });
 document.addEventListener("pointercancel", () => (pressed = null));
-document.addEventListener("pointerup", ({ clientX, clientY }) => {
-  if (!pressed) return;
-  const [right, down, handle] = [clientX - pressed.x, clientY - pressed.y, pressed.handle];
+document.addEventListener("pointerup", (event) => {
+  const from = pressed;
   pressed = null;
-  if (Math.hypot(right, down) < SWIPE) {
-    if (handle) tap(handle);
-  } else if (hasDirections) {
-    steer(Math.abs(right) > Math.abs(down) ? (right > 0 ? "right" : "left") : down > 0 ? "down" : "up", handle);
-  }
+  if (!from || isWon()) return;
+  const [right, down] = [event.clientX - from.x, event.clientY - from.y];
+  if (Math.hypot(right, down) >= SWIPE) drag(from.place, placeAt(event.clientX, event.clientY), right, down);
+  else if (from.place && !isSecondTap(event)) tap(from.place);
 });
 
-stage.classList.toggle("swiped", hasDirections);
+for (const [meaning, number] of Object.entries(data.legend)) {
+  byId("legend").append(element("li", dressed(element("span"), number), meaning));
+}
+const hasPieces = gesturesFrom(0).some((move) => move.binds && move.at.length);
+stage.classList.toggle("swiped", hasKeys || hasPieces);
+byId("board").classList.toggle("sprites", hasSprites);
 byId("pad").hidden = !data.steered;
+byId("action").hidden = !data.moveKinds.some((kind) => kind[2] === "action");
 byId("help").textContent = [
-  data.steered ? "Swipe, or use the arrow keys." : `Pick a move${hasHandles ? " or its cell" : ""}, or type its number.`,
+  data.steered ? "Swipe, or use the arrow keys." : hasPieces ? "Tap or drag on the board, or pick a move." : "Pick a move, or type its number.",
   "U undoes, R restarts, H hints, and Enter plays the hint.",
 ].join(" ");
 new ResizeObserver(() => drawBoard(movesNow())).observe(stage);

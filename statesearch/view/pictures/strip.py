@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from rich.cells import cell_len
 
+from statesearch.core.picture import Cell
 from statesearch.core.problem import Problem
 from statesearch.core.values import show
 from statesearch.tools.replay.walk import Step
@@ -90,6 +91,19 @@ def _text(text: str, x: float, y: float, attributes: str = "") -> str:
     return f'<text x="{x:g}" y="{y:g}" {attributes}>{escape(text)}</text>' if text.strip() else ""
 
 
+def _sprite(cell: Cell, x: int, y: int, wide: int, tall: int) -> str:
+    side, strokes = len(cell.sprite), dict[str, str]()
+    for row, colours in enumerate(cell.sprite):
+        for column, colour in enumerate(colours):
+            if colour and colour != cell.fill:
+                strokes[colour] = strokes.get(colour, "") + f"M{column} {row}h1v1h-1z"
+    paths = "".join(f'<path d="{outline}" fill="{colour}"/>' for colour, outline in strokes.items())
+    place = (
+        f'transform="translate({x} {y})scale({wide / side:g} {tall / side:g})" shape-rendering="crispEdges"'
+    )
+    return f'<g {place}><rect width="{side}" height="{side}" fill="{cell.fill or "#ffffff"}"/>{paths}</g>'
+
+
 def _board(whole: Board, neighbour: Board | None, mark: bool) -> _Drawn:
     board = window(whole, neighbour, _WHOLE_BOARD, _WINDOW)
     if isinstance(board, str):
@@ -100,13 +114,16 @@ def _board(whole: Board, neighbour: Board | None, mark: bool) -> _Drawn:
         box = f'<rect width="{width:g}" height="{height}" rx="4" fill="#f6f8fa" stroke="{_GRID}"/>'
         return _Drawn(box + body, width, height)
     rows, columns = size_of(board)
-    tall = 30 if max(rows, columns) <= 6 else 18
+    tall = 30 if max(rows, columns) <= 6 else 20 if board.rows[0] and board.rows[0][0].sprite else 18
     longest = max(cell_len(one_line(cell.text, 8)) for cells in board.rows for cell in cells)
     wide = max(tall, round(longest * tall * 0.33) + 4)
     parts = []
     for row, cells in enumerate(board.rows):
         for column, cell in enumerate(cells):
             x, y, fill = column * wide, row * tall, cell.fill or "#ffffff"
+            if cell.sprite:
+                parts.append(_sprite(cell, x, y, wide, tall))
+                continue
             parts.append(
                 f'<rect x="{x}" y="{y}" width="{wide}" height="{tall}" fill="{fill}" stroke="{_GRID}"/>'
             )

@@ -67,9 +67,15 @@ def boards_for(tree: Tree, first: int) -> dict[int, Board]:
     return parts.windows_of(tree, nodes, whole, _WINDOW)
 
 
-def to_dot(tree: Tree, first: int, boards: dict[int, Board], path_nodes: int = PATH_NODES) -> str:
-    """The `first` nodes of the recording, and the best path."""
+def to_dot(
+    tree: Tree, first: int, boards: dict[int, Board], folds: bool, path_nodes: int = PATH_NODES
+) -> str:
+    """The `first` nodes of the recording, and the best path. If it `folds`, duplicates are only counted."""
     nodes, path = _chosen(tree, first, path_nodes), parts.best_path(tree)
+    folded = {
+        node for node in nodes if folds and not tree.succ[node] and _kind(tree.nodes[node]) == "duplicate"
+    }
+    nodes = [node for node in nodes if node not in folded]
     drawn = set(nodes)
     depths = {node: tree.nodes[node]["depth"] for node in nodes}
     sideways = max(Counter(depths.values()).values()) > _WIDEST_ROW
@@ -80,6 +86,8 @@ def to_dot(tree: Tree, first: int, boards: dict[int, Board], path_nodes: int = P
     steps = pairwise(node for node in path if node in drawn)
     gaps = {above: below for above, below in steps if not tree.has_edge(above, below)}
     footers = {node: _footer(tree, node, boards.get(node), path[-1:] == [node]) for node in nodes}
+    for node, count in Counter(parts.parent_of(tree, node) or 0 for node in folded).items():
+        footers[node].append(font(f"+{count:,} repeated", 9, _LOOKS["duplicate"].border))
     tallest: Counter[int] = Counter()  # cards of one height keep the boards of a level in line
     for node, footer in footers.items():
         tallest[depths[node]] = max(tallest[depths[node]], len(footer))
@@ -95,7 +103,8 @@ def to_dot(tree: Tree, first: int, boards: dict[int, Board], path_nodes: int = P
             graph.add_edge(_edge(node, child, move, weighted, sideways))
         if node in gaps:
             graph.add_edge(_gap(tree, node, gaps[node]))
-        if left_out := tree.nodes[node]["omitted"] + len(tree.succ[node]) - len(children) - (node in gaps):
+        hidden = sum(child not in drawn and child not in folded for child in tree.succ[node])
+        if left_out := tree.nodes[node]["omitted"] + hidden - (node in gaps):
             any_left_out = True
             graph.add_node(pydot.Node(f"more{node}", label=f"<{font(f'+{left_out:,} more', 10, FAINT)}>"))
             graph.add_edge(pydot.Edge(f"n{node}", f"more{node}", style="dotted", arrowhead="none"))

@@ -6,7 +6,7 @@ from click import style
 from rich.cells import cell_len, set_cell_size
 
 from statesearch.core.values import clearly_less, show
-from statesearch.tools.play.controls import ARROWS, arrows_of, directions_of
+from statesearch.tools.play.controls import ARROWS, about, gesture_of, keys_of, steering
 from statesearch.tools.play.game import Game
 from statesearch.tools.replay.walk import Choice
 from statesearch.view.boards import board_of, one_line, wrapped
@@ -42,7 +42,7 @@ class Screen:
     def __init__(self, name: str, game: Game, redraw: Callable[[], None]) -> None:
         self.name, self.game, self.redraw = name, game, redraw
         self.noun = noun_of(game.walk.rules.problem.sense)
-        self.message = ""
+        self.message, self.about = "", about(game.walk.rules.problem)
         self._reset()
 
     def _reset(self) -> None:
@@ -52,8 +52,8 @@ class Screen:
     def press(self, key: str) -> bool:
         """False if the key could not be obeyed. `message` then says why."""
         game, self.message = self.game, ""
-        if key in ARROWS:
-            return self._steer(key)
+        if key in ARROWS or key in ("x", "action"):
+            return self._steer(key if key in ARROWS else "action")
         if key.isascii() and key.isdecimal():
             self.typed += key
             # It waits only if another digit could follow.
@@ -95,9 +95,14 @@ class Screen:
         self._reset()
         return True
 
+    def _keys(self) -> list[str | None]:
+        walk, choices = self.game.walk, self.game.choices
+        gestures = [gesture_of(walk.rules.problem, walk.step.state, choice.action) for choice in choices]
+        return keys_of(gestures, [choice.label for choice in choices])
+
     def _steer(self, direction: str) -> bool:
         choices = self.game.choices
-        directions = directions_of([choice.label for choice in choices])
+        directions = self._keys()
         fitting = [choice for choice, way in zip(choices, directions, strict=True) if way == direction]
         if len(fitting) == 1:
             return self._take(fitting[0])
@@ -136,12 +141,14 @@ class Screen:
             f"{self.noun} {show(step.total)}",
         ]
         facts += [] if game.best is None else [f"best {show(game.best)}"]
-        head = [f"{style(one_line(self.name, max(10, width // 2)), bold=True)}   {'   '.join(facts)}", ""]
+        head = [f"{style(one_line(self.name, max(10, width // 2)), bold=True)}   {'   '.join(facts)}"]
+        head += [*(style(line, dim=True) for line in wrapped(self.about, width, 2 if height > 20 else 1)), ""]
         notes = [style(line, fg=colour, bold=True) for line in wrapped(words, width, 2)]
         notes += wrapped(f"Move {self.typed}_  (Enter plays it)" if self.typed else self.message, width, 2)
         notes += [""] * (2 - len(notes))  # the list stays where it is
-        arrows = arrows_of([choice.label for choice in game.choices])
-        keys = f"{'arrows or ' * any(arrows)}number: move   u: undo   r: restart   h: hint   q: quit"
+        arrows = steering(self._keys())
+        keys = "arrows or " * any(arrows) + "number: move   " + "x: action   " * ("action" in arrows)
+        keys += "u: undo   r: restart   h: hint   q: quit"
         foot = ["", *(style(line, dim=True) for line in wrapped(keys, width, 2))]
         room = height - len(head) - len(notes) - len(foot) - 1
         board = self._board(width, max(3, room - _FEWEST_LIST_ROWS))
