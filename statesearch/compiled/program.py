@@ -93,6 +93,13 @@ class Blueprint(NamedTuple):
     """Its store finds states by their cores."""
 
     @property
+    def fixed(self) -> dict[Field, Any]:
+        return {getattr(self.kernel, name): on for name, on in self.constants}
+
+    def without(self, constant: str) -> "Blueprint":
+        return self._replace(constants=tuple(pair for pair in self.constants if pair[0] != constant))
+
+    @property
     def for_entries(self) -> Hashable:
         """All that the entry points depend on. Loops that agree in it share one translation."""
         names = [entry.method for entry in self.entries]
@@ -114,12 +121,11 @@ class Program:
         self.rules, self.blueprint, self._on_work = rules, blueprint, on_work
         self.history = history or history_of(cast(Hashable, type(rules.problem)))
         self.routines: dict[str, Routine] = {}
-        self._fixed: dict[Field, Any] = {
-            getattr(blueprint.kernel, name): on for name, on in blueprint.constants
-        }
-        members = rules.written._replace(
-            guide=rules.written.guide if dict(blueprint.constants).get("guided") else None
-        )
+        # Code for every instance serves every strategy too, so it reads whether to ask the guide.
+        asks_guide = rules.problem.specialize is False and rules.guide is not None
+        is_guided = asks_guide or dict(blueprint.constants).get("guided")
+        members = rules.written._replace(guide=rules.written.guide if is_guided else None)
+        self._entries = blueprint.without("guided") if asks_guide else blueprint
         self._goals = (
             [rules.captured(vars(rules.problem)["_goal"])]
             if rules.has_snapshots and rules.has_goal_state
@@ -133,7 +139,7 @@ class Program:
         self.flags = flags = frozenset(self.history.flags | flags_for(rules.root_cost) | _limits_on(rules))
         try:
             with _translating:
-                known = self.history.translations.setdefault((blueprint.for_entries, flags), [])
+                known = self.history.translations.setdefault((self._entries.for_entries, flags), [])
                 self.translation = next(filter(self._fits, known), None) or self._translate(flags)
                 self.is_new = not any(self.translation is other for other in known)
                 if self.layout.mutables:
@@ -185,7 +191,7 @@ class Program:
 
     def _translate(self, flags: frozenset[Hashable]) -> Translation:
         unit = unit_for(
-            self._subject, self._layout(Parameters(self.history.bits)), self._fixed, self._on_work
+            self._subject, self._layout(Parameters(self.history.bits)), self._entries.fixed, self._on_work
         )
         unit.facts.flags |= flags
         unit.results, unit.left_to_python = self.history.results, self.history.left_to_python
@@ -249,7 +255,7 @@ class Program:
         entries = tuple(entry.method for entry in blueprint.entries)
         codec = codec_constants(blueprint.dominates)
         learnt = {"floats": self.floats, "small_states": self.layout.is_small}
-        fixed = self._fixed | codec | {vars(Kernel)[name]: value for name, value in learnt.items()}
+        fixed = blueprint.fixed | codec | {vars(Kernel)[name]: value for name, value in learnt.items()}
         if blueprint.fused:
             fixed |= {
                 getattr(blueprint.kernel, name): Symbol(method) for name, method, _ in blueprint.entries

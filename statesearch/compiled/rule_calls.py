@@ -332,8 +332,14 @@ def _is_dead_end(cx: Lowerer, estimate: Value) -> Operand:
 
 
 def _guess_of(cx: Lowerer, state: Value, guided: Value) -> Value:
-    if not guided.literal:
+    if not _has(cx, "guide"):
         return integer(0)
+    guess = cx.code.variable(0)
+    cx.code.when(operators.truth(cx, guided), lambda: guess.set(_asked_guide(cx, state).word))
+    return integer(guess.get())
+
+
+def _asked_guide(cx: Lowerer, state: Value) -> Value:
     guess, join = _result_of(cx, "guide", state), Join(cx)
 
     def as_key() -> None:
