@@ -290,6 +290,8 @@ PYTHON: Grammar = [
         isinstance(<int>, int)
         isinstance(<maybe>, int)
         isinstance(<seq>, tuple)
+        isinstance(<maybe>, str | float | None)
+        isinstance(<seq>, int | tuple)
         math.isclose(<float>, <float>, abs_tol=0.5)
         math.isfinite(<float>)
         math.isinf(<float>)

@@ -14,7 +14,7 @@ PROBES = {
         round(x), round(n), round(x, 1), round(n / 2), round(n / 8, 2)
         bin(n)[2:], n.bit_count(), n.bit_length(), bin(n).count('1'), bin(n).count('0')
         chr(n + 2), ord(s)
-        isinstance(n > k, bool)
+        isinstance(n > k, bool), isinstance(x, int | float), isinstance(n or None, str | tuple | None)
         isinstance(round(x), int), isinstance(n / 2, float), isinstance(math.floor(x), float)
         complex(n, x).conjugate(), complex(n, k) * 1j
         int(s)

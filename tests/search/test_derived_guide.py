@@ -4,7 +4,7 @@ import random
 from dataclasses import dataclass
 
 import pytest
-from support import ENGINES
+from support import ENGINES, solve_on_both
 
 from statesearch import Move, Problem, define, load, solve
 from statesearch.run.derived_guide import derive_guide
@@ -120,6 +120,9 @@ def test_a_goal_in_yaml_is_read(goal, distance, tmp_path):
     rules = Rules(load(file))
     guide = derive_guide(rules)
     assert (guide and guide(rules.root)) == distance
+    if guide:
+        (problem := load(file)).guide = guide
+        solve_on_both(problem, strategy="greedy", node_limit=3)
 
 
 LIGHTS = """

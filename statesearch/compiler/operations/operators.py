@@ -4,6 +4,7 @@ import ast
 import operator
 from collections.abc import Callable, Iterable
 from functools import partial
+from types import UnionType
 from typing import Any
 
 from statesearch.compiler.data.numpy_tables import ndarray
@@ -185,6 +186,8 @@ def unary(cx: Context, symbol: str, value: Value) -> Value:
 
 
 def binary(cx: Context, symbol: str, a: Value, b: Value) -> Value:
+    if symbol == "|" and type(a.thing) in (type, UnionType) and (type(b.thing) is type or b.thing is None):
+        return known(a.thing | b.thing)
     a, b = present(cx, a), present(cx, b)
     if is_number(a) and is_number(b):
         return numbers.arithmetic(cx, symbol, a, b)
