@@ -77,10 +77,14 @@ def test_fault_in_a_thread_is_explained():
         solve(FailsDeepDown(), strategy="dfs", engine="compiled", workers=2)
 
 
-def test_strategy_that_cannot_split_says_so():
-    result = run("run", "sliding_tiles", "--strategy", "bidirectional", "--workers", 2)
+def test_strategy_that_cannot_split_says_so(tmp_path):
+    (file := tmp_path / "line.py").write_text(
+        "from statesearch import define\n"
+        "problem = define(0, successors=lambda n: (n - 1, n + 1), goal=5, reversible=True)"
+    )
+    result = run("run", file, "--strategy", "bidirectional", "--workers", 2)
     assert "bidirectional cannot split one instance" in result.stderr
-    assert "optimal, cost 31" in result.stdout
+    assert "optimal, cost 5" in result.stdout
 
 
 def verdicts(*flags):

@@ -23,7 +23,7 @@ from statesearch.run.session import Session
 from statesearch.search.rules import Rules
 from statesearch.tools.play import positions
 from statesearch.tools.play.advisers import GraphAdviser, SearchAdviser, adviser_for
-from statesearch.tools.play.controls import arrows_of
+from statesearch.tools.play.controls import directions_of, steering
 from statesearch.tools.play.game import Game
 from statesearch.view.terminal.play import Screen, standing
 
@@ -49,7 +49,7 @@ def game_of(problem, max_depth=None, **limits):
     ],
 )
 def test_arrows(labels, arrows):
-    assert arrows_of(labels) == arrows
+    assert steering(directions_of(labels)) == arrows
 
 
 @settings(max_examples=many(80), deadline=None, derandomize=True)
