@@ -215,12 +215,13 @@ def select_first(page, column, value):
     return node
 
 
-def test_zooming_in_grows_the_middle_of_the_window(explore):
+def test_zooming_in_keeps_the_selected_node_in_its_place(explore):
     page = explore(load("young_shark"))
-    page.evaluate("pan(camera.width / 2 - screenX(3), camera.height / 2 - screenY(3))")
-    middle = spot(page, 3, down=0)
+    go_to(page, 3)
+    place, zoom = spot(page, 3, down=0), page.evaluate("camera.zoom")
     press(page, "+", "+")
-    assert spot(page, 3, down=0) == pytest.approx(middle, abs=1)
+    assert spot(page, 3, down=0) == pytest.approx(place, abs=1)
+    assert page.evaluate("camera.zoom") > zoom
 
 
 def test_a_cut_says_its_pass_its_limit_and_what_came_later(explore):

@@ -54,13 +54,18 @@ function fittingZoom() {
   return Math.max(1e-9, Math.min(1.2, across, (camera.height - 50) / ((layout.levels.length - 1) * card.row + card.height + 10)));
 }
 
-// It leaves a node where it is: the one nearest to the point, or else the selected one. Between nodes is only blank.
+// The nearest point of any card stays where it is, or else the selected node. Between cards is only blank.
 function zoomBy(factor, x, y) {
   if (x === undefined && !isInView(view.selected)) [x, y] = [camera.width / 2, camera.height / 2];
   const node = x === undefined ? view.selected : nearestTo(x, y);
-  const [oldX, oldY] = [screenX(node), screenY(node)];
+  const within = (at, low, high) => (x === undefined ? 0 : Math.max(low, Math.min(high, at / camera.zoom)));
+  const right = within(x - screenX(node), -card.width / 2, card.width / 2);
+  const down = within(y - screenY(node), 0, card.height);
+  const anchor = () => [screenX(node) + right * camera.zoom, screenY(node) + down * camera.zoom];
+  const [oldX, oldY] = anchor();
   camera.zoom = Math.max(Math.min(camera.zoom, fittingZoom() / 2), Math.min(MAX_ZOOM, camera.zoom * factor));
-  panWithin(oldX - screenX(node), oldY - screenY(node));
+  const [newX, newY] = anchor();
+  panWithin(oldX - newX, oldY - newY);
 }
 
 function fit() {
