@@ -1,5 +1,6 @@
 """Rules as tests and writes of bit planes: one for each object, and five for each layer's movements."""
 
+from itertools import product
 from typing import NamedTuple
 
 from statesearch_problems.puzzlescript.expansion import PlainRule
@@ -7,6 +8,7 @@ from statesearch_problems.puzzlescript.names import Names
 from statesearch_problems.puzzlescript.rule_text import DIRECTIONS, Item, WrittenRule
 
 MOVEMENTS = (*DIRECTIONS, "action")
+_MOST_COMPARED = 8  # cells of a rule, each with each
 
 
 class Test(NamedTuple):
@@ -34,6 +36,9 @@ class Rule(NamedTuple):
     direction: str
     patterns: tuple[tuple[Segment, ...], ...]
     commands: frozenset[str]
+    is_order_free: bool
+    """No match can spoil another, so all can be rewritten at once."""
+    is_idempotent: bool
 
     @property
     def segments(self) -> list[Segment]:
@@ -55,7 +60,7 @@ def rule_on_planes(plain: PlainRule, written: WrittenRule, names: Names) -> Rule
         ]
         for r, row in enumerate(plain.before)
     ]
-    patterns = []
+    patterns, effects = [], [effect for row in rows for effect in row if effect]
     for row in rows:
         # Two patterns may match the same cell, and what the test of one has shown, the other may then undo.
         others = (effect for other in rows if other is not row for effect in other if effect)
@@ -64,7 +69,23 @@ def rule_on_planes(plain: PlainRule, written: WrittenRule, names: Names) -> Rule
         for effect in row:
             segments[-1].append(effect.square(unsure)) if effect else segments.append([])
         patterns.append(tuple(map(tuple, segments)))
-    return Rule(plain.direction, tuple(patterns), written.commands)
+    squares = [square for pattern in patterns for segment in pattern for square in segment]
+    writers = sum(any(square.writes for square in pattern[0]) for pattern in patterns)
+    is_plain = len(squares) <= _MOST_COMPARED and not written.is_rigid and all(map(all, rows))
+    # With two patterns that write, a match that spoils itself leaves some of the other's without a partner.
+    pairs = [(i, j) for i, j in product(range(len(squares) * is_plain), repeat=2) if i != j or writers > 1]
+    is_order_free = is_plain and not any(_spoils(squares[i], squares[j]) for i, j in pairs)
+    is_idempotent = is_order_free and not any(effects[i].may_enable(squares[j]) for i, j in pairs if i != j)
+    return Rule(plain.direction, tuple(patterns), written.commands, is_order_free, is_idempotent)
+
+
+def _tested(square: Square) -> set[tuple[int, bool]]:
+    return {(plane, wanted) for planes, wanted in square.tests for plane in planes}
+
+
+def _spoils(writer: Square, other: Square) -> bool:
+    opposites = {(plane, not value) for plane, value in writer.writes}
+    return bool(opposites) and not opposites.isdisjoint([*_tested(other), *other.writes])
 
 
 class _Effect:
@@ -84,9 +105,8 @@ class _Effect:
         layers = [self._layer(item) for item in before if item.modifier != "no"]
         barred = {number for planes, wanted in self.tests if not wanted for number in planes}
         is_contrary = any(wanted and barred.issuperset(planes) for planes, wanted in self.tests)
-        if is_contrary or len(set(layers)) < len(
-            layers
-        ):  # PuzzleScript drops a rule that asks twice for a layer
+        # PuzzleScript drops a rule that asks twice for a layer.
+        if is_contrary or len(set(layers)) < len(layers):
             self.tests.append(Test(()))
         elif after is not None:
             self._replace(before, after)
@@ -140,6 +160,15 @@ class _Effect:
                 self.movers += item.meaning.objects
         removed += [plane for layer in self.stopped for plane in movement_planes(names, layer)]
         self.writes = dict.fromkeys(removed, False) | dict.fromkeys(added, True)
+
+    def may_enable(self, other: Square) -> bool:
+        """Could a cell pass the other's tests because of what this one does to it?"""
+        outcome = self.known | self.writes
+        changes = {change for change in self.writes.items() if self.known.get(change[0]) != change[1]}
+        return not changes.isdisjoint(_tested(other)) and all(
+            (any if wanted else all)(outcome.get(plane, wanted) == wanted for plane in planes)
+            for planes, wanted in other.tests
+        )
 
     def square(self, unsure: set[int]) -> Square:
         """Without the writes that its tests make idle, except to planes that are `unsure`."""

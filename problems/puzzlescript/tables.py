@@ -5,7 +5,8 @@ change, and perhaps a checkpoint's copy of those. Copies of the state, movements
 """
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from itertools import groupby, pairwise
+from typing import NamedTuple
 
 from statesearch_problems.puzzlescript import planes
 from statesearch_problems.puzzlescript.constants import Constants, shifted
@@ -34,9 +35,10 @@ class Term(NamedTuple):
 
 
 class Write(NamedTuple):
+    """To a plane, shifted from a segment's anchor. For RIGID, `at` is a layer and `shift` any offset."""
+
     at: int
-    """For RIGID, a layer."""
-    offset: int
+    shift: int
     kind: int
     mark: int
 
@@ -48,6 +50,8 @@ class Segment(NamedTuple):
     """From its first cell to the one that the anchor tests."""
     places: int
     length: int
+    found: int
+    """The plane that takes its matches."""
     first_term: int
     end_term: int
     first_write: int
@@ -60,25 +64,29 @@ class Pattern(NamedTuple):
 
 
 class Rule(NamedTuple):
-    needs: int
-    """The marks of the planes that must not be empty."""
     uses: int
-    segment: int
-    """The one that is least likely to match."""
-    first: int
-    end: int
+    """The marks of the planes that it reads or writes."""
+    group: int
+    first_segment: int
+    end_segment: int
+    rarest: int
+    """The segment that is least likely to match."""
+    first_pattern: int
+    end_pattern: int
     step: int
     is_across: int
     commands: int
-    writes: int
+    is_order_free: int
+    is_idempotent: int
 
 
 class Group(NamedTuple):
+    """Its rules, and those of the loop that it is in, if any."""
+
     first: int
     end: int
-    needs_any: int
-    back_to: int
-    """The group at which its loop starts, if it ends one; or else -1."""
+    loop_first: int
+    loop_end: int
 
 
 class Layer(NamedTuple):
@@ -126,24 +134,19 @@ class Tables:
         state = [WIDE, *(word for plane in self.objects for word in self._split(start.planes[plane]))]
         self.blank = (state + [0] * (self.size - len(state))) * 5
         self._stored: dict[int, int] = {}
-        self._rarities: list[int] = []
+        self._rarities, self._found = list[int](), list[int]()
         for number, plane in enumerate(sorted(constants.varying)[len(self.objects) :]):
-            self._at[plane], self._marks[plane] = len(self.blank), 1 << number % 30
-            self.blank += [0] * self.words
-        self.players_before = len(self.blank)
-        self.blank += [0] * self.words
+            self._at[plane], self._marks[plane] = self._new_plane(), 1 << number % 30
+        self.players_before = self._new_plane()
         self.masks, self.terms, self.writes = list[int](), list[Term](), list[Write]()
-        self.segments, self.patterns, self.rules, self.groups = (
-            list[Segment](),
-            list[Pattern](),
-            list[Rule](),
-            list[Group](),
-        )
+        self.segments, self.patterns = list[Segment](), list[Pattern]()
+        self.rules, self.groups, self.needs = list[Rule](), list[Group](), list[int]()
+        """A rule needs the marks of the planes that must not be empty."""
         self.members = [Member(self._at[plane], self._marks[plane], 0) for plane in self.objects]
         self.layers = self._layers(game)
         self._add_players(game)
         self.first_late = self._add_groups(game, 0)
-        self.group_count = self._add_groups(game, 1)
+        self.rule_count = self._add_groups(game, 1)
         self.goals = [goal for condition in game.conditions for goal in self._goals(condition)]
         self.layer_count, self.goal_count, self.object_count = (
             len(self.layers),
@@ -156,21 +159,9 @@ class Tables:
     def _widen(self) -> None:
         """A last row of large numbers gives each table the same shape in every game."""
         self.masks.append(WIDE)
-        tables: dict[Any, list[Any]] = {
-            Term: self.terms,
-            Write: self.writes,
-            Segment: self.segments,
-            Pattern: self.patterns,
-        }
-        tables |= {
-            Rule: self.rules,
-            Group: self.groups,
-            Layer: self.layers,
-            Member: self.members,
-            Goal: self.goals,
-        }
-        for row, table in tables.items():
-            table.append(row(*[WIDE] * len(row._fields)))
+        self.needs.append(WIDE)
+        for row in Term, Write, Segment, Pattern, Rule, Group, Layer, Member, Goal:
+            getattr(self, f"{row.__name__.lower()}s").append(row._make([WIDE] * len(row._fields)))
 
     def _split(self, plane: int) -> list[int]:
         return [plane >> BITS * word & FULL for word in range(self.words)]
@@ -181,10 +172,13 @@ class Tables:
             found[plane] = sum(state[self._at[plane] + word] << BITS * word for word in range(self.words))
         return Drawing(self.width, self.height, found)
 
+    def _new_plane(self, cells: int = 0) -> int:
+        self.blank += self._split(cells)
+        return len(self.blank) - self.words
+
     def _constant(self, cells: int) -> int:
         if cells not in self._stored:
-            self._stored[cells] = len(self.blank)
-            self.blank += self._split(cells)
+            self._stored[cells] = self._new_plane(cells)
         return self._stored[cells]
 
     def _layers(self, game: Game) -> list[Layer]:
@@ -207,22 +201,17 @@ class Tables:
         self.end_player = len(self.members)
 
     def _add_groups(self, game: Game, phase: int) -> int:
-        loop_starts: dict[int | None, int] = {}
-        for group in game.groups[phase]:
-            first = len(self.rules)
-            for rule in filter(self._constants.can_match, group.rules):
-                self._add_rule(rule)
-            if needs := [rule.needs for rule in self.rules[first:]]:
-                needs_any = 0
-                for need in needs:
-                    needs_any |= need & -need or ALWAYS
-                back_to = -1 if group.loop is None else loop_starts.setdefault(group.loop, len(self.groups))
-                if 0 <= back_to < len(self.groups):
-                    self.groups[-1] = self.groups[-1]._replace(back_to=-1)
-                self.groups.append(Group(first, len(self.rules), needs_any, back_to))
-        return len(self.groups)
+        for loop, groups in groupby(game.groups[phase], lambda group: group.loop):
+            ends = [len(self.rules)]
+            for number, group in enumerate(groups, len(self.groups)):
+                for rule in filter(self._constants.can_match, group.rules):
+                    self._add_rule(rule, number)
+                ends.append(len(self.rules))
+            span = (0, 0) if loop is None else (ends[0], ends[-1])
+            self.groups += [Group(first, end, *span) for first, end in pairwise(ends)]
+        return len(self.rules)
 
-    def _add_rule(self, rule: planes.Rule) -> None:
+    def _add_rule(self, rule: planes.Rule, group: int) -> None:
         squares = [square for segment in rule.segments for square in segment]
         written = [plane for square in squares for plane, _ in square.writes if plane in self._at]
         is_rigid = any(square.rigid_layers for square in squares)
@@ -240,25 +229,17 @@ class Tables:
         first, commands = len(self.patterns), sum(1 << COMMANDS.index(name) for name in rule.commands)
         start = len(self.segments)
         for pattern in rule.patterns:
-            numbers = [self._add_segment(segment, rule.direction) for segment in pattern]
-            self.patterns.append(Pattern(numbers[0], numbers[-1] + 1))
+            for segment in pattern:
+                self._add_segment(segment, rule.direction, len(self.segments) - start)
+            self.patterns.append(Pattern(len(self.segments) - len(pattern), len(self.segments)))
         rarest = min(range(start, len(self.segments)), key=self._rarities.__getitem__)
-        step, is_across = self._constants.steps[rule.direction], int(rule.direction in ("left", "right"))
-        self.rules.append(
-            Rule(
-                needs,
-                uses,
-                rarest,
-                first,
-                len(self.patterns),
-                step,
-                is_across,
-                commands,
-                len(written) + is_rigid,
-            )
-        )
+        parts = start, len(self.segments), rarest, first, len(self.patterns)
+        way = self._constants.steps[rule.direction], int(rule.direction in ("left", "right"))
+        traits = int(rule.is_order_free), int(rule.is_idempotent)
+        self.rules.append(Rule(uses, group, *parts, *way, commands, *traits))
+        self.needs.append(needs)
 
-    def _add_segment(self, segment: planes.Segment, direction: str = "down") -> int:
+    def _add_segment(self, segment: planes.Segment, direction: str = "down", place: int = 0) -> int:
         constants, step, tests = self._constants, self._constants.steps[direction], []
         for at, square in enumerate(segment):
             for tested, wanted in square.tests:
@@ -286,13 +267,17 @@ class Tables:
                 for at, flip in zip(sources, flips, strict=True)
             ]
         for at, square in enumerate(segment):
-            varying_writes = ((plane, value) for plane, value in square.writes if plane in self._at)
+            words, shift = divmod(offset := at * step - anchored, BITS)
             self.writes += [
-                Write(self._at[p], at * step, int(value), self._marks[p]) for p, value in varying_writes
+                Write(self._at[plane] + words, shift, int(value), self._marks[plane])
+                for plane, value in square.writes
+                if plane in self._at
             ]
-            self.writes += [Write(layer, at * step, RIGID, 0) for layer in square.rigid_layers]
+            self.writes += [Write(layer, offset, RIGID, 0) for layer in square.rigid_layers]
+        if place == len(self._found):
+            self._found.append(self._new_plane())
         ends = first_term, len(self.terms), first_write, len(self.writes)
-        self.segments.append(Segment(anchor, anchored, first_mask, len(segment), *ends))
+        self.segments.append(Segment(anchor, anchored, first_mask, len(segment), self._found[place], *ends))
         return len(self.segments) - 1
 
     def _goals(self, condition: Condition) -> list[Goal]:

@@ -2,7 +2,14 @@
 
 from typing import NamedTuple
 
-from statesearch_problems.puzzlescript.matching import Board, apply_rule, cells_in, hits, matches_anywhere
+from statesearch_problems.puzzlescript.matching import (
+    Board,
+    apply_rule,
+    cells_in,
+    hits,
+    matches_anywhere,
+    next_rule,
+)
 from statesearch_problems.puzzlescript.tables import (
     AGAIN,
     ALWAYS,
@@ -15,6 +22,7 @@ from statesearch_problems.puzzlescript.tables import (
     RESTART,
     WIN,
     WON,
+    Group,
     Layer,
     Tables,
 )
@@ -60,21 +68,33 @@ def _go_back(tables: Tables, board: Board, copy: int) -> None:
     _copy(board.words, NOW, copy * tables.size, tables.size)
 
 
-def _apply_groups(tables: Tables, board: Board, number: int, end: int, banned: list[int]) -> None:
-    has_changed, loops = False, 0
-    while number < end and loops <= _MOST_ROUNDS:
-        first, last, needs_any, back_to = tables.groups[number]
-        if needs_any & board.present and not (banned and number in banned):
-            rule, idle, left = first, 0, _MOST_ROUNDS * (last - first)
-            while idle < last - first and left:
-                may_match = not tables.rules[rule].needs & ~board.present
-                changed = may_match and apply_rule(tables, board, rule, number)
-                has_changed, idle = has_changed or changed, 0 if changed else idle + 1
-                rule, left = rule + 1 if rule + 1 < last else first, left - 1
-        if back_to >= 0 and has_changed:
-            number, has_changed, loops = back_to, False, loops + 1
-        else:
+def _apply_group(tables: Tables, board: Board, group: Group, number: int) -> bool:
+    """From its first rule that may match, round and round until none changes anything."""
+    changed, end, next_end, rounds = False, group.end, group.first, 1
+    while True:
+        if number < end:
+            if apply_rule(tables, board, number):
+                changed, end, next_end = True, group.end, number + 1 - tables.rules[number].is_idempotent
             number += 1
+        elif next_end > group.first and rounds < _MOST_ROUNDS:
+            number, end, next_end, rounds = group.first, next_end, group.first, rounds + 1
+        else:
+            return changed
+        number = next_rule(tables, board, number, end)
+
+
+def _apply_rules(tables: Tables, board: Board, number: int, last_end: int, banned: list[int]) -> None:
+    end, back_to, loops = last_end, -1, 0
+    while True:
+        if (number := next_rule(tables, board, number, end)) < end:
+            group = tables.groups[at := tables.rules[number].group]
+            if at not in banned and _apply_group(tables, board, group, number) and group.loop_end:
+                back_to, end = group.loop_first, group.loop_end
+            number = group.end
+        elif back_to >= 0 and loops < _MOST_ROUNDS:
+            number, end, back_to, loops = back_to, last_end, -1, loops + 1
+        else:
+            return
 
 
 def _step(tables: Tables, board: Board, layer: Layer, cell: int) -> bool:
@@ -164,8 +184,8 @@ def _turn(tables: Tables, board: Board, key: int, before: int) -> None:
             board.commands, tries = 0, tries + 1
             if key <= ACTION:
                 _press(tables, board, key)
-        first, end = (tables.first_late, tables.group_count) if is_late else (0, tables.first_late)
-        _apply_groups(tables, board, first, end, banned)
+        first, end = (tables.first_late, tables.rule_count) if is_late else (0, tables.first_late)
+        _apply_rules(tables, board, first, end, banned)
         if is_late:
             return
         count, last_cell = len(banned), -1

@@ -39,6 +39,12 @@ def _offset(cx: Context, cls: type, name: str | None) -> int:
     return offset
 
 
+def _place(cx: Context, value: Value, name: str) -> tuple[Operand, str]:
+    """An attribute's address, and its zone, which no write to another attribute or to a list can touch."""
+    offset = _offset(cx, _class_of(value), name)
+    return cx.code.at(value.word, offset), f"attribute {offset}"
+
+
 def _size(cx: Context, cls: type) -> int:
     places(cx, cls)
     return _offset(cx, cls, None)
@@ -93,7 +99,7 @@ def made_of(cx: Context, cls: type, values: dict[str, Value]) -> Value:
     fitted = {name: _fitted(cx, cls, name, value) for name, value in values.items()}
     result = new(cx, cls)
     for name, value in fitted.items():
-        scratch.write_words(cx, value, cx.code.at(result.word, _offset(cx, cls, name)))
+        scratch.write_words(cx, value, *_place(cx, result, name))
     set_header_word(cx, result, _SET, sum(_bit(cx, cls, name) for name in values))
     if len(values) < len(places(cx, cls)):
         cx.facts.learn(_lacks_some(cls))
@@ -110,9 +116,9 @@ def has(cx: Context, value: Value, name: str) -> Operand:
 
 def get(cx: Context, value: Value, name: str) -> Value:
     cx.check(has(cx, value, name), f"there is no attribute `{name}`", raises=AttributeError)
-    kind = cx.facts.item_type(places(cx, cls := _class_of(value))[name])
+    kind = cx.facts.item_type(places(cx, _class_of(value))[name])
     assert kind
-    return scratch.read_words(cx, kind, cx.code.at(value.word, _offset(cx, cls, name)))
+    return scratch.read_words(cx, kind, *_place(cx, value, name))
 
 
 def _fitted(cx: Context, cls: type, name: str, value: Value) -> Value:
@@ -132,7 +138,7 @@ def put(cx: Context, target: Value, name: str, value: Value) -> None:
         cx.facts.learn(_lacks_some(cls))
     value = _fitted(cx, cls, name, value)
     cx.facts.item_type(cx.facts.attributes[cls][name])
-    scratch.write_words(cx, value, cx.code.at(target.word, _offset(cx, cls, name)))
+    scratch.write_words(cx, value, *_place(cx, target, name))
     if cx.constructors or not is_complete(cx, cls):
         set_header_word(
             cx, target, _SET, cx.code.op("or", header_word(cx, target, _SET), _bit(cx, cls, name))

@@ -92,13 +92,13 @@ def _places(cx: Context, kind: Type, address: Operand) -> list[tuple[Word, Opera
     return [(word, cx.code.at(address, bytes_of(*kind.words[:i]))) for i, word in enumerate(kind.words)]
 
 
-def read_words(cx: Context, kind: Type, address: Operand) -> Value:
-    return Value(kind, tuple(cx.code.load(word, at, "item") for word, at in _places(cx, kind, address)))
+def read_words(cx: Context, kind: Type, address: Operand, zone: str = "item") -> Value:
+    return Value(kind, tuple(cx.code.load(word, at, zone) for word, at in _places(cx, kind, address)))
 
 
-def write_words(cx: Context, value: Value, address: Operand) -> None:
+def write_words(cx: Context, value: Value, address: Operand, zone: str = "item") -> None:
     for (_, at), part in zip(_places(cx, value.type, address), value.parts, strict=True):
-        cx.code.store(part, at, "item")
+        cx.code.store(part, at, zone)
 
 
 def list_item(cx: Context, value: Value, index: Operand) -> Value:
