@@ -34,15 +34,16 @@ class Board:
 
 def hits(tables: Tables, words: list[int], segment: Segment, word: int, among: int = FULL) -> int:
     """The cells of one word at which the segment's anchor lies in a match."""
-    found = words[segment.anchor + word] & among
-    found = found and found & tables.masks[segment.places + word]
-    number, any_of = segment.first_term, 0
-    while found and number < segment.end_term:
-        at, shift, low, flip = tables.terms[number]
-        any_of |= words[at + word] >> shift | (words[at + word + 1] & low) << BITS - shift
+    if not (found := words[segment.anchor + word] & among):
+        return 0
+    found, any_of = found & tables.masks[segment.places + word], 0
+    for number in range(segment.first_term, segment.end_term):
+        at, shift, low, factor, flip = tables.terms[number]
+        any_of |= words[at + word] >> (shift & 63) | (words[at + word + 1] & low) * factor
         if flip >= 0:
             found, any_of = found & (any_of ^ flip), 0
-        number += 1
+            if not found:
+                break
     return found
 
 
@@ -200,6 +201,7 @@ def apply_rule(tables: Tables, board: Board, number: int) -> bool:
 def next_rule(tables: Tables, board: Board, number: int, end: int) -> int:
     """The first from this one on that may do something; or else `end`."""
     needs, absent, wakers, touched = tables.needs, ~board.present, board.wakers, board.touched
-    while number < end and (needs[number] & absent or not wakers[number] & touched):
-        number += 1
-    return number
+    for rule in range(number, end):
+        if not needs[rule] & absent and wakers[rule] & touched:
+            return rule
+    return end

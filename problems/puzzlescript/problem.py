@@ -62,7 +62,7 @@ class PuzzleScript(Problem[Words]):
         tables = self.tables
         board = board_for(tables, state)
         for key in range(0 if state[0] & WON else self.keys):
-            if play(tables, self.switches, board, key) and differs(tables, board.words, PARENT):
+            if play(tables, self.switches, board, key) and differs(tables, board, PARENT):
                 yield Move(MOVEMENTS[key], tuple(board.words[: tables.size]))
 
     def is_goal(self, state: Words) -> bool:

@@ -22,6 +22,7 @@ AGAIN, CANCEL, CHECKPOINT, RESTART, WIN = (1 << number for number in range(len(C
 MOVEMENT_MARKS, ALWAYS = (1 << 30) - 1, 1 << BITS - 1
 """Each plane has a *mark*, a bit that it may share with others of its kind."""
 CLEAR, SET, RIGID = range(3)
+_WIDE_FIELDS = ("low", "factor", "flip", "mark", "marks", "uses")
 
 
 class Term(NamedTuple):
@@ -30,6 +31,8 @@ class Term(NamedTuple):
     at: int
     shift: int
     low: int
+    factor: int
+    """The bits of the next word that are shifted in, and what moves them to the top."""
     flip: int
     """-1 if the next term belongs to the same test; otherwise FULL or 0, as that is negative or not."""
 
@@ -157,11 +160,12 @@ class Tables:
         self._widen()
 
     def _widen(self) -> None:
-        """A last row of large numbers gives each table the same shape in every game."""
+        """Last rows of large numbers give each table the same shape in every game."""
         self.masks.append(WIDE)
         self.needs.append(WIDE)
         for row in Term, Write, Segment, Pattern, Rule, Group, Layer, Member, Goal:
-            getattr(self, f"{row.__name__.lower()}s").append(row._make([WIDE] * len(row._fields)))
+            large = [WIDE if field in _WIDE_FIELDS else 1 << 30 for field in row._fields]
+            getattr(self, f"{row.__name__.lower()}s").extend([row._make(large), row._make(-n for n in large)])
 
     def _split(self, plane: int) -> list[int]:
         return [plane >> BITS * word & FULL for word in range(self.words)]
@@ -263,7 +267,7 @@ class Tables:
             words, shift = divmod(offset - anchored, BITS)
             flips = [-1] * (len(sources) - 1) + [0 if wanted else FULL]
             self.terms += [
-                Term(at + words, shift, (1 << shift) - 1, flip)
+                Term(at + words, shift, (1 << shift) - 1, 1 << BITS - shift, flip)
                 for at, flip in zip(sources, flips, strict=True)
             ]
         for at, square in enumerate(segment):

@@ -32,6 +32,7 @@ ACTION, NO_KEY, START_KEY, RESTART_KEY = range(4, 8)
 NOW, START, PARENT, BEFORE, SEEN = range(5)
 """The copies of the state at the head of a board."""
 MAX_TURNS = 1000
+_EVERYTHING = FULL & ~MOVEMENT_MARKS
 _MOST_ROUNDS, _MOST_RIGID_TRIES = 200, 50  # after which PuzzleScript gives a group or a loop up
 
 
@@ -46,17 +47,16 @@ def _copy(words: list[int], target: int, source: int, count: int) -> None:
         words[target + offset] = words[source + offset]
 
 
-def differs(tables: Tables, words: list[int], copy: int) -> bool:
-    difference = 0
-    for offset in range(tables.size):
-        difference |= words[offset] ^ words[copy * tables.size + offset]
-    return difference != 0
+def differs(tables: Tables, board: Board, copy: int) -> bool:
+    words, first = board.words, copy * tables.size
+    return any(words[offset] != words[first + offset] for offset in range(tables.size))
 
 
 def board_for(tables: Tables, state: tuple[int, ...]) -> Board:
     board = Board(tables)
-    for offset in range(tables.size):
-        board.words[offset] = board.words[PARENT * tables.size + offset] = state[offset]
+    words, parent = board.words, PARENT * tables.size
+    for offset, word in enumerate(state):
+        words[offset] = words[parent + offset] = word
     for number in range(tables.object_count):
         at, mark, _ = tables.members[number]
         if any(state[at + word] for word in range(tables.words)):
@@ -220,14 +220,15 @@ def _restart(tables: Tables, board: Board) -> bool:
         _copy(board.words, 1, 1 + tables.object_words, tables.object_words)
     else:
         _go_back(tables, board, START)
-    board.present = board.touched = FULL & ~MOVEMENT_MARKS
+    board.present = board.touched = _EVERYTHING
     return has_checkpoint
 
 
 def play(tables: Tables, switches: Switches, board: Board, key: int) -> bool:
     """From the parent's board. False if `again` never ends."""
     words, before = board.words, PARENT
-    _go_back(tables, board, PARENT)
+    if board.touched != ALWAYS:
+        _go_back(tables, board, PARENT)
     board.touched, board.steps = ALWAYS, 0
     for turns in range(1, MAX_TURNS + 1):
         board.commands = RESTART
@@ -242,17 +243,17 @@ def play(tables: Tables, switches: Switches, board: Board, key: int) -> bool:
                 return True
             key = START_KEY
         elif key != START_KEY and (commands & WIN or _is_won(tables, words)):
-            words[0] |= WON
+            words[0], board.touched = words[0] | WON, _EVERYTHING
             return True
         else:
-            goes_on = commands & AGAIN and differs(tables, words, before)
+            goes_on = commands & AGAIN and differs(tables, board, before)
             if commands & CHECKPOINT and switches.keeps_checkpoint:
-                words[0] |= HAS_CHECKPOINT
+                words[0], board.touched = words[0] | HAS_CHECKPOINT, _EVERYTHING
                 _copy(words, 1 + tables.object_words, 1, tables.object_words)
             if not goes_on:
                 return True
             key = NO_KEY
-        if turns > 1 and key == NO_KEY and not differs(tables, words, SEEN):  # Brent's test for a cycle
+        if turns > 1 and key == NO_KEY and not differs(tables, board, SEEN):  # Brent's test for a cycle
             return False
         if turns & turns - 1 == 0:
             _copy(words, SEEN * tables.size, NOW, tables.size)

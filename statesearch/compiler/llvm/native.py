@@ -22,7 +22,6 @@ if llvm.llvm_version_info < (20,):
     raise NoCompiler(f"{llvmlite.__version__} is too old")
 
 Pipeline = Literal["quick", "kernel", "rules"]
-_LARGE = 18_000  # lines, past which full optimization takes seconds more, and gains too little
 _lock = threading.Lock()
 _loaded: dict[str, Any] = {}  # the engines own the code, and so are kept for good
 
@@ -63,12 +62,11 @@ def _machine(level: int = 3) -> Any:
 
 def object_code(text: str, pipeline: Pipeline) -> bytes:
     # Without a real register allocator, the frames of a deep recursion would overflow the stack.
-    level = 1 if text.count("\n") > _LARGE else 3
-    machine = _machine(level if pipeline != "quick" else int(CALLS_ITSELF in text))
+    machine = _machine(3 if pipeline != "quick" else int(CALLS_ITSELF in text))
     module = llvm.parse_assembly(text)
     module.triple, module.data_layout = _host()[0], str(machine.target_data)
     module.verify()
-    tuning = llvm.create_pipeline_tuning_options(speed_level=level)
+    tuning = llvm.create_pipeline_tuning_options(speed_level=3)
     tuning.loop_vectorization = tuning.loop_unrolling = pipeline == "rules"
     tuning.slp_vectorization = tuning.loop_interleaving = False
     builder = llvm.create_pass_builder(machine, tuning)

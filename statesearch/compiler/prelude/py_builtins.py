@@ -18,6 +18,10 @@ def put(items: Any, index: int, item: Any) -> None:
     """Store an item with no copy and no checks."""
 
 
+def fill(items: Any, source: Any, start: int) -> None:
+    """`put` at each position the item that is `start` further on in another sequence."""
+
+
 def resize(items: Any, count: int, like: Any = None) -> None:
     """Set a list's length. `like` is a sequence whose items it is about to get."""
 

@@ -7,6 +7,7 @@ from statesearch.compiler.prelude.py_builtins import (
     clamp,
     drop_first,
     empty_like,
+    fill,
     in_fixed_order,
     index,
     item_at,
@@ -21,8 +22,11 @@ def get_slice(items: Any, start: Any, stop: Any, step: Any) -> Any:
     positions = slice_range(len(items), start, stop, step)
     result = empty_like(items)
     resize(result, len(positions), items)
-    for at, position in enumerate(positions):
-        put(result, at, items[position])
+    if step is None:
+        fill(result, items, clamp(start, len(items), 0, len(items), 0))
+    else:
+        for at, position in enumerate(positions):
+            put(result, at, items[position])
     return result
 
 

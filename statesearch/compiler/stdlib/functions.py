@@ -258,6 +258,14 @@ def _character_of(cx: Context, code: Value) -> Value:
     return Value(CHAR, (as_int(cx, code),))
 
 
+def _fill(cx: Context, items: Value, source: Value, start: Value) -> None:
+    given, first = indexed(cx, source), as_int(cx, start)
+    cx.repeat(
+        sequences.length(cx, items),
+        lambda at: records.put_item(cx, items, at, given.item(cx.code.plus(first, at))),
+    )
+
+
 def _resize(cx: Context, items: Value, count: Value, like: Value | None = None) -> Value:
     if isinstance(items.type, Scratch):  # else `set_slice` has made sure that this is never reached
         if like and isinstance(like.type, Group):
@@ -346,5 +354,6 @@ FUNCTIONS: dict[Any, Lowering] = {
         known_truth(isinstance(value.type, sequences.Iterator))
     ),
     py_builtins.put: statement(lambda cx, items, at, item: records.put_item(cx, items, as_int(cx, at), item)),
+    py_builtins.fill: statement(_fill),
     py_builtins.resize: _resize,
 }
