@@ -15,6 +15,7 @@ from statesearch.core.values import INFINITY
 
 QUICK_SECONDS = 0.05
 """The time that a search runs in quick code before optimizing is worth a try."""
+_MANY_BLOCKS = 500
 _STALE_SECONDS = 0.3  # after which probes that have done their work are compiled away, ever more seldom
 _known: dict[tuple[str, str], "Tiers"] = {}
 
@@ -37,14 +38,20 @@ class Tiers:
         """A byte for each block: 1 until Python has checked a state that reached it."""
         self.routines: dict[str, Routine] = {}
         self.seconds = 0.0
-        self._due = INFINITY if only else QUICK_SECONDS if self.is_quick else _STALE_SECONDS
+        # LLVM can load nothing else while it optimizes, so large code lets `auto`'s other loops go first.
+        self._delay = QUICK_SECONDS * max(1, blocks / _MANY_BLOCKS) ** 2
+        self._due = INFINITY if only else max(self._delay, 0 if self.is_quick else _STALE_SECONDS)
 
     def avoid_waiting(self) -> None:
         """Start in quick code if the cache lacks the optimized. Python could win the race against that in
         every run, and so leave it unmade."""
         is_chosen = self.routines or self.is_quick or self._due == INFINITY
         if not (is_chosen or native.is_cached("rules", self._identity(self._probes, is_quick=False))):
-            self.is_quick, self._probes, self._due = True, b"\1" * len(self._probes), 0
+            self.is_quick, self._probes, self._due = (
+                True,
+                b"\1" * len(self._probes),
+                self._delay - QUICK_SECONDS,
+            )
 
     def _identity(self, probes: bytes, is_quick: bool) -> str:
         return disk.key_of(self.identity, probes, str(is_quick))
