@@ -23,7 +23,7 @@ DEFAULT_NODES = {
 }
 _LAID_OUT = (".svg", ".png", ".pdf")
 _MOST_LAID_OUT = 5_000
-_PNG_SIDE, _PNG_PIXELS = 16_000, 40e6
+_PNG_SIDE, _PNG_PIXELS, _SHARP_PIXELS = 16_000, 40e6, 10e6
 _SHORT_PATH = 20
 _SHARP_DPI, _READABLE_DPI = 144, 72
 
@@ -89,7 +89,8 @@ def _fit_png(tree: Tree, folds: bool) -> tuple[str, dict[str, int]]:
     while True:
         dot = to_dot(tree, first, boards, folds, path_nodes)
         width, height = (side + 1 for side in graphviz.inches(dot))
-        dpi = min(_SHARP_DPI, _PNG_SIDE / max(width, height), sqrt(_PNG_PIXELS / (width * height)))
+        sharp = min(_SHARP_DPI, max(_READABLE_DPI, sqrt(_SHARP_PIXELS / (width * height))))
+        dpi = min(sharp, _PNG_SIDE / max(width, height), sqrt(_PNG_PIXELS / (width * height)))
         if dpi >= _READABLE_DPI or (first, path_nodes) == (1, 2):
             break
         share = 0.9 * dpi / _READABLE_DPI
