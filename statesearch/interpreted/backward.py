@@ -9,13 +9,13 @@ from collections.abc import Generator, Iterator
 from heapq import heapify, heappop, heappush
 
 from statesearch.core.values import INFINITY, exceeds, is_real_gain
-from statesearch.search.state_graph import NOWHERE, Backward, StateGraph, ToGo
+from statesearch.search.state_graph import NOWHERE, Backward, Moves, ToGo
 
 SLICE = 4096
 Entrances = list[list[tuple[int, float]]]
 
 
-def entrances_of(graph: StateGraph, free: bool = False) -> Generator[None, None, Entrances]:
+def entrances_of(graph: Moves, free: bool = False) -> Generator[None, None, Entrances]:
     """For each node, the source and cost of every move that leads to it."""
     entrances: Entrances = [[] for _ in range(graph.size)]
     for node in range(graph.expanded):
@@ -26,7 +26,7 @@ def entrances_of(graph: StateGraph, free: bool = False) -> Generator[None, None,
     return entrances
 
 
-def backward(graph: StateGraph, exact: bool) -> Backward:
+def backward(graph: Moves, exact: bool) -> Backward:
     entrances = yield from entrances_of(graph, free=not exact)
     costs = [graph.ending(node) for node in range(graph.size)]
     if not exact:
@@ -51,6 +51,14 @@ def backward(graph: StateGraph, exact: bool) -> Backward:
         NOWHERE if worst is None else costs.index(worst),
         _node_on_cycle(following) if gains else NOWHERE,
     )
+
+
+def finished(work: Backward) -> ToGo:
+    try:
+        while True:
+            next(work)
+    except StopIteration as end:
+        return end.value  # type: ignore[no-any-return]
 
 
 def _in_turn(entrances: Entrances, costs: list[float], following: list[int], gains: bool) -> Iterator[None]:

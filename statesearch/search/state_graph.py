@@ -28,13 +28,22 @@ Backward = Generator[None, None, ToGo]
 """It yields between slices of its work."""
 
 
-class StateGraph(Protocol):
+class Moves(Protocol):
+    """All that a backward pass needs."""
+
     @property
     def size(self) -> int: ...
     @property
     def expanded(self) -> int:
         """The nodes below this have their exits. A limit kept the others from it."""
 
+    def exits(self, node: int) -> list[tuple[int, float]]:
+        """Each move's target and cost."""
+
+    def ending(self, node: int) -> float: ...
+
+
+class StateGraph(Moves, Protocol):
     @property
     def goals(self) -> int: ...
     def state(self, node: int) -> Any: ...
@@ -42,10 +51,6 @@ class StateGraph(Protocol):
         """NOWHERE for a state that is not here."""
 
     def parent(self, node: int) -> int: ...
-    def exits(self, node: int) -> list[tuple[int, float]]:
-        """Each move's target and cost."""
-
-    def ending(self, node: int) -> float: ...
     def backward(self, exact: bool) -> Backward:
         """Unless `exact`, find only what is surely lost, in linear time: all moves and endings are free, and
         a node that was not expanded counts as a goal."""

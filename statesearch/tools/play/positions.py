@@ -1,16 +1,18 @@
 """Every position of a game with its moves and its value, for a page that must do without the rules."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from typing import Any, NamedTuple
 
 from statesearch.analysis.analyze import analyze_with
-from statesearch.analysis.answers import Analysis
-from statesearch.analysis.count import Census, count_with
+from statesearch.analysis.count import count_with
 from statesearch.core.errors import InputError, RuleError, StateSearchError
 from statesearch.core.options import Options
 from statesearch.core.values import INFINITY, clearly_less
+from statesearch.interpreted.backward import backward, finished
 from statesearch.run.session import Progress, Session
 from statesearch.search.rules import Fault, Rules
+from statesearch.search.state_graph import NOWHERE
 
 MOST_POSITIONS, MOST_MOVES = 200_000, 2_000_000
 
@@ -42,50 +44,72 @@ def too_large(what: str) -> TooLarge:
     return TooLarge(f"a page holds up to {what}, and this puzzle has more; play it in the terminal instead")
 
 
-def _analysis(rules: Rules, options: Options, session: Session) -> Analysis:
-    most = MOST_POSITIONS + 1
-    options = options.replace(node_limit=min(most, options.node_limit or most))
-    # An analysis that is cut short goes on to explain itself, which a count is spared.
-    _require_all(count_with(rules.problem, options, session, paths=False))
-    _require_all(analysis := analyze_with(rules.problem, options, session))
-    return analysis
-
-
-def _require_all(sweep: Census | Analysis) -> None:
-    if sweep.stop_reason == "interrupted":
+def _count(rules: Rules, options: Options, session: Session) -> int:
+    """Compiled code finds sooner than Python that there are too many."""
+    limit = min(MOST_POSITIONS + 1, options.node_limit or INFINITY)
+    census = count_with(rules.problem, options.replace(node_limit=limit), session, paths=False)
+    if census.stop_reason == "interrupted":
         raise KeyboardInterrupt
-    if sweep.states > MOST_POSITIONS:
+    if census.states > MOST_POSITIONS:
         raise too_large(f"{MOST_POSITIONS:,} states")
-    if not sweep.complete:
-        limit = sweep.stop_reason.replace("_", " ")
-        raise LimitReached(f"the page needs every state, but the {limit} came after {sweep.states:,}")
+    if not census.complete:
+        reason = census.stop_reason.replace("_", " ")
+        raise LimitReached(f"the page needs every state, but the {reason} came after {census.states:,}")
+    return census.states
+
+
+class _Graph:
+    """Of the positions, breadth first from the start."""
+
+    def __init__(self, rules: Rules, tell: Callable[[int], None]) -> None:
+        self.found: list[tuple[Any, int, int]] = [(rules.initial, 0, -1)]
+        """Each state, with the moves made and its parent."""
+        self.moves: list[list[tuple[Any, int, float]]] = []
+        self.sign, endings = rules.sign, list[float]()
+        found, step = self.found, int(rules.max_depth is not None)
+        numbers, move_count = {(rules.initial, 0): 0}, 0
+        for number, (state, made, _) in enumerate(found):
+            endings.append(rules.ending(state))
+            self.moves.append(moves := [])
+            for action, after, value in rules.moves(state) if made != rules.max_depth else ():
+                target = numbers.setdefault((after, made + step), len(found))
+                if target == len(found):
+                    found.append((after, made + step, number))
+                moves.append((action, target, value))
+            if len(found) > MOST_POSITIONS:
+                counted = ", each counted for every number of moves that reaches it" * step
+                raise too_large(f"{MOST_POSITIONS:,} states{counted}")
+            if (move_count := move_count + len(moves)) > MOST_MOVES:
+                raise too_large(f"{MOST_MOVES:,} moves")
+            tell(number)
+        self.size = self.expanded = len(found)
+        self._endings = endings
+
+    def exits(self, node: int) -> list[tuple[int, float]]:
+        return [(target, self.sign * value) for _, target, value in self.moves[node]]
+
+    def ending(self, node: int) -> float:
+        return self._endings[node]
 
 
 def positions_of(rules: Rules, options: Options, session: Session) -> Iterator[Position]:
-    """Breadth first from the start."""
-    analysis, step = _analysis(rules, options, session), int(rules.max_depth is not None)
-    found: list[tuple[Any, int, int]] = [(rules.initial, 0, -1)]
-    numbers, move_count = {(rules.initial, 0): 0}, 0
-    for number, (state, made, parent) in enumerate(found):
-        try:
-            ending = rules.ending(state)
-            found_moves = rules.moves(state) if rules.max_depth is None or made < rules.max_depth else []
-        except Fault as fault:
-            raise RuleError(str(fault), kind=fault.kind) from fault
-        moves = []
-        for action, after, value in found_moves:
-            target = numbers.setdefault((after, made + step), len(found))
-            if target == len(found):
-                found.append((after, made + step, number))
-            moves.append((action, target, value))
-        move_count += len(moves)
-        if len(found) > MOST_POSITIONS:
-            counted = ", each counted for every number of moves that reaches it" * step
-            raise too_large(f"{MOST_POSITIONS:,} states{counted}")
-        if move_count > MOST_MOVES:
-            raise too_large(f"{MOST_MOVES:,} moves")
-        if session.progress and number % 1000 == 0:
-            session.progress(Progress(f"drawing state {number:,} of about {analysis.states:,}"))
-        to_go, is_goal = analysis.to_go(state, made), ending < INFINITY
-        won = is_goal and to_go is not None and not clearly_less(rules.sign * to_go, ending)
-        yield Position(state, parent, moves, to_go, rules.sign * ending if is_goal else None, won)
+    states = _count(rules, options, session)
+
+    def tell(doing: str, number: int) -> None:
+        if number % 1000 == 0:
+            session.report(Progress(f"{doing} state {number:,} of about {states:,}"))
+
+    try:
+        graph = _Graph(rules, partial(tell, "playing"))
+    except Fault as fault:
+        raise RuleError(str(fault), kind=fault.kind) from fault
+    to_go = finished(backward(graph, exact=True))
+    if to_go.on_gaining_cycle != NOWHERE:
+        analyze_with(rules.problem, options, session)  # whose error shows the cycle
+        raise RuleError("a cycle of moves gains score without end; give a `max_depth`")
+    for number, (state, _, parent) in enumerate(graph.found):
+        tell("drawing", number)
+        cost, ending = to_go.cost(number), graph.ending(number)
+        values = (rules.sign * it + 0 if it < INFINITY else None for it in (cost, ending))
+        won = ending < INFINITY and not clearly_less(cost, ending)
+        yield Position(state, parent, graph.moves[number], next(values), next(values), won)
