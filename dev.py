@@ -2,7 +2,7 @@
 
 python3 dev.py run problems/young_shark.yaml    any statesearch command
 python3 dev.py test [PYTEST ARGUMENTS]
-python3 dev.py test-outside [PYTEST ARGUMENTS]  the tests with browsers, Dask and packaging
+python3 dev.py test-outside [PYTEST ARGUMENTS]  the tests that drive browsers, Dask and other processes
 python3 dev.py lint
 python3 dev.py benchmark [NAMES]
 python3 dev.py fuzz [--minutes M]               see --help

@@ -20,6 +20,13 @@ if "STATESEARCH_CACHE" not in os.environ:  # test workers and subprocesses inher
     _cache = tempfile.TemporaryDirectory(prefix="statesearch-tests-")
     os.environ["STATESEARCH_CACHE"] = _cache.name
 
+OUTSIDE = (
+    *("browser", "cluster", "survival", "packaging", "installed_plugins"),
+    *("test_signals", "test_lifetimes", "test_process_limits", "test_main_jobs", "test_without_llvmlite"),
+    *("test_fuzzer", "test_tutorial"),
+)
+"""Words in the names of the files, tests and fixtures that spend their time in other processes."""
+
 
 def pytest_configure(config):
     """Under PYTHONDONTWRITEBYTECODE, each command that a test starts would compile our source again."""
@@ -32,11 +39,7 @@ def pytest_configure(config):
 def pytest_collection_modifyitems(items):
     for item in items:
         names = [item.path.stem, item.name, *getattr(item, "fixturenames", ())]
-        if any(
-            word in name
-            for name in names
-            for word in ("browser", "cluster", "survival", "packaging", "installed_plugins")
-        ):
+        if any(word in name for name in names for word in OUTSIDE):
             item.add_marker("outside")
 
 

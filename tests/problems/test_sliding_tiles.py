@@ -1,5 +1,5 @@
 import json
-from functools import partial
+from functools import cache, partial
 from itertools import permutations
 
 import pytest
@@ -15,6 +15,7 @@ def grid(tiles, columns):
     return [list(tiles[start : start + columns]) for start in range(0, len(tiles), columns)]
 
 
+@cache
 def distances(goal, columns):
     """Every board's distance from the goal, by a plain sweep."""
     found, boards = {goal: 0}, [goal]
