@@ -8,6 +8,7 @@ PYTHON: Grammar = [
         import contextlib
         import functools
         import hashlib
+        import queue
         import re
         import statistics
         import textwrap
@@ -141,6 +142,16 @@ PYTHON: Grammar = [
         if <bool>:
             with contextlib.nullcontext():
                 $counter += 1
+
+        $cells = __import__('numpy').zeros(3, int)
+        $cells[<int> % 3] += <small>
+        $cells += 1
+        $int = int($cells.sum()) + int($cells[0])
+
+        $waiting = queue.PriorityQueue()
+        $waiting.put(<small>)
+        $waiting.put(<small>)
+        $int = $waiting.get() + $waiting.qsize()
 
         $share = Fraction(<small>, 4)
         $share += <small>
