@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
+from difflib import get_close_matches
 from itertools import groupby
 from typing import NamedTuple
 
@@ -16,15 +17,22 @@ from statesearch_problems.puzzlescript.rule_text import read_rule
 from statesearch_problems.puzzlescript.sections import Line, sections_of
 
 MAX_CELLS, MAX_TERMS = 10_000, 1_000_000
+_SWITCHES = (
+    *("noaction", "realtime_interval", "require_player_movement", "run_rules_on_level_start"),
+    *("author", "homepage", "title", "youtube", "debug", "verbose_logging", "norestart", "noundo"),
+    *("background_color", "color_palette", "flickscreen", "scanline", "text_color", "zoomscreen"),
+    *("again_interval", "key_repeat_interval", "norepeat_action", "throttle_movement"),
+)
 
 
 @dataclass
 class Group:
     """Rules that are tried in turn until none changes anything."""
 
-    rules: list[Rule] = field(default_factory=list)
-    loop: int | None = None
+    line: int
+    loop: int | None
     """The line of the `startloop` that it is under."""
+    rules: list[Rule] = field(default_factory=list)
 
 
 class Condition(NamedTuple):
@@ -46,6 +54,10 @@ class Game:
         self.backdrop = "#000000"
         for line in filter(lambda line: line.text, sections["prelude"]):
             switch, _, value = re.sub(r"\s+", " ", line.text).partition(" ")
+            if switch.lower() not in _SWITCHES:
+                near = get_close_matches(switch[:60].lower(), _SWITCHES, n=1)
+                hint = f"; did you mean {near[0]!r}?" if near else ""
+                raise line.error(f"PuzzleScript has no setting {switch[:60]!r}{hint}")
             if switch.lower() == "realtime_interval":
                 raise line.error(
                     "`realtime_interval` makes the game go on without moves, so it cannot be searched"
@@ -81,7 +93,7 @@ class Game:
                 raise line.error("`+` joins a rule to the one before it, and this is the first")
             joined = joined if written.joins_group and joined is not None else {}
             if written.is_late not in joined:
-                joined[written.is_late] = Group(loop=loop.number if loop else None)
+                joined[written.is_late] = Group(line.number, loop.number if loop else None)
                 self.groups[written.is_late].append(joined[written.is_late])
             for plain in expanded(written, self.names):
                 joined[written.is_late].rules.append(rule := rule_on_planes(plain, written, self.names))
@@ -103,13 +115,12 @@ class Game:
                 "expected a win condition such as `all Target on Crate`, `some Gold` or `no Fruit`"
             )
         subject, *on = (_tests_for(self.names.meaning(word, line)) for word in words[::2])
-        return Condition(
-            quantifier.replace("any", "some"), subject, on[0] if on else (), " ".join(line.text.split())
-        )
+        place = on[0] if on else subject if quantifier == "all" else ()
+        return Condition(quantifier.replace("any", "some"), subject, place, " ".join(line.text.split()))
 
     def _read_levels(self, lines: list[Line]) -> Iterator[Level]:
         def is_row(line: Line) -> bool:
-            return bool(line.text) and not re.match(r"message(?!\w)", line.text, re.IGNORECASE)
+            return bool(line.text) and not line.text.lower().startswith("message")
 
         return (Level(self, list(rows)) for is_level, rows in groupby(lines, is_row) if is_level)
 

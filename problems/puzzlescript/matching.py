@@ -82,10 +82,11 @@ def _find_segments(tables: Tables, words: list[int], rule: Rule) -> bool:
             return any_found != 0
 
 
-def spend(board: Board, steps: int) -> None:
+def _spend(tables: Tables, board: Board, rule: Rule, steps: int) -> None:
     board.steps += steps
     if board.steps > MAX_STEPS:
-        raise ValueError("one move takes more than the limit of 2,000,000 steps")
+        line = tables.groups[rule.group].line
+        raise ValueError(f"at line {line} of the game, one move passes the limit of 2,000,000 steps")
 
 
 def _find_pattern(tables: Tables, board: Board, rule: Rule, first: int, end: int) -> None:
@@ -103,7 +104,7 @@ def _find_pattern(tables: Tables, board: Board, rule: Rule, first: int, end: int
             x, y = divmod(match & _CELL, height)
             behind, side = (x, width) if rule.is_across else (y, height)
             room = side - behind if rule.step > 0 else behind + 1
-            spend(board, room)
+            _spend(tables, board, rule, room)
             for gap in range(earlier, room - segment.length + 1):
                 word, bit = divmod((cell := (match & _CELL) + gap * rule.step) + segment.offset, BITS)
                 if words[segment.found + word] >> bit & 1:
@@ -166,7 +167,7 @@ def _count_combinations(tables: Tables, board: Board, rule: Rule) -> int:
     for pattern in range(rule.first_pattern, rule.end_pattern):
         _find_pattern(tables, board, rule, *tables.patterns[pattern])
         combinations *= board.counts[-1]
-        spend(board, combinations)
+        _spend(tables, board, rule, combinations)
     return combinations
 
 
@@ -186,7 +187,7 @@ def apply_rule(tables: Tables, board: Board, number: int) -> bool:
     """Rewrite each match that is found at first, and still holds in its turn. True if anything changed."""
     rule, changed = tables.rules[number], False
     if has_matched := _find_segments(tables, board.words, rule):
-        spend(board, 1)
+        _spend(tables, board, rule, 1)
         if rule.is_order_free:
             changed = _write_at_once(tables, board, rule)
         elif has_matched := (combinations := _count_combinations(tables, board, rule)) > 0:

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass, field
 from difflib import get_close_matches
+from itertools import pairwise
 from typing import Literal, NamedTuple
 
 from statesearch import InputError
@@ -28,6 +29,11 @@ class Meaning(NamedTuple):
 
     kind: Literal["object", "property", "aggregate"]
     objects: tuple[int, ...]
+
+
+def _takes(thing: Object, row: str, previous: Line) -> bool:
+    """After a whole sprite or a blank line, a few digits are the next object's name."""
+    return len(row) >= SPRITE_SIZE or (len(thing.sprite) < SPRITE_SIZE and bool(previous.text))
 
 
 class Names:
@@ -68,23 +74,27 @@ class Names:
 
     def _read_objects(self, lines: list[Line]) -> None:
         thing = None
-        for line in filter(lambda line: line.text, lines):
-            if thing and not thing.colours:
-                thing.colours = [
-                    colour_of(word, line) for word in re.findall(r"#?[^\s#]+|#", line.text.lower())
-                ]
+        for previous, line in pairwise([Line(0, ""), *lines]):
+            if not re.search(r"[\w.#]", line.text):
+                thing = thing if thing and thing.colours and not line.text else None
+            elif thing and not thing.colours:
+                words = re.findall(r"#?[^\s#]+|#", line.text.lower())
+                thing.colours = [colour_of(word, line) for word in words]
             elif (
-                thing and len(thing.sprite) < SPRITE_SIZE and re.fullmatch(r"[.\d]{3,}", line.text, re.ASCII)
+                thing
+                and re.fullmatch(r"[.\d\s]+", line.text, re.ASCII)
+                and _takes(thing, line.text, previous)
             ):
                 self._add_row(thing, line)
             else:
                 thing = self._add_object(line)
         for thing in self.objects:
-            if not thing.colours or len(thing.sprite) not in (0, SPRITE_SIZE):
-                raise thing.line.error(f"the object {thing.name} needs a line of colours, and 5 rows or none")
+            if not thing.colours:
+                raise thing.line.error(f"the object {thing.name} needs a line of colours under its name")
+            thing.sprite += ["." * SPRITE_SIZE] * (-len(thing.sprite) % SPRITE_SIZE)
 
     def _add_object(self, line: Line) -> Object:
-        name, *others = line.text.split()
+        name, *others = re.sub(r"^\w+", r"\g<0> ", line.text).split()
         if not re.fullmatch(r"\w+", name):
             raise line.error(f"expected an object's name, of letters and digits, not {name[:60]!r}")
         if len(self.objects) == MAX_OBJECTS:
@@ -95,11 +105,12 @@ class Names:
         return self.objects[-1]
 
     def _add_row(self, thing: Object, line: Line) -> None:
-        if len(line.text) != SPRITE_SIZE:
-            raise line.error(f"a row of the sprite of {thing.name} has {len(line.text)} pixels, not 5")
-        if (highest := max(line.text)) != "." and int(highest) >= len(thing.colours):
+        if len(thing.sprite) == SPRITE_SIZE:
+            raise line.error(f"the sprite of {thing.name} has more than {SPRITE_SIZE} rows")
+        row = "".join(line.text.split()).ljust(SPRITE_SIZE, ".")[:SPRITE_SIZE]
+        if (highest := max(row)) != "." and int(highest) >= len(thing.colours):
             raise line.error(f"{thing.name} has no colour number {highest}; they count from 0")
-        thing.sprite.append(line.text)
+        thing.sprite.append(row)
 
     def _read_entry(self, line: Line) -> None:
         entry = re.fullmatch(r"(\S[^\s=]*)\s*=\s*(.+)", line.text.lower())

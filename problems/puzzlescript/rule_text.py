@@ -67,7 +67,7 @@ def read_rule(line: Line, names: Names) -> WrittenRule:
             directions += EITHER.get(word, [word])
         elif word not in ("late", "rigid") and (word, at) != ("+", 0):
             raise line.error(f"a rule may begin with `+`, `late`, `rigid` or a direction, not {word[:60]!r}")
-    for word in (w for w in commands if w not in (*COMMANDS, *DIRECTIONS) and not re.fullmatch(r"sfx\d+", w)):
+    for word in (w for w in commands if not _is_command(w) and w not in (*DIRECTIONS, *EITHER)):
         raise line.error(f"unexpected {word[:60]!r}; objects go inside [ ], and commands after the last `]`")
     if not (after or commands or "message" in text):
         raise line.error("there is nothing after `->`")
@@ -80,6 +80,10 @@ def read_rule(line: Line, names: Names) -> WrittenRule:
     return WrittenRule(
         line, "+" in outside, tuple(directions) or DIRECTIONS, is_late, is_rigid, before, after, known
     )
+
+
+def _is_command(word: str) -> bool:
+    return word in COMMANDS or bool(re.fullmatch(r"sfx\d+", word))
 
 
 def _read_side(tokens: list[str], line: Line, names: Names) -> tuple[Side, list[str]]:
@@ -97,12 +101,12 @@ def _read_side(tokens: list[str], line: Line, names: Names) -> tuple[Side, list[
             inside = None
         elif token == "|":
             inside.append([])
-        elif (token in COMMANDS and token not in names.meanings) or re.fullmatch(r"sfx\d+", token):
+        elif _is_command(token) and token not in names.meanings:
             outside.append(token)
         else:
             inside[-1].append(token)
     if inside not in (None, [[]]):
-        raise line.error("a `[` is never closed")
+        raise line.error("a `[` is never closed" + ", before `message`" * ("message" in line.text.lower()))
     return tuple(rows), outside
 
 

@@ -7,10 +7,9 @@ from statesearch import InputError
 
 SECTIONS = ("prelude", "objects", "legend", "sounds", "collisionlayers", "rules", "winconditions", "levels")
 MAX_CHARACTERS = 4_000_000
-_FREE_TEXT = {
-    "prelude": re.compile(r"\s*(title|author|homepage)\b", re.IGNORECASE),
+_MESSAGES = {
     "rules": re.compile(r"[^(]*->[^(]*?(?<![^\s\]>])message(?!\S)", re.IGNORECASE),
-    "levels": re.compile(r"\s*message(?!\w)", re.IGNORECASE),
+    "levels": re.compile(r"\s*message", re.IGNORECASE),
 }
 """After these, the rest of a line is for people, and its brackets open no comment."""
 _LONGEST_LINE = 10_000
@@ -29,36 +28,40 @@ def sections_of(text: str) -> dict[str, list[Line]]:
     if len(text) > MAX_CHARACTERS:
         raise InputError(f"the game is past the limit of {MAX_CHARACTERS:,} characters")
     sections: dict[str, list[Line]] = {"prelude": []}
-    name, depth = "prelude", 0
+    name, depth, opened = "prelude", 0, 0
     for number, raw in enumerate(text.split("\n"), 1):
         if len(raw) > _LONGEST_LINE:
             raise InputError(f"this line is past the limit of {_LONGEST_LINE:,} characters", number)
-        kept, depth = _without_comments(raw, depth, _FREE_TEXT.get(name))
+        opened = opened if depth else number
+        kept, depth = _without_comments(raw, depth, name)
         line = Line(number, kept.strip())
+        # A comment alone is no blank line to PuzzleScript, unless a space follows it.
+        is_blank = not (line.text or depth or raw.rstrip("\r").endswith(")"))
         if (word := line.text.lower()) in SECTIONS[1:] and name != "levels":
             if SECTIONS.index(word) <= SECTIONS.index(name):
                 raise line.error(f"the section {word.upper()} must come once, before {name.upper()}")
             name, sections[word] = word, []
-        elif not raw.strip() or line.text.strip("=)" if name == "rules" else "="):
+        elif is_blank or line.text.strip("="):
             sections[name].append(line)
     for wanted in "objects", "collisionlayers", "levels":
         if wanted not in sections:
-            cause = ", perhaps since a comment is never closed" if depth else ""
-            raise InputError(
-                f"a PuzzleScript game needs the section {wanted.upper()}, which is missing{cause}"
-            )
+            if depth:
+                raise InputError("this comment is never closed", opened)
+            raise InputError(f"a PuzzleScript game needs the section {wanted.upper()}, which is missing")
     return {section: sections.get(section, []) for section in SECTIONS}
 
 
-def _without_comments(line: str, depth: int, free_text: re.Pattern[str] | None) -> tuple[str, int]:
-    """Comments are in round brackets, and nest."""
-    kept = ""
+def _without_comments(line: str, depth: int, section: str) -> tuple[str, int]:
+    """Comments are in round brackets, and nest. In most sections, one ends whatever it interrupts."""
+    kept, is_cut, message = "", False, _MESSAGES.get(section)
     for piece in re.split(r"([()])", line):
-        if not depth and piece == "(" and free_text and free_text.match(kept):
-            kept += piece
-        elif piece == "(" or (depth and piece == ")"):
-            depth += 1 if piece == "(" else -1
-            kept += " " * (depth == 0 and free_text is not _FREE_TEXT["levels"])
-        elif not depth:
+        if piece == "(":
+            if message and not (depth or is_cut) and message.match(kept):
+                break
+            depth += 1
+            is_cut = bool(kept.strip()) and section not in ("objects", "legend", "collisionlayers")
+        elif piece == ")" and (depth or section != "levels" or not kept.strip()):
+            depth, kept = max(0, depth - 1), kept + " "
+        elif not (depth or is_cut):
             kept += piece
     return kept, depth

@@ -5,7 +5,7 @@ change, and perhaps a checkpoint's copy of those. Copies of the state, movements
 """
 
 from collections.abc import Sequence
-from itertools import groupby, pairwise
+from itertools import groupby
 from typing import NamedTuple
 
 from statesearch_problems.puzzlescript import planes
@@ -90,6 +90,7 @@ class Group(NamedTuple):
     end: int
     loop_first: int
     loop_end: int
+    line: int
 
 
 class Layer(NamedTuple):
@@ -206,13 +207,14 @@ class Tables:
 
     def _add_groups(self, game: Game, phase: int) -> int:
         for loop, groups in groupby(game.groups[phase], lambda group: group.loop):
-            ends = [len(self.rules)]
+            ends, lines = [len(self.rules)], []
             for number, group in enumerate(groups, len(self.groups)):
                 for rule in filter(self._constants.can_match, group.rules):
                     self._add_rule(rule, number)
                 ends.append(len(self.rules))
+                lines.append(group.line)
             span = (0, 0) if loop is None else (ends[0], ends[-1])
-            self.groups += [Group(first, end, *span) for first, end in pairwise(ends)]
+            self.groups += [Group(ends[at], ends[at + 1], *span, line) for at, line in enumerate(lines)]
         return len(self.rules)
 
     def _add_rule(self, rule: planes.Rule, group: int) -> None:

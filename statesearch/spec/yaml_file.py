@@ -65,6 +65,8 @@ class YamlFile:
         advice = "YAML is indented with spaces, never tabs" if re.match(r" *\t", line) else QUOTE_IT
         if mark and advice == QUOTE_IT and self._falls_out_of_block(mark.line):
             advice = f"this row is less indented than the first of its block. {_INDENT_THE_ROWS}"
+        if str(self.name).lower().endswith(".txt"):
+            advice = "if this file holds instances, name their problem: statesearch run NAME --input FILE"
         if "nesting depth" in (error.problem or ""):  # the scanner looks ahead of our own count
             return self._error_at(mark, _TOO_DEEP)
         if "single document" in (error.context or ""):

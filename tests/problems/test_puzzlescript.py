@@ -193,6 +193,7 @@ def test_the_switches_change_play():
         ("no Crate on Mud", 1),
         ("no Barrel", 1),
         ("some Barrel", None),
+        ("all Crate", 1),
         ("all Crate on Target\nsome Player on Target", 3),
     ],
 )
@@ -250,6 +251,10 @@ MISTAKES = [
     (game("random [ Crate ] -> [ ]"), "random [", "uses chance"),
     (game("[ Crate ] -> [ randomDir Crate ]"), "randomDir", "uses chance"),
     (game(prelude="realtime_interval 0.1"), "realtime", "without moves"),
+    (game(prelude="run_rules_on_level_star"), "run_rules", "did you mean 'run_rules_on_level_start'"),
+    (game("(a smile :("), "smile", "comment is never closed"),
+    (game().replace(".0.0.", ".0.0.\n0...0"), "0...0", "more than 5 rows"),
+    (game().replace("black\n", ""), "Wall #", "needs a line of colours"),
     (game("[ Crat ] -> [ ]"), "Crat ]", "did you mean 'crate'"),
     (game("[ Crate | ] -> [ ]"), "->", "as many cells"),
     (game("[ Crate ] [ ]"), "[ Crate", "one `->`"),
@@ -287,6 +292,47 @@ def test_a_mistake_gets_its_line_and_its_cause(text, place, cause, tmp_path):
     assert cause in " ".join(outcome.stderr.split())
 
 
+@pytest.mark.parametrize(
+    ("levels", "heights"),
+    [
+        ("P./(an old row//##)/..", [2]),
+        ("P./(a remark)/..", [2]),
+        ("P./(the next) /P.", [1, 1]),
+        ("P./Message2 of 3 :(/P./message第二关/(one))/P.", [1, 1, 1]),
+    ],
+)
+def test_where_a_level_ends(levels, heights):
+    assert [len(level.rows) for level in Game(game(level=levels)).levels] == heights
+
+
+def test_a_comment_ends_a_rule_a_condition_a_row_and_a_title():
+    prelude = "title Crates (not:\nrealtime_interval 1\n)"
+    text = game(f"(so) {PUSH} (never) cancel", "PCT.(x)##", "some Crate (x) on Mud", prelude)
+    assert after("R", text.replace("some Crate", "some Mud")) == ".PX."
+    assert solve(problem := from_text(PuzzleScript, text)).value == 1
+    assert problem.about().startswith("Crates. To win")
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        (".010.", ".0100."),
+        (".010.", ". 0 1"),
+        ("00000\n.000.\n.0.0.", "0"),
+        ("Crate C", "-----\n)\n\nCrate C"),
+        ("Wall #", "Wall#"),
+        ("Player, Load", "Player, Load (smile :))"),
+        ("Barrel", "123"),
+        ("Crate", "Sfx11"),
+        ("-> [", "-> horizontal ["),
+    ],
+)
+def test_slips_that_puzzlescript_allows(old, new):
+    text = game(PUSH, "PC.T", "all Target on Crate")
+    assert old in text
+    assert solve(from_text(PuzzleScript, text.replace(old, new))).value == 2
+
+
 def test_a_damaged_game_is_read_or_refused_cleanly():
     generator, refused = random.Random(2), 0
     words = re.split(r"(\s)", game(f"{PUSH}\n+ {FALL} again", "PC.T/.B#M", "all Target on Crate"))
@@ -309,7 +355,7 @@ def test_a_damaged_game_is_read_or_refused_cleanly():
 def test_a_move_that_takes_too_long_is_an_error(monkeypatch):
     monkeypatch.setattr("statesearch_problems.puzzlescript.matching.MAX_STEPS", 1000)
     problem = level_of("[ Crate ] [ Crate ] [ Crate ] -> [ Crate ] [ Crate ] [ Barrel ]", "P" + "C" * 30)
-    with pytest.raises(ValueError, match="more than the limit"):
+    with pytest.raises(ValueError, match=r"at line \d+ of the game, one move passes the limit"):
         list(problem.transitions(problem.initial))
 
 
