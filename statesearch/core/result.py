@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import pickle
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, Generic, Literal, TypeAlias, TypeVar
 
 if TYPE_CHECKING:
@@ -75,5 +76,21 @@ class Result(Generic[S]):
         mark = () if self.replayed else ("replayed",)
         return {key: getattr(self, key) for key in (*_JSON_KEYS, *extra, *mark)}
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """By name where that works, so that states keep their classes. Lambdas and YAML go by value."""
+        try:
+            return _unpickled, (pickle.dumps(vars(self)),)
+        except (pickle.PicklingError, AttributeError, TypeError):
+            import cloudpickle
+
+            return _unpickled, (cloudpickle.dumps(vars(self)),)
+
+    def __copy__(self) -> Result[S]:
+        return replace(self)
+
     def _repr_html_(self) -> str:
         return notebook_hooks["result"](self)
+
+
+def _unpickled(fields: bytes) -> Result[Any]:
+    return Result(**pickle.loads(fields))

@@ -1,6 +1,7 @@
 """Several start states, as one problem whose root has a free move to each."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from copy import deepcopy
 from dataclasses import replace
 from typing import Any
@@ -11,6 +12,7 @@ from statesearch.core.picture import Picture
 from statesearch.core.places import users_code
 from statesearch.core.problem import DEAD_END, Problem, origin_of, overrides, set_origin
 from statesearch.core.result import Result
+from statesearch.core.snapshot import is_hashable
 from statesearch.core.values import Sentinel
 from statesearch.core.wrapper import Wrapper
 
@@ -28,11 +30,13 @@ class Rooted(Wrapper[Any]):
 
     inner: Any
     _starts: list[Any]
+    _numbers: list[int]
+    """Their places among those that were given, from 1."""
     _root_bound: float
 
     def transitions(self, state: Any, /) -> Iterator[Any]:
         if state is ROOT:
-            for number, start in enumerate(self._starts, 1):
+            for number, start in enumerate(self._starts):
                 yield number, start, 0
         else:
             yield from self.inner.transitions(state)
@@ -53,21 +57,32 @@ class Rooted(Wrapper[Any]):
         return state if state is ROOT else self.inner.canonical(state)
 
     def label(self, state: Any, action: Any, /) -> str:
-        return f"start {action}" if state is ROOT else str(self.inner.label(state, action))
+        return f"start {self._numbers[action]}" if state is ROOT else str(self.inner.label(state, action))
 
     def picture(self, state: Any, /) -> Picture | str:
         return f"{len(self._starts):,} starts" if state is ROOT else self.inner.picture(state)
 
     def remark(self, result: Result[Any], /) -> str:
         start = (
-            f"The solution is from start {result.actions[0]}, {brief(result.states[1])}."
-            if result.actions
-            else ""
+            f"The solution is from {result.labels[0]}, {brief(result.states[1])}." if result.actions else ""
         )
         return "\n".join(filter(None, [self.inner.remark(without_root(result)), start]))
 
     def modules(self) -> set[str]:
         return self.inner.modules() if isinstance(self.inner, Wrapper) else {type(self.inner).__module__}
+
+
+def _distinct(starts: list[Any]) -> list[int]:
+    """A start that is given twice would double its solutions."""
+    alike, numbers = dict[Any, list[Any]](), []
+    for number, start in enumerate(starts, 1):
+        earlier = alike.setdefault(start if is_hashable(start) else repr(start), [])
+        with suppress(ValueError):  # arrays have no one answer to `==`
+            if start in earlier:
+                continue
+        earlier.append(start)
+        numbers.append(number)
+    return numbers
 
 
 def rooted(problem: Problem[Any], options: Options) -> tuple[Problem[Any], Options]:
@@ -86,7 +101,10 @@ def rooted(problem: Problem[Any], options: Options) -> tuple[Problem[Any], Optio
         whole = Rooted.blank(
             (kind.__name__, f"{kind.__module__} {getattr(kind, '_family', kind.__qualname__)}")
         )
-        whole.inner, whole.initial, whole._starts = problem, ROOT, starts
+        whole.inner, whole.initial, whole._numbers = problem, ROOT, _distinct(starts)
+        whole._starts = [starts[number - 1] for number in whole._numbers]
+        if hasattr(problem, "_goal"):
+            vars(whole)["_goal"] = problem._goal
         for name in ("sense", "initial_value", "acyclic"):
             setattr(whole, name, getattr(problem, name))
         for name in ("is_goal", "final_value", "bound", "guide", "canonical"):

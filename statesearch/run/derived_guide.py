@@ -39,7 +39,7 @@ def derive_guide(rules: Rules) -> Callable[[Any], Any] | None:
         goal = next(iter(rules.goal_states()), _UNKNOWN) if rules.goal_states else _state_compared_with(rules)
         if goal is not _UNKNOWN:
             return _guide_to(rules.representative(rules.sealed(goal)), rules)
-    except Exception:  # the search for the proof reports what matters to it
+    except (Exception, SystemExit):  # the search for the proof reports what matters to it
         return None
     distance = getattr(rules.written.is_goal, "distance", None)  # generated rules have one
     return distance and MethodType(distance, rules.problem)
@@ -60,6 +60,9 @@ def _state_compared_with(rules: Rules) -> Any:
         match last.value if isinstance(last, ast.Return) else last:
             case ast.Compare(left, [ast.Eq()], [right]) if state in (ast.unparse(left), ast.unparse(right)):
                 other = right if ast.unparse(left) == state else left
+                calls = any(isinstance(node, ast.Call) for node in ast.walk(other))
+                if calls and sum(isinstance(node, ast.Return) for node in ast.walk(definition)) > 1:
+                    return _UNKNOWN  # the search might never make that call
                 return eval(compile(ast.Expression(other), function.__code__.co_filename, "eval"), names)
     return _UNKNOWN
 
@@ -77,7 +80,7 @@ def _walks(goal: Any, rules: Rules) -> list[Any]:
 
 def _guide_to(goal: Any, rules: Rules) -> Callable[[Any], Any] | None:
     met, end = [], perf_counter() + _SECONDS
-    with suppress(Fault, Cancelled):  # a search need never make moves from a goal
+    with suppress(Fault, Cancelled, SystemExit):  # a search need never make moves from a goal
         met = until_overdue(lambda: _walks(goal, rules), lambda: perf_counter() > end)
     writer = _Writer()
     total = writer.distance("state", [held_by(state) for state in (goal, rules.root, *met)], _DEEPEST)

@@ -19,7 +19,7 @@ def least_step(rules: Rules) -> float:
     function = getattr(rule, "__func__", rule)
     if rules.sign < 0 or type(function) is not FunctionType:
         return 0
-    if hasattr(function, "least_step"):  # generated rules say it themselves
+    if hasattr(function, "least_step") and not hasattr(function, "__wrapped__"):  # as generated rules do
         return int(function.least_step)
     if function is Defined.transitions:
         return int(rule.__self__._bare)

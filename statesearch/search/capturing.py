@@ -138,7 +138,11 @@ class Capturer:
 
     def expanding(self, moves_of: Callable[[Any], Iterable[Move]]) -> Callable[[Snapshot], list[Move]]:
         def moves(given: Any, capture: Callable[[Any], Snapshot]) -> list[Move]:
-            return [(action, capture(child), value) for action, child, value in moves_of(given)]
+            found = []
+            for action, child, value in moves_of(given):
+                captured = capture(child)  # a state that stands in for its action may be changed back too
+                found.append((captured.held if action is child else action, captured, value))
+            return found
 
         return partial(self._settled, moves, gives_moves=True)
 

@@ -12,6 +12,7 @@ from typing import Any
 from statesearch.core.adapt import Adapted
 from statesearch.core.errors import RuleError
 from statesearch.core.problem import Problem
+from statesearch.core.starts import Rooted
 from statesearch.search.capturing import Capturer, Move
 from statesearch.search.constants import Image, objects_in
 from statesearch.search.loops import Cancelled
@@ -36,14 +37,17 @@ class FirstMoves:
         max_depth: int | None,
     ) -> None:
         goals = [problem._goal] if hasattr(problem, "_goal") else []
+        # Several starts are states, and no constants, though the root's moves reach them by a name.
+        own, starts = (problem.inner, problem._starts) if isinstance(problem, Rooted) else (problem, [start])
         self.capturer = capturer = Capturer(
-            [getattr(problem, name) for name in _RULES if not (goals and name == "is_goal")]
+            [getattr(own, name) for name in _RULES if not (goals and name == "is_goal")]
         )
         self._moves_of, self._is_adapted = moves_of, isinstance(problem, Adapted)
-        self._yields = isgeneratorfunction(getattr(problem, "_expand", problem.transitions))
+        self._yields = isgeneratorfunction(getattr(own, "_expand", own.transitions))
         self._slip, self._met = "", dict[int, Any]()
         constants = capturer.constants
-        constants.study(start)
+        for each in starts:
+            constants.study(each)
         constants.is_thorough = True
         first, end = capturer.capture(start), perf_counter() + _LONGEST
         steps = _EXPANSIONS if max_depth is None else min(_EXPANSIONS, max_depth)
@@ -53,7 +57,7 @@ class FirstMoves:
         if self._slip:
             raise RuleError(self._slip, kind="changed_parent")
         constants.anonymous = {
-            id(part): part for part in objects_in(start, *goals) if id(part) not in self._met
+            id(part): part for part in objects_in(*starts, *goals) if id(part) not in self._met
         }
 
     def _walk(self, state: Any, steps: int) -> None:

@@ -10,9 +10,9 @@ from typing import Any
 from statesearch.core.annotations import read_signature, takes
 from statesearch.core.define import Defined
 from statesearch.core.dominance import Dominance
-from statesearch.core.errors import RuleError, brief
+from statesearch.core.errors import InputError, RuleError, brief
 from statesearch.core.problem import Problem, overrides
-from statesearch.core.starts import has_starts
+from statesearch.core.starts import Rooted, has_starts
 from statesearch.search.reachable import names_in
 
 _METHODS = dict.fromkeys(("bound", "canonical", "final_value", "guide", "is_goal", "predecessors"), 1)
@@ -29,11 +29,13 @@ _SPELLINGS = {name.replace("_", ""): name for name in (*_METHODS, *_VALUES)} | {
 
 
 def check_members(problem: Problem[Any], needs_goal: bool) -> None:
-    name, depth = type(problem).__name__, problem.max_depth
+    name = type(problem).__name__
     if has_starts(problem):
-        raise RuleError(f"{name} has several `starts`, and this works from one `initial`")
+        raise InputError(f"{name} has several `starts`, and this works from one `initial`")
     if not hasattr(type(problem), "initial") and not hasattr(problem, "initial"):
         raise RuleError(f"{name} needs `initial`, the start state")
+    problem = problem.inner if isinstance(problem, Rooted) else problem
+    depth = problem.max_depth
     if not overrides(problem, "transitions"):
         raise RuleError(f"{name} needs a method `transitions(self, state)` that yields the moves")
     _check_spelling(problem)

@@ -72,7 +72,7 @@ class Rules:
         if not isinstance(problem, Problem):
             hint = "; for an AIMA or simpleai one, use adapt(problem)" if hasattr(problem, "actions") else ""
             raise InputError(f"expected an instance of a Problem subclass, not {brief(problem)}{hint}")
-        with users_code():  # a member may be a property
+        with users_code(InputError):  # a member may be a property
             check_members(problem, needs_goal and "goal" not in without)
         self.problem = problem
         self.sign = 1 if problem.sense == "minimize" else -1

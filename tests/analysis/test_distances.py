@@ -246,9 +246,60 @@ def test_slips_with_starts():
     for arguments in {}, {"initial": 0, "starts": [1]}, {"starts": []}, {"starts": "ab"}, {"starts": 3}:
         with pytest.raises(InputError, match="`starts`"):
             define(successors=wander, goal=9, **arguments)
-    with pytest.raises(RuleError, match="several `starts`"):
+    with pytest.raises(InputError, match="several `starts`"):
         analyze(define(starts=[1, 2], successors=wander, goal=9))
     with pytest.raises(InputError, match="distances has no option 'strategy'"):
         distances(define(1, successors=wander), strategy="bfs")
     dead = define(starts=[1, 2], successors=wander, goal=0, bound=lambda n: DEAD_END)
     assert solve(dead, node_limit=1000).status == "infeasible"
+
+
+def test_starts_get_the_checks_that_one_start_gets():
+    class Misspelt(Problem):
+        sense, starts = "maximize", (0, 1)
+
+        def transitions(self, n):
+            return [Move("up", n + 1)] * (n < 5)
+
+        def goal_test(self, n):
+            return n == 2
+
+    with pytest.raises(RuleError, match="did you mean `is_goal`"):
+        solve(Misspelt())
+    with pytest.raises(RuleError, match="no state can equal"):
+        solve(define(starts=[3, 4], successors=lambda n: [n + 1] * (n < 30), goal="21"))
+
+
+class Rung:
+    def __init__(self, height):
+        self.height = height
+
+
+def climb(rung):
+    if rung.height < 5:
+        yield Rung(rung.height + 1)
+
+
+@pytest.mark.parametrize("engine", ["python", "auto"])
+def test_starts_without_eq_go_by_their_contents(engine, compile_at_once):
+    problem = define(starts=[Rung(0), Rung(2)], successors=climb, goal=Rung(4))
+    assert count(problem, engine=engine).states == 6
+    assert solve(problem, engine=engine).value == 2
+    found = distances(problem, engine=engine)
+    assert sorted((rung.height, steps) for rung, steps in found.items()) == list(
+        enumerate([0, 1, 0, 1, 2, 3])
+    )
+
+
+@pytest.mark.parametrize("box", [tuple, list])
+def test_a_start_that_is_given_twice_counts_once(box):
+    starts = [box([0]), box([0]), box([2])]
+    problem = define(starts=starts, successors=lambda s: [box([s[0] + 1])] * (s[0] < 3), goal=box([1]))
+    assert count(problem, paths=True).optimal_paths == 1
+    assert "from start 3" in solve(define(starts=starts, successors=lambda s: [], goal=box([2]))).note
+
+
+@pytest.mark.parametrize("engine", ENGINES)
+def test_an_equal_float_finds_its_state(engine):
+    found = distances(define((0, 1), successors=lambda s: [(s[0] + 1, 1)] * (s[0] < 5)), engine=engine)
+    assert (found.get((4.0, 1)), found.get((4.5, 1)), found.get("far")) == (4, None, None)

@@ -7,7 +7,7 @@ import pytest
 from support import solve_on_both
 from textbook import ROADS
 
-from statesearch import InputError, Move, Record, RuleError, count, define, solve
+from statesearch import InputError, Move, Record, RuleError, count, define, load, solve
 from statesearch.testing import check_problem
 
 
@@ -137,3 +137,20 @@ def test_misuse(keywords, message):
 def test_rules_that_give_the_wrong_thing(keywords, message):
     with pytest.raises(RuleError, match=message):
         solve(define(1, **keywords))
+
+
+def test_a_result_pickles_though_its_rules_have_no_names():
+    for problem in define(1, successors=lambda n: grow(n), goal=50), load("hanoi"):
+        result = solve(problem, tree=True)
+        copy = pickle.loads(pickle.dumps(result))
+        assert copy == result and len(copy.tree) == len(result.tree)
+        assert solve(copy.problem).value == result.value
+
+
+def test_a_state_that_is_changed_back_keeps_its_label():
+    def step(state):
+        state[0] += 1
+        yield state
+        state[0] -= 1
+
+    assert solve(define([0], successors=step, goal=[3])).actions == [[1], [2], [3]]

@@ -1,6 +1,7 @@
 """The guide that `auto` makes from a goal."""
 
 import random
+import sys
 from dataclasses import dataclass
 
 import pytest
@@ -141,3 +142,17 @@ def test_a_goal_in_yaml_steers_compiled_code(tmp_path):
     (file := tmp_path / "lights.yaml").write_text(LIGHTS)
     result = solve(load(file), engine="compiled", node_limit=300_000)
     assert (result.status, result.value) == ("feasible", 40)
+
+
+def test_deriving_it_has_no_effect_that_the_search_would_not_have():
+    def is_goal(state):
+        if state[0] < 100:
+            return False
+        return state == pytest.fail("called")
+
+    def step(state):
+        return [(state[0] + 1, 0)] if state[1] == 0 else sys.exit()
+
+    assert derive_guide(Rules(define((0, 0), successors=step, is_goal=is_goal))) is None
+    guide = derive_guide(Rules(define((0, 0), successors=step, goal=(5, 1))))
+    assert guide((5, 1)) < guide((0, 0))

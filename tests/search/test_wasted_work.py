@@ -2,7 +2,7 @@
 
 import math
 import random
-from functools import cache
+from functools import cache, wraps
 
 import networkx as nx
 import pytest
@@ -10,7 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from support import ENGINES, many, solve_on_both
 
-from statesearch import Move, Problem, count, define, solve
+from statesearch import Move, Problem, count, define, load, solve
 from statesearch.run.least_step import least_step
 from statesearch.search.loops import Stopped
 from statesearch.search.rules import Rules
@@ -215,3 +215,16 @@ def test_equal_moves_end_the_search_at_the_first_goal(strategy):
     )
     assert (known.status, known.value) == (unknown.status, unknown.value) == ("optimal", 10)
     assert known.expanded < unknown.expanded
+
+
+def test_a_wrapper_does_not_inherit_the_least_step_of_yaml_rules():
+    problem = load("hanoi")
+    assert least_step(Rules(problem)) == 1
+    moves = problem.transitions
+
+    @wraps(moves)
+    def free_moves(state):
+        return [move._replace(value=0) for move in moves(state)]
+
+    problem.transitions = free_moves
+    assert least_step(Rules(problem)) == 0

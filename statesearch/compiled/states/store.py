@@ -131,8 +131,8 @@ class StoreHost:
         """-1 if it is not stored."""
         try:
             packed = self.layout.pack(state)
-        except Exception:  # it has another shape
-            return -1
+        except Exception:  # it has another shape, unless a float in it stands for an int
+            return -1 if repr(whole := _with_ints(state)) == repr(state) else self.node_of(whole)
         if len(packed) != self.ranges.state_bytes:
             return -1
         room, key = Bytes.new(len(packed)), Words.new(len(packed) // 8 + 2)
@@ -143,3 +143,9 @@ class StoreHost:
     def cost_of(self, node: int) -> int:
         data = (Bytes.at(self.store.node(node)) + self.store.header).read(self.cost_bytes)
         return int.from_bytes(data, "little", signed=True)
+
+
+def _with_ints(value: Any) -> Any:
+    if type(value) in (tuple, frozenset):
+        return type(value)(map(_with_ints, value))
+    return int(value) if isinstance(value, float) and value.is_integer() else value
