@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from contextlib import closing
 from functools import partial
+from importlib import import_module
 from time import perf_counter
 from typing import TYPE_CHECKING
 
@@ -66,6 +67,7 @@ class Switcher:
 
     def _compiled_engine(self) -> "CompiledEngine":
         with self.clock.paused():
+            without_collector(partial(import_module, "statesearch.compiled.engine"))
             from statesearch.compiled.engine import CompiledEngine
 
             programs = self._programs

@@ -7,6 +7,7 @@ import struct
 import sys
 from array import array
 from collections.abc import Sequence
+from itertools import chain
 from typing import Any
 
 from statesearch.compiler.types.classes import compared_fields, container_class, is_number_class
@@ -80,13 +81,22 @@ def _of_other(thing: Any, text_bits: int) -> int | None:
     return member.code(thing) if (member := member_type(cls)) else None
 
 
+def _hashes_of(keys: Sequence[Any], text_bits: int) -> list[int]:
+    """Cells are the commonest keys of large tables, and much quicker to hash a column at a time."""
+    if set(map(type, keys)) == {tuple} and set(map(len, keys)) == {2}:
+        parts = [*chain.from_iterable(keys)]
+        if set(map(type, parts)) == {int} and max(map(abs, parts)) < 1 << 63:
+            return [row * STEP + column & WORD for row, column in keys]
+    return [hash_of(key, text_bits) for key in keys]
+
+
 def slots_for(keys: Sequence[Any], text_bits: int) -> bytes:
     """The slots that go just before a table's items, backwards. Each has an item's position plus one.
 
     A key is looked for from its home onwards, up to an empty slot.
     """
     count, free = SLOTS_AN_ITEM * len(keys), 0
-    homes = [((hash_of(key, text_bits) * SPREAD & WORD) >> 32) * count >> 32 for key in keys]
+    homes = [((hashed * SPREAD & WORD) >> 32) * count >> 32 for hashed in _hashes_of(keys, text_bits)]
     slots = array("I", bytes(4 * (count + len(keys) + 1)))
     for position in sorted(range(len(keys)), key=homes.__getitem__):
         free = (home if (home := homes[position]) > free else free) + 1

@@ -1,7 +1,8 @@
 """Constant dicts and sets whose keys lie close together, such as cells or letters. A key is then an index."""
 
 from array import array
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
+from itertools import chain
 from math import prod
 from typing import Any
 
@@ -14,37 +15,36 @@ from statesearch.compiler.types.kinds import BOOL, CHAR, INT, Group, is_complex
 from statesearch.compiler.types.values import Value
 
 _MAX_AXES = 4
-Point = tuple[int, ...]
 
 
-def _point(key: Any) -> tuple[type, Point] | None:
-    if type(key) is complex:
-        is_whole = key.real.is_integer() and key.imag.is_integer()
-        return (complex, (int(key.real), int(key.imag))) if is_whole else None
-    if type(key) is str:
-        return (str, (ord(key),)) if len(key) == 1 else None
-    if type(key) is tuple:
-        return (tuple, key) if 0 < len(key) <= _MAX_AXES and set(map(type, key)) == {int} else None
-    return (int, (key,)) if type(key) is int else None
+def _axes(keys: Collection[Any], cls: type) -> list[Sequence[int]]:
+    """Each coordinate of all the keys; or none, if they are no points."""
+    if cls is complex:
+        axes = [[key.real for key in keys], [key.imag for key in keys]]
+        return [list(map(int, axis)) for axis in axes] if all(map(float.is_integer, chain(*axes))) else []
+    if cls is str:
+        return [list(map(ord, keys))] if set(map(len, keys)) == {1} else []
+    if cls is tuple:
+        fits = len(lengths := set(map(len, keys))) == 1 and max(lengths) <= _MAX_AXES
+        return list(zip(*keys, strict=True)) if fits and set(map(type, chain(*keys))) == {int} else []
+    return [list(keys)] if cls is int else []
 
 
 class _Grid:
     """The box around some keys, and in each of its cells the position of the key there, or -1."""
 
     def __init__(self, keys: Collection[Any]) -> None:
-        found = list(map(_point, keys))
-        forms = {point and (point[0], len(point[1])) for point in found}
-        self.form = forms.pop() if len(forms) == 1 else None
-        points = [point[1] for point in found if point and self.form]
-        self.lows = tuple(map(min, zip(*points, strict=True)))
-        self.sizes = tuple(max(axis) - min(axis) + 1 for axis in zip(*points, strict=True))
-        if prod(self.sizes) > 16 * len(points) + 1024 or any(abs(low) >> 50 for low in self.lows):
-            self.form = None
+        classes = set(map(type, keys))
+        axes = _axes(keys, *classes) if len(classes) == 1 else []
+        self.lows = tuple(map(min, axes))
+        self.sizes = tuple(max(axis) - min(axis) + 1 for axis in axes)
+        is_dense = prod(self.sizes) <= 16 * len(keys) + 1024 and not any(abs(low) >> 50 for low in self.lows)
+        self.form = (*classes, len(axes)) if axes and is_dense else None
         self.positions = array("i", [-1]) * (prod(self.sizes) if self.form else 0)
-        for position, point in enumerate(points if self.form else ()):
-            cell = 0
-            for coordinate, low, size in zip(point, self.lows, self.sizes, strict=True):
-                cell = cell * size + coordinate - low
+        cells = [0] * len(keys) if self.form else []
+        for axis, low, size in zip(axes, self.lows, self.sizes, strict=True):
+            cells = [cell * size + coordinate - low for cell, coordinate in zip(cells, axis, strict=False)]
+        for position, cell in enumerate(cells):
             self.positions[cell] = position
         self.is_in_order = self.positions == array("i", range(len(self.positions)))
 
