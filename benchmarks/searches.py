@@ -34,7 +34,14 @@ def workers(bench: Bench) -> Iterator[Figure]:
         "astar on XSokoban 4": (*sokoban, "--strategy", "astar"),
         "dijkstra on keys": ("run", keys, "--strategy", "dijkstra"),
         "count on keys": ("count", keys),
-        "count on the 2x5 tiles": ("count", "sliding_tiles", "--input", _two_by_five(bench)),
+        "count on the 2x5 tiles": (
+            "count",
+            "sliding_tiles",
+            "--set",
+            "goal=blank-last",
+            "--input",
+            _two_by_five(bench),
+        ),
     }
     for name, arguments in commands.items():
         for cores in 1, 2, 1:  # for the cache
