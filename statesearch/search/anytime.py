@@ -190,10 +190,12 @@ class Portfolio:
         if member.strategy.in_passes and self._beam_may_prove_first():
             return 1
         share = member.share / 2 if self.ledger.solved else member.share
-        fading = min(1, max(_GRACE, 2 * member.useful_work) / (member.work + 1))
         is_blind = not (self.search.rules.bound or self.search.rules.guide or member.strategy.derives_guide)
-        if self.ledger.solved and (is_blind or self.deputy):
-            return max(_LEAST_SHARE / 8, share * fading**3)
+        is_unpromising = self.ledger.solved and (is_blind or self.deputy)
+        grace = _GRACE / 4 if is_unpromising else _GRACE
+        fading = min(1, max(grace, 2 * member.useful_work) / (member.work + 1))
+        if is_unpromising:
+            return max(_LEAST_SHARE / 16, share * fading**3)
         return max(_LEAST_SHARE, share * fading)
 
     def _beam_may_prove_first(self) -> bool:
