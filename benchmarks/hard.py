@@ -118,3 +118,27 @@ def xsokoban(bench: Bench) -> Iterator[Figure]:
         raise RuntimeError("every level has a solution, but one is called infeasible")
     print(f"  solved: {' '.join(map(str, solved))}")
     yield Figure("XSokoban, solved", once(len(solved)), "levels of 90", 30, True)
+
+
+def puzzlescript(bench: Bench) -> Iterator[Figure]:
+    """Any solution to each level of PuzzleScript's demo games, in 5 s a level and two levels at a time."""
+    known = map(json.loads, bench.public("puzzlescript/levels.jsonl").read_text().splitlines())
+    command = (
+        "-m",
+        "statesearch",
+        "run",
+        "puzzlescript",
+        "--first",
+        "--time-limit",
+        5,
+        "--workers",
+        2,
+        "--json",
+    )
+    solved = levels = 0
+    for game in dict.fromkeys(level["game"] for level in known):
+        rows = rows_of(bench, *command, "--input", bench.data / "puzzlescript" / "games" / game)
+        won = sum(row["value"] is not None for row in rows)
+        solved, levels = solved + won, levels + len(rows)
+        print(f"  {game}: {won} of {len(rows)}", flush=True)
+    yield Figure(f"PuzzleScript, of {levels} levels", once(solved), "solved", 380, True)

@@ -9,7 +9,7 @@ from importlib.util import find_spec
 from math import factorial
 
 from benchmarks.drafts import drafts
-from benchmarks.hard import anytime, beam, dynamic, xsokoban
+from benchmarks.hard import anytime, beam, dynamic, puzzlescript, xsokoban
 from benchmarks.measuring import HERE, TIME, Bench, Figure, Run, Series, Skipped
 from benchmarks.overheads import checks, edit, version
 from benchmarks.plain import plain, plain_cpp
@@ -256,6 +256,7 @@ _ALL = (
     beam,
     anytime,
     xsokoban,
+    puzzlescript,
     korf100,
     big_sweep,
 )
