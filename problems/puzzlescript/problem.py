@@ -20,7 +20,7 @@ from statesearch_problems.puzzlescript.turns import (
 )
 
 Words = tuple[int, ...]
-_MOST_PROBE_STEPS = 50_000
+_MOST_PROBE_STEPS = 15_000
 _MOST_PROBED = 150  # boards near the start, on which `remark` looks for an endless `again`
 
 
@@ -34,10 +34,8 @@ class PuzzleScript(Problem[Words]):
         commands = {command for rule in game.rules for command in rule.commands}
         runs_at_start = "run_rules_on_level_start" in game.switches
         self.keys = len(MOVEMENTS) - ("noaction" in game.switches)
-        needs_movement, keeps_checkpoint = (
-            "require_player_movement" in game.switches,
-            {"checkpoint", "restart"} <= commands,
-        )
+        needs_movement = "require_player_movement" in game.switches
+        keeps_checkpoint = {"checkpoint", "restart"} <= commands
         self.switches = Switches(int(needs_movement), int(runs_at_start), int(keeps_checkpoint))
         self.painter, self.told = Painter(game), _told(game)
         is_won = False

@@ -125,11 +125,8 @@ class Goal(NamedTuple):
 class Tables:
     def __init__(self, game: Game, start: Drawing, keeps_checkpoint: bool) -> None:
         constants = self._constants = Constants(game, start)
-        self.width, self.height, self.words = (
-            start.width,
-            start.height,
-            -(-start.width * start.height // BITS),
-        )
+        self.width, self.height = start.width, start.height
+        self.words = -(-start.width * start.height // BITS)
         self.objects = sorted(plane for plane in constants.varying if plane < len(start.planes))
         self.object_words = len(self.objects) * self.words
         self.size = max(5, 1 + self.object_words * (1 + keeps_checkpoint))
@@ -152,11 +149,8 @@ class Tables:
         self.first_late = self._add_groups(game, 0)
         self.rule_count = self._add_groups(game, 1)
         self.goals = [goal for condition in game.conditions for goal in self._goals(condition)]
-        self.layer_count, self.goal_count, self.object_count = (
-            len(self.layers),
-            len(self.goals),
-            len(self.objects),
-        )
+        self.layer_count, self.goal_count = len(self.layers), len(self.goals)
+        self.object_count = len(self.objects)
         self.blank += [0] * (self.words + 2)  # a shifted plane is read a little past its ends
         self._widen()
 
