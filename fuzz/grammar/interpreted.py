@@ -143,10 +143,10 @@ PYTHON: Grammar = [
             with contextlib.nullcontext():
                 $counter += 1
 
-        $cells = __import__('numpy').zeros(3, int)
-        $cells[<int> % 3] += <small>
-        $cells += 1
-        $int = int($cells.sum()) + int($cells[0])
+        $numpy_row = __import__('numpy').zeros(3, int)
+        $numpy_row[<int> % 3] += <small>
+        $numpy_row += 1
+        $int = int($numpy_row.sum()) + int($numpy_row[0])
 
         $waiting = queue.PriorityQueue()
         $waiting.put(<small>)
