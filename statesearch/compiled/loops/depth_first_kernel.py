@@ -31,7 +31,6 @@ from statesearch.compiler.machine import (
 )
 from statesearch.search.transpositions import DEPTHS, REVIEW, shifted, table_depth
 
-_BEYOND_CACHE = 19  # bits of a slot's number, from which the slots no longer fit the nearer caches
 _SPREAD = 0x1E3779B97F4A7C15
 _MOST_SKIMMED = 1 << 14
 _SHIFTABLE = 1 << 61  # three ints below this add up without overflow
@@ -374,7 +373,7 @@ class DepthFirstKernel(ParetoKernel):
                 move_bytes(self.suspect, node.state, self.state_bytes)
             child += 1
         # The children's slots are fetched together, and then their entries, so that few wait for memory.
-        is_far = self.remembers and node.depth < self.table_depth and self.store.slot_bits >= _BEYOND_CACHE
+        is_far = self.remembers and node.depth < self.table_depth and self.store.is_beyond_cache
         if is_far:
             self._expect_slots(first, node.children_end)
         if self.promising_first:

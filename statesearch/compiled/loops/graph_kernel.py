@@ -169,6 +169,10 @@ class GraphKernel(ExpandingKernel):
         while member < self.batch_end and (self.store.node(member.node).closed or self._prepare(member) >= 0):
             member += 1
         self.make_keys()
+        move = self.moves
+        while self.store.is_beyond_cache and move < self.keyed:
+            self.store.expect_node(move.hash)
+            move += 1
 
     def begin(self, member: Member) -> int:
         """Hand a node's children to `_absorb`, if there is room for them. Otherwise nothing changes."""

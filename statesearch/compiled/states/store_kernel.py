@@ -24,6 +24,7 @@ from statesearch.compiler.machine import (
 CLOSED = BREAKS_TIES = 1 << 31
 NO_NODE = CLOSED - 1
 _AHEAD = 32
+_BEYOND_CACHE = 19  # bits of a slot's number, from which the slots no longer fit the nearer caches
 
 
 class Stored(Struct):
@@ -102,6 +103,10 @@ class Store(Codec):
 
     def _home(self, hashed: int) -> int:
         return shift_up(0, hashed, self.slot_bits)
+
+    @property
+    def is_beyond_cache(self) -> bool:
+        return self.slot_bits >= _BEYOND_CACHE
 
     def expect(self, hashed: int) -> None:
         """Start to fetch the slot that `find` will look at first."""
