@@ -14,7 +14,8 @@ DEPTHS = 256
 """Expansions are counted for each depth below this. A deeper search keeps its table."""
 EVERY_DEPTH = 1 << 40
 _LEAST_HITS = 3  # one lookup in so many
-_LEAST_SUBTREE = 64  # expansions
+_LOOKUP = 20  # quick expansions that take as long as a lookup
+_LARGE_SUBTREE = 512  # expansions, beside which a lookup costs nothing
 
 
 class Counts(Protocol):
@@ -31,16 +32,17 @@ def shifted(backed_up: float, old_cost: float, cost: float) -> float:
 def table_depth(depth: int, expansions: Counts, lookups: int, hits: int) -> int:
     """The depth down to which states are looked up next, from the counts since the last review.
 
-    Where few lookups hit, only the roots of large subtrees are worth one. All the expansions below the
-    present `depth` are counted on the level after it.
+    Where few lookups hit, only the roots of large subtrees are worth one: the fewer, the larger. All the
+    expansions below the present `depth` are counted on the level after it.
     """
     if _LEAST_HITS * hits >= lookups or expansions[DEPTHS - 1]:
         return EVERY_DEPTH
+    least = min(_LOOKUP * lookups // (hits + 1), _LARGE_SUBTREE)
     level = min(depth + 1, DEPTHS - 1)
     below = expansions[level]
-    if level == depth + 1 and below > 2 * _LEAST_SUBTREE * expansions[depth]:
+    if level == depth + 1 and below > 2 * least * expansions[depth]:
         return level
-    while level and below <= _LEAST_SUBTREE * expansions[level]:
+    while level and below <= least * expansions[level]:
         level -= 1
         below += expansions[level]
     return level
