@@ -40,7 +40,7 @@ class _Grid:
         self.sizes = tuple(max(axis) - min(axis) + 1 for axis in axes)
         is_dense = prod(self.sizes) <= 16 * len(keys) + 1024 and not any(abs(low) >> 50 for low in self.lows)
         self.form = (*classes, len(axes)) if axes and is_dense else None
-        self.positions = array("i", [-1]) * (prod(self.sizes) if self.form else 0)
+        self.positions = array("i" if len(keys) >> 15 else "h", [-1]) * (prod(self.sizes) if self.form else 0)
         cells = [0] * len(keys) if self.form else []
         for axis, low, size in zip(axes, self.lows, self.sizes, strict=True):
             cells = [cell * size + coordinate - low for cell, coordinate in zip(cells, axis, strict=False)]

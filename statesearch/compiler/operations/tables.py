@@ -8,7 +8,7 @@ from functools import partial
 
 from statesearch.compiler.data import table_hashes
 from statesearch.compiler.ir.functions import Block
-from statesearch.compiler.ir.operands import I32, I64, PTR, TRUE, Operand, constant
+from statesearch.compiler.ir.operands import FALSE, I32, I64, PTR, TRUE, Operand, constant
 from statesearch.compiler.lowering import scratch
 from statesearch.compiler.lowering.context import Context
 from statesearch.compiler.lowering.conversion import fit_item
@@ -35,6 +35,10 @@ def item_at(cx: Context, table: Value, position: Operand) -> Value:
 def _key_at(cx: Context, table: Value, position: Operand) -> Value:
     item = item_at(cx, table, position)
     return item.members()[0] if sequences.class_of(table) in PAIRED else item
+
+
+def _is_at(cx: Context, table: Value, position: Operand, key: Value) -> Operand:
+    return cx.holds(cx.call(py_builtins.matches, _key_at(cx, table, position), key))
 
 
 def _probe(cx: Context, table: Value, key: Value, look: Probe) -> Operand:
@@ -85,9 +89,7 @@ def _probe_for(cx: Context, table: Value, key: Value) -> tuple[Operand, Operand]
 
         code.when(
             code.compare("ne", held, _REMOVED) if isinstance(table.type, Scratch) else TRUE,
-            lambda: code.when(
-                cx.holds(cx.call(py_builtins.matches, _key_at(cx, table, position), key)), take
-            ),
+            lambda: code.when(_is_at(cx, table, position, key), take),
         )
 
     address = _probe(cx, table, key, compare)
@@ -111,6 +113,18 @@ def find(cx: Context, table: Value, key: Value) -> Operand:
     if isinstance(kind, View) and (kind.field or any(map(_holds_handle, held))):
         return cx.call(py_sets.scan, table, key).word
     return _search(cx, table, key)[0]
+
+
+def find_again(cx: Context, table: Value, key: Value) -> Operand:
+    """`find` in a built table, where a loop is likely to ask for the same key as the last time."""
+    code, last = cx.code, cx.code.counter()
+    is_same = code.variable(FALSE)
+    code.when(
+        code.compare("ult", last.get(), header_word(cx, table, LENGTH)),
+        lambda: is_same.set(_is_at(cx, table, last.get(), key)),
+    )
+    code.when(is_same.get(), None, lambda: last.set(find(cx, table, key)))
+    return last.get()
 
 
 def has(cx: Context, table: Value, key: Value) -> Operand:

@@ -88,7 +88,8 @@ def _kept(cx: Context, value: Value) -> Value:
 
 def _through(cx: Context, table: Value, compute: Callable[[], Value], key: Value, is_lasting: bool) -> Value:
     assert isinstance(table.type, Scratch)
-    items, join, position = table.type.items, Join(cx), tables.find(cx, table, key)
+    find = tables.find_again if is_lasting and cx.open_loops else tables.find
+    items, join, position = table.type.items, Join(cx), find(cx, table, key)
 
     def remember() -> None:
         records.freeze(cx, result := compute())
