@@ -123,12 +123,13 @@ def put_item(cx: Context, value: Value, index: Operand, item: Value) -> None:
 
 
 def reserve(cx: Context, value: Value, count: Operand) -> None:
-    code = cx.code
+    assert isinstance(value.type, Scratch)
+    code, least = cx.code, 128 if value.type.cls is deque else 8  # a queue uses its room up as it moves on
 
     def grow(header: Value, wanted: Value, size: Value) -> None:
         cx.check(code.compare("ult", wanted.word, MAX_LENGTH), "a list is too long")
         doubled = code.op("shl", header_word(cx, header, ROOM), 1)
-        room = code.function_of("smax", code.function_of("smax", doubled, wanted.word), 8)
+        room = code.function_of("smax", code.function_of("smax", doubled, wanted.word), least)
         data = cx.allocate("scratch", code.op("mul", room, size.word))
         used = code.op("mul", header_word(cx, header, LENGTH), size.word)
         code.copy(data, header_word(cx, header, DATA), used, "item")
@@ -137,7 +138,7 @@ def reserve(cx: Context, value: Value, count: Operand) -> None:
 
     given = Value(_ANY_LIST, value.parts), integer(count), integer(stride(cx, value))
     has_room = code.compare("sle", count, header_word(cx, value, ROOM))
-    code.when(has_room, None, lambda: outlined(cx, "grow", grow, *given), likely=True)
+    code.when(has_room, None, lambda: outlined(cx, ("grow", least), grow, *given), likely=True)
 
 
 def resize(cx: Context, value: Value, count: Operand) -> None:
