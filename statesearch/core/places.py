@@ -5,8 +5,7 @@ import sys
 import sysconfig
 import time
 import traceback
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
@@ -91,12 +90,15 @@ def as_rule_error(error: Exception) -> RuleError:
     return RuleError(describe_exception(error), kind=error.kind if isinstance(error, RuleError) else "error")
 
 
-@contextmanager
-def users_code(*passing: type[Exception]) -> Iterator[None]:
+class users_code:
     """An exception in here is a fault in the rules, unless it is of a class that may pass."""
-    try:
-        yield
-    except passing:
-        raise
-    except Exception as error:
-        raise as_rule_error(error) from error
+
+    def __init__(self, *passing: type[Exception]) -> None:
+        self.passing = passing
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, _: object, error: BaseException | None, __: object) -> None:
+        if isinstance(error, Exception) and not isinstance(error, self.passing):
+            raise as_rule_error(error) from error

@@ -42,11 +42,8 @@ def named_fields(value: Any) -> dict[str, Any] | None:
 
 def plain_text(value: object, limit: int) -> str:
     """Like `str(value)`, in at most `limit` characters."""
-    if (
-        type(value) is tuple
-        and len(value) < limit
-        and all(type(item) is int and -_SMALL < item < _SMALL for item in value)
-    ):
+    is_cell = type(value) is tuple and len(value) < limit and {int}.issuperset(map(type, value))
+    if is_cell and sum(map(abs, value)) < _SMALL:  # type: ignore[call-overload]
         text = str(value)
     else:
         text = value[: limit + 1] if type(value) is str else _written(value, limit, 0)

@@ -60,7 +60,7 @@ class BestFirst(GraphLoop):
                 return False
             if (fronts.added if fronts else len(table)) >= capacity:
                 raise Stopped("memory_limit")
-            if not plan.by_f_value:
+            if not self.by_f_value:
                 self._note_stall(node)
             batch.popleft()
             node.closed = True
@@ -128,21 +128,21 @@ class BestFirst(GraphLoop):
 
     def _enqueue(self, node: Node) -> bool:
         """Queue a node that can still matter. True if it ends a better solution."""
-        rules = self.rules
-        total = node.cost + rules.ending(node.state)
-        improved = total < self.ledger.best.cost and self.keep(node, total)
+        rules, cost, ledger = self.rules, node.cost, self.ledger
+        total = cost + rules.ending(node.state)
+        improved = total < ledger.best.cost and self.keep(node, total)
         to_come = node.to_come = rules.estimate(node.state) if self.plan.informed else 0
         guess = rules.guess(node.state) if self.plan.guided else to_come
-        if node.cost + to_come < self.f_value and node.parent:
-            self.hold_to_parent(node.parent, node.cost + to_come, to_come)
-        best = self.ledger.best.cost
-        if to_come == INFINITY or (best < INFINITY and not less(node.cost + to_come, best)):
+        f_value, best = cost + to_come, ledger.best.cost
+        if f_value < self.f_value and node.parent:
+            self.hold_to_parent(node.parent, f_value, to_come)
+        if to_come == INFINITY or (best < INFINITY and not less(f_value, best)):
             self.cut(node, "pruned")
         elif node.depth >= self.max_depth:
             self.cut(node, "depth_limit")
         else:
             self.age -= 1
-            priority = node.cost + to_come if self.by_f_value else self._rank(node, guess)
+            priority = f_value if self.by_f_value else self._rank(node, guess)
             heappush(self.queue, (priority, rules.sign * to_come, self.age, node))
         return improved
 

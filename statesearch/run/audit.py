@@ -48,6 +48,8 @@ class Audit:
             "predecessors": rules.goals and rules.predecessors,
         }
         promises = [name for name, is_used in used.items() if is_used]
+        if not promises and driver.spot_checks.is_over:
+            return result
         try:
             if driver.session.audits:
                 promises = self._unconfirmed(promises)

@@ -37,8 +37,9 @@ class Clock:
 
     def tick(self) -> float:
         """Bring it up to date. Returns the seconds of search since it last was."""
-        passed, worked = self.since_tick, thread_time() - self._worked
+        resumed, worked = self._resumed, self._worked
         self.resume()
+        passed, worked = self._resumed - resumed, self._worked - worked
         if self.shares_the_gil():  # the compiler then takes up to half of the time
             self._charge_to_compiler(lost := max(0, min(worked, passed - worked)))
             passed -= lost

@@ -203,7 +203,7 @@ class Solver(Generic[S]):
         if status == "feasible" and reason == "first" and not self.options.first:
             self.driver.note(self.strategy.why_unproved)
         self.driver.note(self.account)
-        result = self.result_for(best, status, reason)
+        result = self.result_for(best, status, reason, "\n".join(self.driver.notes))
         if status == "optimal" and self.path and not less(self.path.exact_cost(), self.driver.ledger.cutoff):
             # Only the rounding of a long sum took it past the cutoff.
             status, best = "infeasible", Incumbent(INFINITY, list)
@@ -228,9 +228,10 @@ class Solver(Generic[S]):
         except KeyboardInterrupt:
             tree = None
             self.driver.note("Interrupted while the tree was recorded, so there is none.", urgent=True)
-        return replace(result, note="\n".join(filter(None, [remark, slip, *self.driver.notes])), tree=tree)
+        note = "\n".join(filter(None, [remark, slip, *self.driver.notes]))
+        return result if note == result.note and tree is None else replace(result, note=note, tree=tree)
 
-    def result_for(self, best: Incumbent, status: Status, reason: StopReason) -> Result[S]:
+    def result_for(self, best: Incumbent, status: Status, reason: StopReason, note: str = "") -> Result[S]:
         driver, ledger = self.driver, self.driver.ledger
         path, labels = None, []
         value = self.rules.sign * best.cost if best.cost < INFINITY else None
@@ -252,7 +253,7 @@ class Solver(Generic[S]):
             value=value,
             bound=value if status == "optimal" else bound,
             labels=labels,
-            note="",
+            note=note,
             strategy=self.strategy.name,
             engine=driver.engine.name,
             expanded=ledger.expanded,

@@ -49,13 +49,14 @@ class SpotChecks:
     """A depth-first walk over real states in a shuffled order, which goes on as the search does."""
 
     def __init__(self, rules: Rules, session: Session) -> None:
-        self.rules, self.session = copy(rules), session  # a copy, since `Rules` counts its expansions
+        self.session = session
         self.compares = session.audits and has_own_equality(rules.initial)
         self.is_wide = self.compares and hides_a_field(rules.initial)
         """Equal states hold different things. That is rare and dangerous, so it earns a wider look."""
         can_mislead = rules.canonical or rules.goals or self.compares
         self.least = _LEAST_MOVES if can_mislead else _LEAST_MOVES_FOR_CYCLES
         self.is_over = not (session.audits and (can_mislead or rules.acyclic))
+        self.rules = rules if self.is_over else copy(rules)  # since `Rules` counts its expansions
         self.moves, self.seconds = 0, 0.0
         self._reach = INFINITY
         """No state at this cost or more can bear on the verdict, and its rules may never end."""

@@ -140,6 +140,7 @@ class Rules:
                 self.is_goal = capturer.capture(problem._goal).__eq__  # type: ignore[attr-defined]
         self.initial = seal(self.captured(problem.initial if self.from_initial else unwrapped(self._start)))
         self.root = self.initial if self.canonical is None else seal(self.canonical(self.initial))
+        self._has_records = isinstance(self.initial, Record)
         self.lost: set[Any] = set()
         self.derived_guide: Callable[[Any], Any] | None = None
 
@@ -165,7 +166,7 @@ class Rules:
 
     def note_mutable(self, state: Any) -> None:
         """After a start that cannot change, a state may come that can."""
-        self._has_met_mutable |= not (isinstance(self.initial, Record) or surely_immutable(state))
+        self._has_met_mutable |= not (self._has_records or surely_immutable(state))
 
     def without(self, *promises: Promise) -> "Rules":
         return self.applied_to(self.problem, *promises)
@@ -225,15 +226,17 @@ class Rules:
             if self.capturer:
                 return self._complete(self._transitions(state))
             self._expansions += 1
-            if self._expansions >= _CLOSELY_WATCHED and self._expansions % _NOW_AND_THEN:
-                return self._listed_moves(state)
-            if isinstance(self.initial, Record):
-                return self._complete(list(self._guarded_moves(state)))
-            for _, child, _ in (moves := self._listed_moves(state)):
+            is_watched = self._expansions < _CLOSELY_WATCHED or not self._expansions % _NOW_AND_THEN
+            if is_watched and self._has_records:
+                return self._complete(list(self.each_move(state)))
+            moves = self._listed_moves(state)
+            for _, child, _ in moves if is_watched else ():
                 if not (type(child) is tuple and ATOMS.issuperset(map(type, child))):
                     self.note_mutable(child)
                     seal(child)
             return moves
+        except Fault:
+            raise
         except Exception as error:
             raise _fault(error, state) from error
 
@@ -254,30 +257,31 @@ class Rules:
                 return self._complete(list(map(self._checked, found)))
         return found if len(found) < MAX_MOVES else self._complete(found)
 
-    def _guarded_moves(self, state: Any, backward: bool = False) -> Iterator[tuple[Any, Any, float]]:
-        """Each child is frozen before the rules go on."""
-        predecessors = self.predecessors if backward else None
-        name, rule = ("predecessors", predecessors) if predecessors else ("transitions", self._transitions)
-        for move in self._checked_moves(name, rule, state):
-            self.note_mutable(move[1])
-            seal(move[1])
-            yield move
-        if isinstance(state, Record) and content_hash(state) != hash(state):
-            raise RuleError(
-                f"`{name}` changed the state it was given, which other branches share. "
-                "Build each child from a copy",
-                kind="changed_parent",
-            )
-
     def _checked_moves(
         self, name: str, rule: Callable[[Any], Any], state: Any
     ) -> Iterator[tuple[Any, Any, float]]:
         return (self._checked(given, name) for given in islice(_given(name, rule(state)), MAX_MOVES))
 
     def each_move(self, state: Any, backward: bool = False) -> Iterator[tuple[Any, Any, float]]:
-        """Like `moves`, but each is computed only when it is asked for. `backward`, those that lead here."""
+        """Like `moves`, but each is computed only when it is asked for, and frozen before the rules go on.
+
+        `backward`, those that lead here.
+        """
+        predecessors = self.predecessors if backward else None
+        name, rule = ("predecessors", predecessors) if predecessors else ("transitions", self._transitions)
         try:
-            yield from self._guarded_moves(state, backward)
+            for given in islice(_given(name, rule(state)), MAX_MOVES):
+                child = (move := self._checked(given, name))[1]
+                if not (type(child) is tuple and ATOMS.issuperset(map(type, child))):
+                    self.note_mutable(child)
+                    seal(child)
+                yield move
+            if isinstance(state, Record) and content_hash(state) != hash(state):
+                raise RuleError(
+                    f"`{name}` changed the state it was given, which other branches share. "
+                    "Build each child from a copy",
+                    kind="changed_parent",
+                )
         except Exception as error:
             raise _fault(error, state) from error
 
