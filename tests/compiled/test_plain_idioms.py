@@ -1,12 +1,13 @@
 """Habits of textbook code: identity tests on small values, `type(x) is`, and NumPy for infinity."""
 
 import math
+from functools import cache
 
 import pytest
 from support import solve_on_both
 from textbook import PLACES, ROADS, ThirdEdition
 
-from statesearch import adapt, solve
+from statesearch import adapt, define, solve
 
 
 def is_among(item, items):
@@ -55,3 +56,24 @@ def test_numpys_infinity():
             return so_far + (ROADS[town].get(after) or np.inf)
 
     assert solve_on_both(adapt(WithNumpy("Elm"))).value == 13
+
+
+def test_llvm_says_nothing_of_a_loop_that_it_cannot_unroll(capfd, monkeypatch):
+    def successors(n):
+        yield n + len(frozenset(range(n % 9)).union((1, 2), divmod(n, 3)))
+
+    monkeypatch.setenv("STATESEARCH_TIER", "optimized")
+    assert solve(define(1, successors=successors, goal=4), engine="compiled").value == 1
+    assert capfd.readouterr().err == ""
+
+
+@cache
+def code_of(word):
+    return sum(map(ord, word))
+
+
+def test_a_loop_may_call_a_cached_function_with_the_same_or_another_argument():
+    def successors(n):
+        yield (n + sum(code_of("ab"[: i // 2 % 3] + str(n % 3)) * i for i in range(9))) % 101
+
+    assert solve_on_both(define(1, successors=successors, goal=-1)).status == "infeasible"

@@ -23,7 +23,8 @@ from statesearch.compiler.ir.operands import (
 _PREAMBLE = (
     '!0 = !{!"branch_weights", i32 100000, i32 1}',
     '!1 = !{!"statesearch"}',
-    '!2 = distinct !{!2, !{!"llvm.loop.unroll.full"}}',
+    # The unroller reads only the name. The `false` keeps LLVM from warning, on stderr, where it gives up.
+    '!2 = distinct !{!2, !{!"llvm.loop.unroll.full", i1 false}}',
 )
 CALLS_ITSELF = '"may-recurse"'
 _HEADINGS = {
