@@ -28,6 +28,7 @@ _NAMED = {
     "pink": "#de65e2",
     "transparent": "",
 }
+_NAME = "|".join(_NAMED).replace("grey", "gr[ae]y")
 
 
 def colour_of(word: str, line: Line) -> str:
@@ -38,3 +39,9 @@ def colour_of(word: str, line: Line) -> str:
         raise line.error(f"expected a colour, such as `red` or `#be2633`, not {word[:60]!r}")
     digits = "".join(2 * digit for digit in word[1:]) if len(word) < 6 else word[1:]
     return "" if digits[6:] == "00" else f"#{digits[:6]}"
+
+
+def colours_in(line: Line) -> list[str]:
+    """They need no spaces between them."""
+    colour = rf"#(?:[0-9a-f]{{3}}){{1,2}}(?=(?:{_NAME}))|{_NAME}|#?[^\s#]+|#"
+    return [colour_of(word, line) for word in re.findall(colour, line.text.lower())]

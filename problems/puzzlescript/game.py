@@ -95,17 +95,18 @@ class Game:
             if written.is_late not in joined:
                 joined[written.is_late] = Group(line.number, loop.number if loop else None)
                 self.groups[written.is_late].append(joined[written.is_late])
+            rules = []
             for plain in expanded(written, self.names):
-                joined[written.is_late].rules.append(rule := rule_on_planes(plain, written, self.names))
+                rules.append(rule := rule_on_planes(plain, written, self.names))
                 squares = [square for segment in rule.segments for square in segment]
                 terms += sum(1 + len(s.writes) + sum(len(test.planes) for test in s.tests) for s in squares)
                 if (count := count + 1) > MAX_RULES or terms > MAX_TERMS:
                     limit = f"{MAX_RULES:,} plain rules, or {MAX_TERMS:,} tests and writes"
                     raise line.error(f"by this line, the rules stand for more than the limit of {limit}")
+            # Of the equal rules that one line stands for, the last counts. Another line may repeat them.
+            joined[written.is_late].rules += reversed(dict.fromkeys(reversed(rules)))
         if loop:
             raise loop.error("this `startloop` has no `endloop`")
-        for group in [*self.groups[0], *self.groups[1]]:
-            group.rules = list(dict.fromkeys(group.rules[::-1]))[::-1]  # of equal rules, the last counts
 
     def _read_condition(self, line: Line) -> Condition:
         quantifier, *words = line.text.lower().split()

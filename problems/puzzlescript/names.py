@@ -7,7 +7,7 @@ from itertools import pairwise
 from typing import Literal, NamedTuple
 
 from statesearch import InputError
-from statesearch_problems.puzzlescript.colours import colour_of
+from statesearch_problems.puzzlescript.colours import colours_in
 from statesearch_problems.puzzlescript.sections import Line
 
 MAX_OBJECTS, MAX_LAYERS, MAX_NAMES = 1000, 250, 5000
@@ -78,8 +78,7 @@ class Names:
             if not re.search(r"[\w.#]", line.text):
                 thing = thing if thing and thing.colours and not line.text else None
             elif thing and not thing.colours:
-                words = re.findall(r"#?[^\s#]+|#", line.text.lower())
-                thing.colours = [colour_of(word, line) for word in words]
+                thing.colours = colours_in(line)
             elif (
                 thing
                 and re.fullmatch(r"[.\d\s]+", line.text, re.ASCII)

@@ -65,9 +65,9 @@ def read_rule(line: Line, names: Names) -> WrittenRule:
     for at, word in enumerate(outside):
         if word in DIRECTIONS or (word in EITHER and word != "moving"):
             directions += EITHER.get(word, [word])
-        elif word not in ("late", "rigid") and (word, at) != ("+", 0):
+        elif word not in ("late", "rigid", "...") and (word, at) != ("+", 0):
             raise line.error(f"a rule may begin with `+`, `late`, `rigid` or a direction, not {word[:60]!r}")
-    for word in (w for w in commands if not _is_command(w) and w not in (*DIRECTIONS, *EITHER)):
+    for word in (w for w in commands if not _is_command(w) and w not in (*DIRECTIONS, *EITHER, "...")):
         raise line.error(f"unexpected {word[:60]!r}; objects go inside [ ], and commands after the last `]`")
     if not (after or commands or "message" in text):
         raise line.error("there is nothing after `->`")

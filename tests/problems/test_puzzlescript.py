@@ -120,6 +120,12 @@ PLAYS = {
     ),
     "rules go in order": ("[ Barrel ] -> [ Wall ]\n[ Crate ] -> [ Barrel ]", "PC", "A", "PB"),
     "a group is repeated": ("[ Barrel ] -> [ Wall ]\n+ [ Crate ] -> [ Barrel ]", "PC", "A", "P#"),
+    "a rule counts each time that a group has it": (
+        "[ Crate ] -> [ Wall ]\n+ [ Crate ] -> [ Mud ]\n+ [ Crate ] -> [ Wall ]",
+        "PC",
+        "A",
+        "P#",
+    ),
     "a loop is repeated": (
         "startloop\n[ Barrel ] -> [ Wall ]\n[ Crate ] -> [ Barrel ]\nendloop",
         "PC",
@@ -279,7 +285,7 @@ MISTAKES = [
         "->",
         "limit of 30,000 plain rules",
     ),
-    (game("[ Crate ] -> [ ]" + " " * 20_000), "->", "limit of 10,000 characters"),
+    (game("[ Crate ] -> [ ]" + " sfx0" * 2000), "->", "limit of 10,000 characters"),
 ]
 
 
@@ -325,6 +331,11 @@ def test_a_comment_ends_a_rule_a_condition_a_row_and_a_title():
         ("Barrel", "123"),
         ("Crate", "Sfx11"),
         ("-> [", "-> horizontal ["),
+        ("] -> [ > Player | > Crate ]", "] ... [ Target ] -> [ > Player | > Crate ] ... [ Target ]"),
+        ("blue orange", "BlueOrange"),
+        ("blue orange", "#00fblack"),
+        ("blue orange", "#0000ffDarkGray"),
+        pytest.param("Mud M", "Mud M" + " " * 20_000, id="spaces"),
     ],
 )
 def test_slips_that_puzzlescript_allows(old, new):
