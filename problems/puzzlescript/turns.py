@@ -238,19 +238,25 @@ def play(tables: Tables, switches: Switches, board: Board, key: int) -> bool:
         if commands & CANCEL or (switches.needs_movement and key <= ACTION and _has_stayed(tables, words)):
             _go_back(tables, board, before)
             return True
+        is_again = turns > 1 and key == NO_KEY
+        has_changed = (is_again or commands & AGAIN != 0) and differs(tables, board, before)
+        if is_again and not (has_changed or commands & (WIN | RESTART)):
+            return True  # such a turn does not take place
         if commands & RESTART and key != START_KEY:
             if not (_restart(tables, board) and switches.runs_at_start):
+                words[0] |= WON if _is_won(tables, words) else 0
                 return True
             key = START_KEY
-        elif key != START_KEY and (commands & WIN or _is_won(tables, words)):
+        elif (key != START_KEY and commands & WIN) or (
+            (key != START_KEY or turns > 1) and _is_won(tables, words)
+        ):
             words[0], board.touched = words[0] | WON, _EVERYTHING
             return True
         else:
-            goes_on = commands & AGAIN and differs(tables, board, before)
             if commands & CHECKPOINT and switches.keeps_checkpoint:
                 words[0], board.touched = words[0] | HAS_CHECKPOINT, _EVERYTHING
                 _copy(words, 1 + tables.object_words, 1, tables.object_words)
-            if not goes_on:
+            if not (has_changed and commands & AGAIN):
                 return True
             key = NO_KEY
         if turns > 1 and key == NO_KEY and not differs(tables, board, SEEN):  # Brent's test for a cycle

@@ -227,6 +227,15 @@ def fewest_steps(rows):
     return None
 
 
+def test_a_restart_wins_if_the_first_board_meets_the_conditions():
+    assert solve_on_both(level_of("[ Player ] -> restart", "Y.", "all Player on Target")).value == 1
+
+
+def test_an_again_that_changes_nothing_wins_no_level_at_its_start():
+    level = level_of("[ Crate ] -> [ ] again", "PC", "no Crate", "run_rules_on_level_start")
+    assert solve_on_both(level).value == 1
+
+
 def test_random_sokoban_levels_have_their_shortest_solutions():
     generator, found = random.Random(1), set()
     for _ in range(many(60)):
