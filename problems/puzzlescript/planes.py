@@ -141,7 +141,8 @@ class _Effect:
             raise self.rule.line.error("the right side puts two objects of one layer in the same cell")
         named_layers = {names.objects[number].layer for item in before for number in item.meaning.objects}
         placed = {self._layer(item) for item in new if item.meaning.kind == "object"}
-        removed = [number for item in after if item.modifier == "no" for number in item.meaning.objects]
+        barred = (item for item in after if item.modifier == "no" and item not in before)
+        removed = [number for item in barred for number in item.meaning.objects]
         for item, layer in zip(old, old_layers, strict=True):
             is_object = item.meaning.kind == "object"
             removed += names.layers[layer] if layer not in new_layers else item.meaning.objects * is_object

@@ -96,6 +96,12 @@ PLAYS = {
     "a property is carried": ("[ > Player | Load ] -> [ Load | Player ]", "PBC", "RR", "BCP"),
     "an aggregate": ("late [ X ] -> [ Barrel ]\n" + PUSH, "PCT", "R", ".PB"),
     "no": ("late [ Player no Mark ] -> [ Player Mud ]", "PT..", "RRR", ".TMP"),
+    "a `no` on both sides removes nothing": (
+        "right [ Crate | no Mud ] [ no Mud | Wall ] -> [ Crate | Mud ] [ no Mud | Wall ]",
+        "PC.#",
+        "A",
+        "PCM#",
+    ),
     "moving": (
         "[ moving Player ] [ Crate ] -> [ moving Player ] [ moving Crate ]",
         "P.C./....",
