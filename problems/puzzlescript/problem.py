@@ -3,7 +3,19 @@
 from collections.abc import Iterator
 from typing import Any
 
-from statesearch import Gesture, InputError, Instance, Move, Notice, Picture, Problem, Result, Source
+from statesearch import (
+    Gesture,
+    InputError,
+    Instance,
+    Move,
+    Notice,
+    Picture,
+    Problem,
+    Result,
+    Source,
+    define,
+    solve,
+)
 from statesearch_problems.puzzlescript.game import Drawing, Game, Level, drawing_of
 from statesearch_problems.puzzlescript.guide import distance_from_winning
 from statesearch_problems.puzzlescript.pictures import Painter
@@ -20,8 +32,8 @@ from statesearch_problems.puzzlescript.turns import (
 )
 
 Words = tuple[int, ...]
-_MOST_PROBE_STEPS = 15_000
 _MOST_PROBED = 150  # boards near the start, on which `remark` looks for an endless `again`
+_PROBE_SECONDS = 0.3
 
 
 class PuzzleScript(Problem[Words]):
@@ -82,20 +94,26 @@ class PuzzleScript(Problem[Words]):
         """Compiled code cannot report an endless `again`, so it is sought on the path and near the start."""
         if not any(rule.commands & AGAIN for rule in self.tables.rules):
             return ""
-        states, steps = list(dict.fromkeys([self.initial, *result.states])), 0
-        for state in states:
+        starts = [self.initial, *result.states]
+        probe = define(starts=starts, successors=self._boards_or_endless_key, is_goal=lambda s: len(s) == 1)
+        found = solve(
+            probe, engine="python", node_limit=len(starts) + _MOST_PROBED, time_limit=_PROBE_SECONDS
+        )
+        if found.stop_reason == "interrupted":
+            raise KeyboardInterrupt
+        if not found.states:
+            return ""
+        return Notice(
+            f"On some boards, `{MOVEMENTS[found.states[-1][0]]}` starts an `again` that never ends, or "
+            f"not within {MAX_TURNS:,} turns. It is no move there."
+        )
+
+    def _boards_or_endless_key(self, state: Words) -> Iterator[Words]:
+        if len(state) > 1 and not state[0] & WON:
             board = board_for(self.tables, state)
-            for key in range(0 if state[0] & WON else self.keys):
-                if not play(self.tables, self.switches, board, key):
-                    return Notice(
-                        f"On some boards, `{MOVEMENTS[key]}` starts an `again` that never ends, or "
-                        f"not within {MAX_TURNS:,} turns. It is no move there."
-                    )
-                steps, child = steps + board.steps, tuple(board.words[: self.tables.size])
-                states += [child] * (len(states) < _MOST_PROBED and child not in states)
-            if steps > _MOST_PROBE_STEPS:
-                break
-        return ""
+            for key in range(self.keys):
+                has_ended = play(self.tables, self.switches, board, key)
+                yield tuple(board.words[: self.tables.size]) if has_ended else (key,)
 
     @classmethod
     def read(cls, source: Source) -> Iterator[Instance | InputError]:
