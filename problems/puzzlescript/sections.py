@@ -30,7 +30,7 @@ def sections_of(text: str) -> dict[str, list[Line]]:
     sections: dict[str, list[Line]] = {"prelude": []}
     name, depth, opened = "prelude", 0, 0
     for number, raw in enumerate(text.split("\n"), 1):
-        if len(raw.rstrip()) > _LONGEST_LINE:
+        if len(raw) > _LONGEST_LINE:
             raise InputError(f"this line is past the limit of {_LONGEST_LINE:,} characters", number)
         opened = opened if depth else number
         kept, depth = _without_comments(raw, depth, name)

@@ -300,7 +300,7 @@ MISTAKES = [
         "->",
         "limit of 30,000 plain rules",
     ),
-    (game("[ Crate ] -> [ ]" + " sfx0" * 2000), "->", "limit of 10,000 characters"),
+    (game("[ Crate ] -> [ ]" + " " * 20_000), "->", "limit of 10,000 characters"),
 ]
 
 
@@ -350,7 +350,6 @@ def test_a_comment_ends_a_rule_a_condition_a_row_and_a_title():
         ("blue orange", "BlueOrange"),
         ("blue orange", "#00fblack"),
         ("blue orange", "#0000ffDarkGray"),
-        pytest.param("Mud M", "Mud M" + " " * 20_000, id="spaces"),
     ],
 )
 def test_slips_that_puzzlescript_allows(old, new):
