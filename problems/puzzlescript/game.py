@@ -4,14 +4,13 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
-from difflib import get_close_matches
 from itertools import groupby
 from typing import NamedTuple
 
 from statesearch import InputError
 from statesearch_problems.puzzlescript.colours import colour_of
 from statesearch_problems.puzzlescript.expansion import MAX_RULES, expanded
-from statesearch_problems.puzzlescript.names import Meaning, Names
+from statesearch_problems.puzzlescript.names import Meaning, Names, suggestion
 from statesearch_problems.puzzlescript.planes import Rule, Test, rule_on_planes
 from statesearch_problems.puzzlescript.rule_text import read_rule
 from statesearch_problems.puzzlescript.sections import Line, sections_of
@@ -55,8 +54,7 @@ class Game:
         for line in filter(lambda line: line.text, sections["prelude"]):
             switch, _, value = re.sub(r"\s+", " ", line.text).partition(" ")
             if switch.lower() not in _SWITCHES:
-                near = get_close_matches(switch[:60].lower(), _SWITCHES, n=1)
-                hint = f"; did you mean {near[0]!r}?" if near else ""
+                hint = suggestion(switch.lower(), _SWITCHES)
                 raise line.error(f"PuzzleScript has no setting {switch[:60]!r}{hint}")
             if switch.lower() == "realtime_interval":
                 raise line.error(

@@ -1,6 +1,7 @@
 """The objects of a game, their layers, and the names that its legend gives to several of them."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from difflib import get_close_matches
 from itertools import pairwise
@@ -31,6 +32,11 @@ class Meaning(NamedTuple):
     objects: tuple[int, ...]
 
 
+def suggestion(word: str, known: Iterable[str]) -> str:
+    near = get_close_matches(word[:60], known, n=1)
+    return f"; did you mean {near[0]!r}?" if near else ""
+
+
 def _takes(thing: Object, row: str, previous: Line) -> bool:
     """After a whole sprite or a blank line, a few digits are the next object's name."""
     return len(row) >= SPRITE_SIZE or (len(thing.sprite) < SPRITE_SIZE and bool(previous.text))
@@ -56,8 +62,7 @@ class Names:
 
     def meaning(self, name: str, line: Line) -> Meaning:
         if name not in self.meanings:
-            near = get_close_matches(name[:60], self.meanings, n=1)
-            hint = f"; did you mean {near[0]!r}?" if near else ""
+            hint = suggestion(name, self.meanings)
             raise line.error(f"{name[:60]!r} is not in OBJECTS, nor earlier in LEGEND{hint}")
         return self.meanings[name]
 
