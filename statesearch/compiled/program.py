@@ -30,7 +30,7 @@ from statesearch.compiled.rule_calls import FLOATS, Examiner, Subject, flags_for
 from statesearch.compiled.samples import samples_of
 from statesearch.compiled.states.amounts import amount_places
 from statesearch.compiled.states.store_kernel import Store
-from statesearch.compiled.tiers import tiers_of
+from statesearch.compiled.tiers import Writer, tiers_of
 from statesearch.compiled.writes import reach_of
 from statesearch.compiler.data.constants import Reader
 from statesearch.compiler.data.layout import Layout
@@ -263,10 +263,10 @@ class Program:
 
         own = blueprint.kernel, blueprint.routines, fixed
         inside = cache(partial(kernel_functions, *own, fused=True)) if blueprint.fused else list
+        self.write: Writer = lambda probes: [*inside(), *with_probes(entry_points, entries, probes)]
         self.tiers = tiers = tiers_of(
             key_of(identity_of(*own) if blueprint.fused else own_source(), text),
             entries + blueprint.routines * blueprint.fused,
-            lambda probes: [*inside(), *with_probes(entry_points, entries, probes)],
             count_blocks(entry_points),
             witnessed,
         )
@@ -274,7 +274,7 @@ class Program:
             tiers.avoid_waiting()
         kernels = [own] * (not blueprint.fused) + [(Store, _STORE_ROUTINES, codec)] * blueprint.has_store
         modules = [(kernel_module(cls, names, known, self._on_work), names) for cls, names, known in kernels]
-        rules = None if tiers.routines else tiers.module()
+        rules = None if tiers.routines else tiers.module(self.write)
         if (rules and rules.needs_llvm) or any(part.needs_llvm for part, _ in modules):
             on_translated()
         try:

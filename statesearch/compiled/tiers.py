@@ -18,19 +18,16 @@ QUICK_SECONDS = 0.05
 _MANY_BLOCKS = 500
 _STALE_SECONDS = 0.3  # after which probes that have done their work are compiled away, ever more seldom
 _known: dict[tuple[str, str], "Tiers"] = {}
+Writer = Callable[[bytes], list[Function]]
+"""It gives the functions with probes in these blocks."""
 
 
 class Tiers:
-    def __init__(
-        self,
-        identity: str,
-        names: Sequence[str],
-        write: Callable[[bytes], list[Function]],
-        blocks: int,
-        only: str,
-    ) -> None:
-        """`write` gives the functions with these probes. `only` names a tier to keep to, or is empty."""
-        self.identity, self.names, self.write = identity, names, write
+    """It lasts as long as the process, so it keeps no IR: a program passes its own `Writer`."""
+
+    def __init__(self, identity: str, names: Sequence[str], blocks: int, only: str) -> None:
+        """`only` names a tier to keep to, or is empty."""
+        self.identity, self.names = identity, names
         self._record = f"rules-{disk.key_of(identity)}.blocks"
         earlier = bytes(blocks) if only == "optimized" else None if only else disk.read(self._record)
         self.is_quick = earlier is None
@@ -56,18 +53,18 @@ class Tiers:
     def _identity(self, probes: bytes, is_quick: bool) -> str:
         return disk.key_of(self.identity, probes, str(is_quick))
 
-    def module(self) -> native.Module:
-        return self._module(self._probes, self.is_quick)
+    def module(self, write: Writer) -> native.Module:
+        return self._module(write, self._probes, self.is_quick)
 
-    def _module(self, probes: bytes, is_quick: bool) -> native.Module:
+    def _module(self, write: Writer, probes: bytes, is_quick: bool) -> native.Module:
         identity = self._identity(probes, is_quick)
-        return native.Module("rules", identity, lambda: self.write(probes), "quick" if is_quick else "rules")
+        return native.Module("rules", identity, lambda: write(probes), "quick" if is_quick else "rules")
 
     def confirm(self, unreached: bytes) -> None:
         """Python has checked all but these blocks."""
         self.unchecked = (int.from_bytes(self.unchecked) & int.from_bytes(unreached)).to_bytes(len(unreached))
 
-    def due(self) -> Callable[[], None] | None:
+    def due(self, write: Writer) -> Callable[[], None] | None:
         """The work of optimizing, if now is the time for it. It may run on any thread."""
         probes = self.unchecked
         if self.seconds < self._due or (probes == self._probes and not self.is_quick):
@@ -78,22 +75,16 @@ class Tiers:
 
         def optimize() -> None:
             with suppress(RuntimeError):  # the code that runs is right, and only slower
-                self.routines = self._module(probes, is_quick=False).load(self.names)
+                self.routines = self._module(write, probes, is_quick=False).load(self.names)
                 self._probes, self.is_quick, self._due = probes, False, due
                 disk.write(self._record, probes)
 
         return optimize
 
 
-def tiers_of(
-    identity: str,
-    names: Sequence[str],
-    write: Callable[[bytes], list[Function]],
-    blocks: int,
-    witnessed: bool,
-) -> Tiers:
+def tiers_of(identity: str, names: Sequence[str], blocks: int, witnessed: bool) -> Tiers:
     """The searches of a process share what is known of the same code."""
     only = os.environ.get("STATESEARCH_TIER", "" if witnessed else "optimized")
     if (identity, only) not in _known:
-        _known[identity, only] = Tiers(identity, names, write, blocks, only)
+        _known[identity, only] = Tiers(identity, names, blocks, only)
     return _known[identity, only]

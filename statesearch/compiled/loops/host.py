@@ -117,7 +117,7 @@ class CompiledLoop(Generic[K]):
     def after_slice(self, seconds: float) -> None:
         self.witness.watch(self, seconds)
         self.program.tiers.seconds += seconds
-        if not self.witness.owes and (work := self.program.tiers.due()):
+        if not self.witness.owes and (work := self.program.tiers.due(self.program.write)):
             self.in_background(work)
 
     def _forget(self) -> None:
