@@ -49,6 +49,14 @@ def pytest_collection_finish():
     gc.set_threshold(50_000)
 
 
+@pytest.fixture(autouse=True, scope="module")
+def _freeze_what_survives():
+    """Likewise with the compiler's caches, which grow from file to file."""
+    yield
+    gc.collect()
+    gc.freeze()
+
+
 @pytest.fixture
 def compile_at_once(monkeypatch):
     """`auto` waits for the compiler after its first expansion, so no race with Python decides a test."""

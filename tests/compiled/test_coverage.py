@@ -5,6 +5,7 @@ import heapq
 import math
 
 import pytest
+from support import THOROUGH
 
 from statesearch import CompileError, Problem, count, solve
 from statesearch.compiled import tiers
@@ -13,7 +14,7 @@ from statesearch.compiler.frontend import calls
 from statesearch.compiler.prelude import py_builtins, py_heapq, py_modules
 from statesearch.run.compilation import Programs
 
-RARE, LAST = 612_345, 1_000_000
+RARE, LAST = (612_345, 1_000_000) if THOROUGH else (61_234, 100_000)
 DISAGREE = "Python and the compiled code disagree"
 
 
@@ -134,7 +135,7 @@ def optimize_at_once(monkeypatch):
 def test_each_place_in_quick_code(plant, monkeypatch, function, old, new):
     monkeypatch.setenv("STATESEARCH_TIER", "quick")
     plant(function, old, new)
-    with pytest.raises(CompileError, match=rf"(?s){DISAGREE}.*in the state 61234[45]"):
+    with pytest.raises(CompileError, match=rf"(?s){DISAGREE}.*in the state ({RARE - 1}|{RARE})"):
         solve(Line(), engine="compiled", strategy="astar")
 
 

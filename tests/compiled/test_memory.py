@@ -7,7 +7,7 @@ import os
 from types import SimpleNamespace
 
 import pytest
-from support import from_text, run_process, solve_on_both
+from support import from_text, many, run_process, solve_on_both
 
 from statesearch import load, solve
 from statesearch.compiled import memory
@@ -70,7 +70,7 @@ def test_a_region_never_moves_and_stops_at_the_limit():
 
 @pytest.mark.parametrize("strategy", ["astar", "beam", "best-score"])
 def test_windows_searches_alike_and_gives_everything_back(strategy, windows):
-    solve_on_both(load("sliding_tiles"), strategy=strategy, max_depth=31, node_limit=20_000)
+    solve_on_both(load("sliding_tiles"), strategy=strategy, max_depth=31, node_limit=many(20_000))
     assert windows.peak and not windows.reserved
 
 

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 
 import pytest
 from constructs import RULES, Constructs
-from hypothesis import given, settings
+from hypothesis import Phase, example, given, settings
 from hypothesis import strategies as st
-from support import ENGINES, THOROUGH, many, solve_on_both
+from support import ENGINES, THOROUGH, solve_on_both
 
 from statesearch import CompileError, Move, Problem, Record, RuleError, count, solve
 
@@ -20,7 +20,8 @@ BATCHES = [[rule] for rule in ALONE] + [TOGETHER[i::4] for i in range(4) if TOGE
 
 
 @pytest.mark.parametrize("rules", BATCHES, ids=lambda rules: rules[0])
-@settings(max_examples=many(12))
+@settings(max_examples=12, phases=list(Phase) if THOROUGH else [Phase.explicit])
+@example(a=7, b=-3, cells=[4, -9, 0, 2, 5])
 @given(a=SMALL, b=SMALL, cells=st.lists(SMALL, min_size=5, max_size=5))
 def test_construct_gives_pythons_state_and_value(rules, a, b, cells):
     problem = Constructs(rules, a, b, cells)

@@ -1,7 +1,7 @@
 """YAML rules on the compiled engine: the same search as in Python, and the same limits."""
 
 import pytest
-from support import ENGINES, ROOT, from_text, solve_on_both
+from support import ENGINES, ROOT, THOROUGH, from_text, solve_on_both
 from yaml_support import assert_faults, built, loaded, with_do, write
 
 from statesearch import CompileError, load, solve
@@ -128,7 +128,9 @@ def test_what_cannot_compile_is_placed_in_the_yaml(tmp_path):
         ),
     ],
 )
-def test_rules_that_would_keep_the_compiler_busy_are_refused(lines, message, tmp_path):
+def test_rules_that_would_keep_the_compiler_busy_are_refused(lines, message, tmp_path, monkeypatch):
+    if not THOROUGH:
+        monkeypatch.setattr("statesearch.compiler.ir.flow.MAX_INSTRUCTIONS", 20_000)
     body = "".join(f"        {line}\n" for line in lines)
     text = f"params: {{n: 2}}\nrules:\n  state: {{x: 0}}\n  goal: x < 0\n  moves:\n    - do: |\n{body}"
     (tmp_path / "busy.yaml").write_text(text)

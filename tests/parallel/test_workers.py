@@ -10,7 +10,7 @@ import threading
 
 import psutil
 import pytest
-from support import DATA, cases, from_text, run, run_json, run_process
+from support import DATA, THOROUGH, cases, from_text, run, run_json, run_process
 from textbook import EightPuzzle
 
 from statesearch import Problem, Record, RuleError, adapt, define, load, solve
@@ -50,8 +50,11 @@ def test_threads_on_graphs_with_cycles(seed, strategy):
 
 
 def test_threads_on_large_passes_of_idastar():
-    problem = SlidingTiles([[8, 7, 6], [0, 4, 1], [2, 5, 3]], heuristic="none")
-    assert solve(problem, strategy="idastar", engine="compiled", workers=2).value == 31
+    tiles, moves = (
+        ([[8, 7, 6], [0, 4, 1], [2, 5, 3]], 31) if THOROUGH else ([[7, 2, 4], [5, 0, 6], [8, 3, 1]], 26)
+    )
+    problem = SlidingTiles(tiles, heuristic="none")
+    assert solve(problem, strategy="idastar", engine="compiled", workers=2).value == moves
 
 
 def test_limits_cover_all_threads_together():

@@ -1,4 +1,5 @@
 import json
+import math
 from functools import cache, partial
 from itertools import permutations
 
@@ -18,17 +19,16 @@ def grid(tiles, columns):
 @cache
 def distances(goal, columns):
     """Every board's distance from the goal, by a plain sweep."""
-    found, boards = {goal: 0}, [goal]
+    found, boards, cells = {goal: 0}, [goal], range(len(goal))
+    beside = [[b for b in cells if math.dist(divmod(a, columns), divmod(b, columns)) == 1] for a in cells]
     for board in boards:
         blank = board.index(0)
-        for cell in range(len(board)):
-            if abs(cell // columns - blank // columns) + abs(cell % columns - blank % columns) == 1:
-                after = tuple(
-                    0 if at == cell else board[cell] if at == blank else t for at, t in enumerate(board)
-                )
-                if after not in found:
-                    found[after] = found[board] + 1
-                    boards.append(after)
+        for cell in beside[blank]:
+            tiles = list(board)
+            tiles[blank], tiles[cell] = board[cell], 0
+            if (after := tuple(tiles)) not in found:
+                found[after] = found[board] + 1
+                boards.append(after)
     return found
 
 

@@ -88,7 +88,7 @@ def random_level(seed, count=3):
 @pytest.mark.parametrize("metric", ["pushes", "moves"])
 def test_pruning_never_changes_the_optimum(metric):
     verdicts = set()
-    for seed in range(150):
+    for seed in range(many(150)):
         text = random_level(seed)
         result = solve(from_text(Sokoban, text, metric=metric), engine="python")
         assert result.value == plain_optimum(text, metric), text

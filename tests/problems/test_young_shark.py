@@ -5,7 +5,7 @@ import sys
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from support import DATA, ROOT, cases, from_text, many, public, run, run_json, solve_on_both
+from support import DATA, ROOT, THOROUGH, cases, from_text, many, public, run, run_json, solve_on_both
 
 from statesearch import solve
 from statesearch_problems.young_shark import ARROWS, YoungShark
@@ -29,7 +29,9 @@ def test_the_sample_needs_no_heavy_library():
 @pytest.mark.parametrize("strategy", ["dfs", "best-score"])
 @pytest.mark.parametrize("file", ["young_shark.jsonl", "young_shark_wide.jsonl", "public"])
 def test_known_answers(file, strategy):
-    for case in cases(public("young_shark.jsonl") if file == "public" else DATA / file):
+    for case in cases(public("young_shark.jsonl") if file == "public" else DATA / file)[
+        :: 1 if THOROUGH else 3
+    ]:
         problem = from_text(YoungShark, case["input"])
         result = solve_on_both(problem, strategy=strategy)
         assert (result.status, result.value) == ("optimal", case["answer"]), case["name"]

@@ -3,7 +3,7 @@
 import random
 
 import pytest
-from support import ENGINES, solve_on_both
+from support import ENGINES, THOROUGH, solve_on_both
 
 from statesearch import Move, Problem, define, load, solutions, solve
 
@@ -117,7 +117,7 @@ def test_a_beam_that_forgets_still_ends_in_a_finite_space():
     assert result.expanded > 70_000
 
 
-@pytest.mark.parametrize("target", ["sliding_tiles", Salesperson(17)])
+@pytest.mark.parametrize("target", ["sliding_tiles", Salesperson(17 if THOROUGH else 15)])
 def test_a_beam_on_threads_repeats_and_proves_the_same(target):
     problem = load(target) if isinstance(target, str) else target
     options = {"strategy": "beam", "engine": "compiled"}

@@ -157,7 +157,7 @@ def test_long_chain_and_wide_star_take_near_linear_work(size, star, strategy, en
     assert result.generated <= 20 * size
 
 
-def test_output_is_the_same_under_ten_hash_seeds(tmp_path):
+def test_output_is_the_same_under_other_hash_seeds(tmp_path):
     (tmp_path / "tie.py").write_text(
         "import json\nfrom statesearch import Problem, solve\n"
         "class Tie(Problem):\n"
@@ -166,7 +166,7 @@ def test_output_is_the_same_under_ten_hash_seeds(tmp_path):
         "    def is_goal(self, s): return s == 'G'\n"
         f"    def answer(self, _): return str([solve(self, strategy=name).labels for name in {ALL}])\n"
     )
-    runs = (os.environ | {"PYTHONHASHSEED": str(seed)} for seed in range(10))
+    runs = (os.environ | {"PYTHONHASHSEED": str(seed)} for seed in range(many(10)))
     (output,) = {run_process("run", tmp_path / "tie.py", "--answer", env=env).stdout for env in runs}
     assert output.count("'G']") == len(ALL)
 
