@@ -117,6 +117,8 @@ class BeamKernel(ExpandingKernel):
             move = self.free_move + index
             move.key[0], move.hash = node.address, self.store.hash(Words.at(move.state))
             self.store.expect(move.hash)
+            if self.remembers:
+                self.past.expect(move.hash)
         self.keep_moves(count)
         self.expanded, self.generated = self.expanded + 1, self.generated + count
         self.position += 1

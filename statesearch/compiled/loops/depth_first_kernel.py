@@ -186,8 +186,9 @@ class DepthFirstKernel(ParetoKernel):
             if (count := self.expand(self, node.room if self.small_states else node.state, node)) < 0:
                 return False
             expanded, generated = expanded + 1, generated + count
-            (first + count - 1 if count else node).next = node.next
-            node = first if count else node.next
+            following = node.next  # read once, so that no branch has to guess `count`
+            (first + count - 1 if count else node).next = following
+            node = first if count else following
         self.expanded, self.generated, self.last = self.expanded + expanded, self.generated + generated, root
         self.expansions[root.depth] += expanded
         self.until_review -= expanded

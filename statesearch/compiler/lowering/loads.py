@@ -102,6 +102,8 @@ def load(
             if bits >= 64:
                 return Value(scalar, (code.load(scalar.word, address, zone),))
             narrow = code.load(int_word(bits), address, ANYWHERE if scalar == CHAR and (not field) else zone)
+            if scalar == CHAR and signed:  # told that it is not negative, LLVM drops the checks of its width
+                narrow = code.op("and", narrow, (1 << bits - 1) - 1)
             return Value(scalar, (code.resized(narrow, I64, signed),))
         case Mask():
             return Value(storage.type, (code.load(storage.type.word, address, zone),))

@@ -82,7 +82,9 @@ class Builder:
             self.start.set(start)
             self.room.set(room)
 
-        code.when(code.compare("sle", after, self.room.get()), None, grow, likely=True)
+        # The first test is implied by the second, but LLVM can prove it of a short loop, and then unrolls.
+        is_short, fits = (code.compare("sle", after, room) for room in (_FIRST_ROOM, self.room.get()))
+        code.when(code.either(is_short, fits), None, grow, likely=True)
         _write(cx, code.at(self.start.get(), before, width(cx)), piece)
         self.length.set(after)
 

@@ -1,4 +1,4 @@
-"""Constant dicts and sets whose keys lie close together, such as cells or letters. A key is then an index."""
+"""Constant dicts and sets whose keys lie close together, as cells and short names do. A key is an index."""
 
 from array import array
 from collections.abc import Collection, Sequence
@@ -22,11 +22,12 @@ def _axes(keys: Collection[Any], cls: type) -> list[Sequence[int]]:
     if cls is complex:
         axes = [[key.real for key in keys], [key.imag for key in keys]]
         return [list(map(int, axis)) for axis in axes] if all(map(float.is_integer, chain(*axes))) else []
-    if cls is str:
-        return [list(map(ord, keys))] if set(map(len, keys)) == {1} else []
-    if cls is tuple:
-        fits = len(lengths := set(map(len, keys))) == 1 and max(lengths) <= _MAX_AXES
-        return list(zip(*keys, strict=True)) if fits and set(map(type, chain(*keys))) == {int} else []
+    if cls in (str, tuple):
+        if len(lengths := set(map(len, keys))) > 1 or max(lengths) > _MAX_AXES:
+            return []
+        if cls is str:
+            return [list(map(ord, axis)) for axis in zip(*keys, strict=True)]
+        return list(zip(*keys, strict=True)) if set(map(type, chain(*keys))) == {int} else []
     return [list(keys)] if cls is int else []
 
 
@@ -61,9 +62,24 @@ def _coordinates(cx: Context, key: Value) -> tuple[tuple[type, int] | None, list
 
 def find(cx: Context, keys: Collection[Any], key: Value) -> Operand | None:
     """The key's position, or -1. None if these keys, or this one, do not lend themselves to it."""
-    code, (form, parts) = cx.code, _coordinates(cx, key)
-    if not form or cx.reader.ask(getattr, grid := cx.reader.read(_Grid, keys).thing, "form") != form:
+    form, parts = _coordinates(cx, key)
+    is_text = key.type == cx.text
+    if not (form or is_text):
         return None
+    wanted = cx.reader.ask(getattr, grid := cx.reader.read(_Grid, keys).thing, "form")
+    if not (is_text and wanted and wanted[0] is str):
+        return _position(cx, grid, parts) if form and form == wanted else None
+    position = cx.code.variable(-1)
+
+    def by_letters() -> None:
+        position.set(_position(cx, grid, [view_item(cx, key, constant(at)) for at in range(wanted[1])]))
+
+    cx.code.when(cx.code.compare("eq", key.parts[1], wanted[1]), by_letters, likely=True)
+    return position.get()
+
+
+def _position(cx: Context, grid: _Grid, parts: list[Value]) -> Operand:
+    code = cx.code
     lows, sizes = (cx.reader.read(getattr, grid, name).members() for name in ("lows", "sizes"))
     cell, inside, position = constant(0), TRUE, code.variable(-1)
     for part, low, size in zip(parts, lows, sizes, strict=True):
