@@ -180,7 +180,7 @@ class Portfolio:
         if not others:
             return INFINITY
         until_next = int((min(others) - member.due) * self._share(member))
-        return max(_SHORTEST_TURN, member.work // 8, until_next)
+        return max(_SHORTEST_TURN, member.work // 4, until_next)
 
     def _share(self, member: _Member) -> float:
         if member is self.prover or self.search.options.first:
