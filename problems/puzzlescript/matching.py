@@ -5,7 +5,9 @@ from collections.abc import Iterator
 from statesearch_problems.puzzlescript.tables import (
     ALWAYS,
     BITS,
+    CANCEL,
     FULL,
+    RESTART,
     RIGID,
     SET,
     Rule,
@@ -193,7 +195,10 @@ def apply_rule(tables: Tables, board: Board, number: int) -> bool:
         elif has_matched := (combinations := _count_combinations(tables, board, rule)) > 0:
             changed = _write_in_turn(tables, board, rule, combinations)
     if has_matched and rule.commands:
-        board.commands |= rule.commands
+        if (
+            rule.commands & CANCEL or not board.commands & RESTART
+        ):  # a restart overrules other rules' commands
+            board.commands = rule.commands | board.commands & (CANCEL if rule.commands & RESTART else -1)
     elif not (changed or rule.uses & board.touched):
         board.wakers[number] = rule.uses
     return changed

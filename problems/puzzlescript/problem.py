@@ -16,7 +16,7 @@ from statesearch import (
     define,
     solve,
 )
-from statesearch_problems.puzzlescript.game import Drawing, Game, Level, drawing_of
+from statesearch_problems.puzzlescript.game import Game, Level, drawing_of
 from statesearch_problems.puzzlescript.guide import distance_from_winning
 from statesearch_problems.puzzlescript.pictures import Painter
 from statesearch_problems.puzzlescript.planes import MOVEMENTS
@@ -42,31 +42,31 @@ class PuzzleScript(Problem[Words]):
     specialize = False
 
     def __init__(self, level: Level, /) -> None:
-        game, drawing = level.game, drawing_of(level)
-        commands = {command for rule in game.rules for command in rule.commands}
-        runs_at_start = "run_rules_on_level_start" in game.switches
+        game = level.game
         self.keys = len(MOVEMENTS) - ("noaction" in game.switches)
-        needs_movement = "require_player_movement" in game.switches
-        keeps_checkpoint = {"checkpoint", "restart"} <= commands
-        self.switches = Switches(int(needs_movement), int(runs_at_start), int(keeps_checkpoint))
         self.painter, self.told = Painter(game), _told(game)
-        is_won = False
-        if runs_at_start:
-            drawing, is_won = self._started(level, drawing)
-        self.tables = Tables(game, drawing, keeps_checkpoint)
-        self.initial = (self.tables.blank[0] | WON * is_won, *self.tables.blank[1 : self.tables.size])
+        self._start(level, {command for rule in game.rules for command in rule.commands})
         if not game.conditions:
             self.guide = None  # type: ignore[assignment]
 
-    def _started(self, level: Level, drawing: Drawing) -> tuple[Drawing, bool]:
-        tables = Tables(level.game, drawing, False)
-        board = board_for(tables, tuple(tables.blank[: tables.size]))
+    def _start(self, level: Level, commands: set[str]) -> None:
+        game, keeps_checkpoint = level.game, {"checkpoint", "restart"} <= commands
+        needs_movement = "require_player_movement" in game.switches
+        runs_at_start = "run_rules_on_level_start" in game.switches
+        self.switches = Switches(int(needs_movement), int(runs_at_start), int(keeps_checkpoint))
+        tables = self.tables = Tables(game, drawing_of(level), keeps_checkpoint)
+        self.initial = tuple(tables.blank[: tables.size])
+        if not runs_at_start:
+            return
         try:
-            if not play(tables, self.switches._replace(keeps_checkpoint=0), board, START_KEY):
+            if not play(tables, self.switches, board := board_for(tables, self.initial), START_KEY):
                 raise ValueError("`again` never ends")
         except ValueError as error:
             raise level.rows[0].error(f"when the rules run at the start of this level, {error}") from None
-        return tables.drawing(board.words), bool(board.words[0] & WON)
+        self.initial = tuple(board.words[: tables.size])
+        if "restart" not in commands:  # what changes only at the start can then be left out of the state
+            tables = self.tables = Tables(game, tables.drawing(self.initial), False)
+            self.initial = (self.initial[0], *tables.blank[1 : tables.size])
 
     def transitions(self, state: Words) -> Iterator[Move[Words]]:
         tables = self.tables

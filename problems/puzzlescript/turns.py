@@ -214,14 +214,12 @@ def _is_won(tables: Tables, words: list[int]) -> bool:
     return tables.goal_count > 0
 
 
-def _restart(tables: Tables, board: Board) -> bool:
-    """True if it goes back to a checkpoint."""
-    if has_checkpoint := board.words[0] & HAS_CHECKPOINT != 0:
+def _restart(tables: Tables, board: Board) -> None:
+    if board.words[0] & HAS_CHECKPOINT:
         _copy(board.words, 1, 1 + tables.object_words, tables.object_words)
     else:
         _go_back(tables, board, START)
     board.present = board.touched = _EVERYTHING
-    return has_checkpoint
 
 
 def play(tables: Tables, switches: Switches, board: Board, key: int) -> bool:
@@ -243,7 +241,8 @@ def play(tables: Tables, switches: Switches, board: Board, key: int) -> bool:
         if is_again and not (has_changed or commands & (WIN | RESTART)):
             return True  # such a turn does not take place
         if commands & RESTART and key != START_KEY:
-            if not (_restart(tables, board) and switches.runs_at_start):
+            _restart(tables, board)
+            if not switches.runs_at_start:
                 words[0] |= WON if _is_won(tables, words) else 0
                 return True
             key = START_KEY

@@ -4,7 +4,6 @@ from statesearch_problems.puzzlescript import PuzzleScript
 from statesearch_problems.puzzlescript.game import Game
 from statesearch_problems.puzzlescript.planes import MOVEMENTS
 from statesearch_problems.puzzlescript.sections import sections_of
-from statesearch_problems.puzzlescript.tables import Tables
 from statesearch_problems.puzzlescript.turns import NO_KEY, RESTART_KEY, board_for, play
 
 KEYS = {name: key for key, name in enumerate(MOVEMENTS)} | {"tick": NO_KEY, "restart": RESTART_KEY}
@@ -33,9 +32,8 @@ def names_in(game, problem, state):
 def with_checkpoints(game, number):
     """The key for restart needs them even where no rule does."""
     problem = PuzzleScript(game.levels[number])
-    problem.tables = Tables(game, problem.tables.drawing(problem.initial), True)
-    problem.switches = problem.switches._replace(keeps_checkpoint=1)
-    return problem, (problem.initial[0], *problem.tables.blank[1 : problem.tables.size])
+    problem._start(game.levels[number], {"checkpoint", "restart"})
+    return problem, problem.initial
 
 
 def final_board(text, entry, inputs):

@@ -237,6 +237,26 @@ def test_a_restart_wins_if_the_first_board_meets_the_conditions():
     assert solve_on_both(level_of("[ Player ] -> restart", "Y.", "all Player on Target")).value == 1
 
 
+def test_a_restart_at_the_start_only_overrules_again():
+    rules = "[ Player Target ] -> restart\n[ Crate ] -> [ right Crate ] again"
+    assert after("", game(rules, "YC...", "", "run_rules_on_level_start")) == "Y.C.."
+
+
+def test_a_level_that_restarts_for_ever_is_refused():
+    rules = "[ Crate Target ] -> restart\n[ Crate ] -> [ right Crate ] again"
+    with pytest.raises(InputError, match="at the start of this level, `again` never ends"):
+        level_of(rules, "PC.T", "", "run_rules_on_level_start")
+
+
+def test_a_restart_runs_the_rules_again_on_a_checkpoint_from_the_start():
+    rules = "[ Crate ] -> [ right Crate ] checkpoint\n[ action Player ] -> restart"
+    problem = level_of(rules, "C.../P...", "", "run_rules_on_level_start")
+    boards = {
+        move.action: problem.tables.drawing(move.state) for move in problem.transitions(problem.initial)
+    }
+    assert boards["action"] == boards["down"] != problem.tables.drawing(problem.initial)
+
+
 def test_an_again_that_changes_nothing_wins_no_level_at_its_start():
     level = level_of("[ Crate ] -> [ ] again", "PC", "no Crate", "run_rules_on_level_start")
     assert solve_on_both(level).value == 1
