@@ -15,6 +15,7 @@ from statesearch.core.errors import InputError, brief
 from statesearch.core.files import check_writable, save
 from statesearch.core.options import Options
 from statesearch.core.problem import Problem, game_of, overrides
+from statesearch.core.starts import rooted
 from statesearch.run.session import Session
 from statesearch.run.solver import options_for
 from statesearch.search.rules import Rules
@@ -46,8 +47,7 @@ def command(request: Request, search: dict[str, Any], html: Path | None) -> None
     if html:
         require_own_file("--html", html)
     built = entry.build()
-    problem = game_of(built)
-    options = options_for(problem, search)
+    problem, options = rooted(game_of(built), options_for(built, search))
     rules = Rules(problem, options.max_depth)
     if html:
         with LiveProgress() as live:
@@ -73,7 +73,7 @@ def _page(name: str, problem: Problem[Any], rules: Rules, options: Options, sess
     """Of the `playable` form, unless that is too large, or would change what a depth limit means."""
     if overrides(problem, "playable") and rules.max_depth is None:
         with suppress(TooLarge):
-            by_hand = Rules(game_of(problem, "playable"))
+            by_hand = Rules(rooted(game_of(problem, "playable"), options)[0])
             return to_html(name, by_hand, positions_of(by_hand, options, session))
     return to_html(name, rules, positions_of(rules, options, session))
 

@@ -13,10 +13,10 @@ from statesearch.cli.outputs import require_own_file
 from statesearch.core.errors import InputError
 from statesearch.core.files import check_writable, read_text, save
 from statesearch.core.problem import game_of, overrides
+from statesearch.core.starts import rooted
 from statesearch.run.report import exit_code_of
-from statesearch.run.solver import options_for
+from statesearch.run.solver import Solver, options_for
 from statesearch.search.rules import Rules
-from statesearch.solving.solve import solve_with
 from statesearch.spec.loading import Request, only_entry
 from statesearch.tools.replay.prospects import MoveEvaluator
 from statesearch.tools.replay.typed_moves import TypedMoves
@@ -57,13 +57,13 @@ def command(
     if svg:
         require_own_file("--svg", svg)
     problem = entry.build() if moves is None and not why else game_of(entry.build())
-    options = options_for(problem, search)
+    problem, options = rooted(problem, options_for(problem, search))
     walk = Walk(Rules(problem, options.max_depth), detail)
     if detail and not (overrides(problem, "detail") or overrides(problem, "opening")):
         click.echo("This problem offers no steps inside a move, so --detail adds nothing.", err=True)
     with LiveProgress(1) as live:
         evaluator = MoveEvaluator(walk.rules, options, live.session) if why else None
-        result = solve_with(problem, options, live.session) if moves is None else None
+        result = Solver[Any](walk.rules, options, live.session).solve() if moves is None else None
         if result and result.stop_reason == "interrupted":
             evaluator = None  # show the best so far, and search no more
         if result and evaluator:

@@ -7,7 +7,10 @@ from statesearch.search.rules import Rules
 
 
 class Layered(GraphLoop):
-    """Breadth-first search finishes its layer if a move that it has not seen could be a cheaper one."""
+    """Breadth-first search finishes its layer if a move that it has not seen could be a cheaper one.
+
+    Any path must leave each layer once, so it proves the least cost if the moves from each cost the same.
+    """
 
     def __init__(self, rules: Rules, plan: LayeredPlan, ledger: Ledger) -> None:
         super().__init__(rules, ledger, plan.reopens, plan.lists_goals)
@@ -69,6 +72,8 @@ class Layered(GraphLoop):
         """Move on to the next layer. False if the search is over."""
         layer = self.layer = self.next_layer
         self.next_layer, self.position, ledger = [], 0, self.ledger
+        if self.equal_steps:
+            self.step = None
         if layer and layer[0].depth >= self.max_depth:
             for node in layer:
                 self.cut(node, "depth_limit")

@@ -7,7 +7,7 @@ import networkx as nx
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from support import ENGINES, many, solve_on_both
+from support import ENGINES, many, run, solve_on_both
 
 from statesearch import (
     DEAD_END,
@@ -19,9 +19,11 @@ from statesearch import (
     StateSearchError,
     all_solutions,
     analyze,
+    compare,
     count,
     define,
     distances,
+    load,
     solutions,
     solve,
 )
@@ -227,6 +229,25 @@ def test_several_starts_of_each_kind(starts, successors, is_goal):
     assert "from start 2" in result.note
     assert [found.states for found in solutions(problem)] == [result.states]
     assert distances(problem, max_depth=1)[starts[1]] == 0
+
+
+def test_bfs_proves_the_nearest_of_several_starts():
+    result = solve_on_both(define(starts=[0, 5], successors=lambda n: [n + 1], goal=8), strategy="bfs")
+    assert (result.status, result.states) == ("optimal", [5, 6, 7, 8])
+
+
+def test_the_tools_choose_a_start_by_their_first_move(tmp_path):
+    text = "from statesearch import define\n"
+    text += (
+        "problem = define(starts=[0, 5], successors=lambda n: [n + 1] * (n < 8), goal=8, bound=lambda n: %s)"
+    )
+    (sound := tmp_path / "sound.py").write_text(text % "8 - n")
+    (unsound := tmp_path / "unsound.py").write_text(text % "16 - 2 * n")
+    assert "1. start 2" in run("replay", sound).stdout
+    assert "Your 2 moves: start 1, 1" in run("play", sound, stdin="1 1").stdout
+    assert {result.value for result in compare(load(sound), engine="python")} == {3}
+    checks = [run("check", file, "--hash-seeds=2", "--no-compiled") for file in (sound, unsound)]
+    assert [("FAULT" in done.stdout, done.exit_code) for done in checks] == [(False, 0), (True, 1)]
 
 
 def test_starts_beside_initial_are_the_problems_own():

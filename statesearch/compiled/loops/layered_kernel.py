@@ -37,7 +37,7 @@ class LayeredKernel(GraphKernel):
 
     def _turn_layer(self) -> bool:
         """False if the search is over."""
-        self.layer_end = self.store.count
+        self.layer_end, self.step = self.store.count, NEVER
         if self.depth >= self.max_depth:
             self.position = self.layer_end
         self.depth += 1

@@ -13,7 +13,8 @@ from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
 from statesearch.core.errors import InputError, RuleError
-from statesearch.core.options import usable_cores
+from statesearch.core.options import Options, usable_cores
+from statesearch.core.starts import rooted
 from statesearch.parallel.shipping import Recipe, pack, unpack
 from statesearch.search.rules import Fault, Rules
 from statesearch.tools.check.fingerprints import Seen, difference, digest, observe
@@ -116,7 +117,8 @@ def _walk_under(seed: int, folder: str, seconds: float) -> list[Seen]:
 def walk_file(task: str, answer: str) -> None:
     """The other interpreter's whole work."""
     packed, max_depth, steps = pickle.loads(Path(task).read_bytes())
-    Path(answer).write_bytes(pickle.dumps(_walk(Rules(unpack(packed), max_depth), steps)))
+    problem, _ = rooted(unpack(packed), Options())
+    Path(answer).write_bytes(pickle.dumps(_walk(Rules(problem, max_depth), steps)))
 
 
 def _walk(rules: Rules, steps: list[Step]) -> list[Seen]:
