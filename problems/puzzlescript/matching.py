@@ -195,9 +195,8 @@ def apply_rule(tables: Tables, board: Board, number: int) -> bool:
         elif has_matched := (combinations := _count_combinations(tables, board, rule)) > 0:
             changed = _write_in_turn(tables, board, rule, combinations)
     if has_matched and rule.commands:
-        if (
-            rule.commands & CANCEL or not board.commands & RESTART
-        ):  # a restart overrules other rules' commands
+        # A restart overrules the commands of all other rules, except a cancel.
+        if rule.commands & CANCEL or not board.commands & RESTART:
             board.commands = rule.commands | board.commands & (CANCEL if rule.commands & RESTART else -1)
     elif not (changed or rule.uses & board.touched):
         board.wakers[number] = rule.uses

@@ -44,6 +44,7 @@ from statesearch.compiler.frontend.translation import (
 )
 from statesearch.compiler.ir.functions import Function
 from statesearch.compiler.ir.operands import Symbol
+from statesearch.compiler.llvm.native import Module
 from statesearch.compiler.llvm.text import module_text
 from statesearch.compiler.lowering.context import Site
 from statesearch.compiler.machine import FIRST_SITE, Field, Routine
@@ -106,6 +107,33 @@ class Blueprint(NamedTuple):
         owner = next(cls for cls in self.kernel.__mro__ if not vars(cls).keys().isdisjoint(names))
         visible = tuple(constant for constant in self.constants if hasattr(owner, constant[0]))
         return owner, self.entries, visible, self.fused
+
+
+class Kernels:
+    """Our own code for a loop. It hardly depends on the rules, so LLVM can start before they are read."""
+
+    def __init__(self, blueprint: Blueprint, on_work: Callable[[], None]) -> None:
+        self.blueprint, self._on_work = blueprint, on_work
+        self._codec = codec_constants(blueprint.dominates)
+        self._made: dict[str, Module] = {}
+
+    def fixed(self, floats: bool, small_states: bool) -> dict[Field, Any]:
+        kernel, entries = self.blueprint.kernel, self.blueprint.entries * self.blueprint.fused
+        learnt = {vars(Kernel)["floats"]: floats, vars(Kernel)["small_states"]: small_states}
+        inside = {getattr(kernel, name): Symbol(method) for name, method, _ in entries}
+        return self.blueprint.fixed | self._codec | learnt | inside
+
+    def modules(self, floats: bool, small_states: bool) -> list[tuple[Module, tuple[str, ...]]]:
+        """Each with its routines. A fused kernel is not among them, since it is compiled with the rules."""
+        blueprint = self.blueprint
+        own = blueprint.kernel, blueprint.routines, self.fixed(floats, small_states)
+        parts = [own] * (not blueprint.fused) + [(Store, _STORE_ROUTINES, self._codec)] * blueprint.has_store
+        return [(self._module(*part), part[1]) for part in parts]
+
+    def _module(self, cls: type, names: tuple[str, ...], fixed: dict[Field, Any]) -> Module:
+        if (identity := identity_of(cls, names, fixed)) not in self._made:
+            self._made[identity] = kernel_module(cls, names, fixed, self._on_work)
+        return self._made[identity]
 
 
 class Program:
@@ -250,18 +278,10 @@ class Program:
             known.texts[is_first] = key_of(module_text(functions))
         return functions, known.texts[is_first]
 
-    def load(self, witnessed: bool, races: bool, on_translated: Callable[[], None]) -> None:
+    def load(self, kernels: Kernels, witnessed: bool, races: bool, on_translated: Callable[[], None]) -> None:
         blueprint, (entry_points, text) = self.blueprint, self.entry_points()
         entries = tuple(entry.method for entry in blueprint.entries)
-        codec = codec_constants(blueprint.dominates)
-        learnt = {"floats": self.floats, "small_states": self.layout.is_small}
-        fixed = blueprint.fixed | codec | {vars(Kernel)[name]: value for name, value in learnt.items()}
-        if blueprint.fused:
-            fixed |= {
-                getattr(blueprint.kernel, name): Symbol(method) for name, method, _ in blueprint.entries
-            }
-
-        own = blueprint.kernel, blueprint.routines, fixed
+        own = blueprint.kernel, blueprint.routines, kernels.fixed(self.floats, self.layout.is_small)
         inside = cache(partial(kernel_functions, *own, fused=True)) if blueprint.fused else list
         self.write: Writer = lambda probes: [*inside(), *with_probes(entry_points, entries, probes)]
         self.tiers = tiers = tiers_of(
@@ -272,8 +292,7 @@ class Program:
         )
         if races:
             tiers.avoid_waiting()
-        kernels = [own] * (not blueprint.fused) + [(Store, _STORE_ROUTINES, codec)] * blueprint.has_store
-        modules = [(kernel_module(cls, names, known, self._on_work), names) for cls, names, known in kernels]
+        modules = kernels.modules(self.floats, self.layout.is_small)
         rules = None if tiers.routines else tiers.module(self.write)
         if (rules and rules.needs_llvm) or any(part.needs_llvm for part, _ in modules):
             on_translated()

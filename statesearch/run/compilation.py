@@ -86,10 +86,15 @@ def make_program(
     rules: Rules, plan: Plan, witnessed: bool, races: bool, compilation: "Compilation[Program]"
 ) -> "Program":
     from statesearch.compiled.engine import blueprint_for
-    from statesearch.compiled.program import Program
+    from statesearch.compiled.program import Kernels, Program
 
-    program = Program(rules, blueprint_for(plan, rules), compilation.stop_if_abandoned)
-    program.load(witnessed, races, compilation.leaves_gil.set)
+    blueprint, on_work = blueprint_for(plan, rules), compilation.stop_if_abandoned
+    kernels = Kernels(blueprint, on_work)
+    likely = kernels.modules(floats=False, small_states=False)
+    if any(module.needs_llvm for module, _ in likely):
+        Compilation(lambda _: [module.load(names) for module, names in likely])
+    program = Program(rules, blueprint, on_work)
+    program.load(kernels, witnessed, races, compilation.leaves_gil.set)
     return program
 
 
