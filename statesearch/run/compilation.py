@@ -7,6 +7,7 @@ import threading
 from collections.abc import Callable
 from concurrent.futures import Future, wait
 from functools import partial
+from itertools import count
 from time import perf_counter
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
@@ -26,6 +27,7 @@ _QUICK_SWITCH = 0.0002  # each import and each call of LLVM must win the GIL bac
 _LONG_WAIT = 0.3  # seconds of compiling in a batch, after which each instance gets a smaller sample
 _THREAD_NAME = "statesearch-compiler"
 running: set["Compilation[Any]"] = set()
+_waits = count()
 T = TypeVar("T")
 
 
@@ -131,7 +133,7 @@ class Programs:
         assert self.pending
         with self.clock.paused():
             self.session.report(Progress("compiling"))
-            program, self.pending = without_collector(self.pending.result), None
+            program, self.pending = without_collector(self.pending.result, not next(_waits)), None
             samples_of(self.rules).remember()
         if program.unordered and self.session.shares_paths:
             raise CompileError(

@@ -1,5 +1,6 @@
 """Which engine runs a search: when to compile, when to change over, and when to go back to Python."""
 
+import sys
 from collections.abc import Callable, Sequence
 from contextlib import closing
 from functools import partial
@@ -67,7 +68,8 @@ class Switcher:
 
     def _compiled_engine(self) -> "CompiledEngine":
         with self.clock.paused():
-            without_collector(partial(import_module, "statesearch.compiled.engine"))
+            if (name := "statesearch.compiled.engine") not in sys.modules:
+                without_collector(partial(import_module, name), lasts=True)
             from statesearch.compiled.engine import CompiledEngine
 
             programs = self._programs
