@@ -2,6 +2,7 @@
 
 import ast
 import os
+import re
 import subprocess
 import sys
 from contextlib import closing
@@ -9,7 +10,7 @@ from itertools import islice
 from pathlib import Path
 
 import pytest
-from support import many
+from support import ROOT, many
 
 from fuzz import find_failures
 from fuzz.__main__ import main
@@ -19,6 +20,7 @@ from fuzz.programs import GRAMMARS, Program, all_productions, generate
 from fuzz.shrinking import shrink
 from fuzz.worker import Worker, WorkerError
 from statesearch import CompileError, InputError, RuleError
+from statesearch.compiler.stdlib.registry import FUNCTIONS
 
 ROOT = Path(__file__).parent.parent
 COUNTING = "rules: {state: {n: 0}, moves: [{when: n < 3, do: n += 1}], goal: n == 3}\n"
@@ -159,3 +161,11 @@ def test_a_failure_is_shrunk_and_saved_as_a_file_that_fails_again(tmp_path, caps
     capsys.readouterr()
     assert main(["--replay", str(saved), *prepare]) == 1
     assert capsys.readouterr().out.startswith("wrong-answer")
+
+
+def test_the_grammar_names_every_function_that_the_compiler_imitates():
+    words = {
+        word for file in (ROOT / "fuzz/grammar").glob("*.py") for word in re.findall(r"\w+", file.read_text())
+    }
+    theirs = (it for it in FUNCTIONS if not str(getattr(it, "__module__", "")).startswith("statesearch"))
+    assert {it.__name__ for it in theirs if hasattr(it, "__name__")} - words == set()

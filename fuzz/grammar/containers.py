@@ -135,6 +135,7 @@ PYTHON: Grammar = [
         STOCK[<small>]
         FALLBACK[<small>]
         bisect.bisect_left(sorted(<ints>), <small>)
+        bisect.bisect_right(sorted(<ints>), <small>)
         bisect.bisect(<seq>, <small>, key=abs)
     """, weight=4),
     lines("bool", """
@@ -269,6 +270,7 @@ PYTHON: Grammar = [
 
         $list = sorted(<seq>)
         bisect.insort($list, <small>)
+        bisect.insort_right($list, <small>)
         bisect.insort_left($list, <small>, <digit> % 2)
     """, weight=7),
     paragraphs("statement", """

@@ -259,6 +259,11 @@ PYTHON: Grammar = [
         reduce(<operator>, <pair>)
         <operator>(<small>, <int>)
         operator.itemgetter(1)(<pair>)
+        operator.attrgetter('x')(<point>)
+        operator.getitem(<pair>, <int> % 2)
+        operator.<dividing>(<int>, <divisor>)
+        operator.<shifting>(<small>, <digit>)
+        math.trunc(<float>)
         next(iter(<seq>))
         sum(<ints>, <int>)
         len(<set>)
@@ -277,6 +282,11 @@ PYTHON: Grammar = [
         triangle(<small>)
         passed_on(<int>, high=<int>)
     """, weight=6),
+    words("dividing", "floordiv mod"),
+    words("shifting", "lshift rshift"),
+    words("relating", "eq ne lt le gt ge"),
+    words("of_an_angle", "cos sin tan exp fabs"),
+    words("logarithm", "log2 log10"),
     words("operator", "operator.add operator.sub operator.mul operator.and_ operator.or_ operator.xor"),
     lines("func", """
         abs
@@ -295,6 +305,9 @@ PYTHON: Grammar = [
         math.isclose(<float>, <float>, abs_tol=0.5)
         math.isfinite(<float>)
         math.isinf(<float>)
+        operator.<relating>(<int>, <small>)
+        operator.contains(<seq>, <small>)
+        operator.not_(<int>)
         <int> in <set>
         <set> <compare> <set>
         bool(<set>)
@@ -313,6 +326,9 @@ PYTHON: Grammar = [
     lines("float", """
         math.dist(<pair>, <pair>)
         math.hypot(<int>, <float>, <float>)
+        math.<of_an_angle>(<small> / 4)
+        math.<logarithm>(abs(<int>) + 1)
+        operator.truediv(<small>, <divisor>)
         pow(<float>, 3)
         max(float('-inf'), <float>)
         divmod(<float>, <divisor>)[<int> % 2]

@@ -9,6 +9,9 @@ PYTHON: Grammar = [
         NAMES = ('ab', 'ba', 'oak', 'AB')
         LEXICON = {'ab', 'ash', 'a', '', 'abab', 'a long name, with Spaces'}
         LEXICON = {'ab': 1, 'oak': 2, '#': 3, 'caf\\u00e9': 4}
+        LEXICON = {'ab', 'ba', 'AB', '#a'}
+        LEXICON = {'ash': 1, 'asi': 2, 'bsh': 3}
+        LEXICON = {'a', 'b', '#'}
         SWAPS = str.maketrans('ab', 'ba', '#')
     """),
     library("definitions", """
@@ -79,7 +82,7 @@ PYTHON: Grammar = [
         bytes(bytearray(<blob>))
     """),
     words("finding", "find rfind count"),
-    words("text_test", "isalpha isdigit isalnum isspace isupper islower"),
+    words("text_test", "isalpha isdigit isdecimal isnumeric isalnum isspace isupper islower"),
     lines("int", """
         string_digest(<string>)
         len(<string>)

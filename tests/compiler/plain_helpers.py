@@ -54,6 +54,7 @@ class Colour(StrEnum):
 
 
 WORDS = ("stone", "", "a b  c", "Level", "x1,y22,,z", "banana")
+SQUARES = {"an": 1, "na": 2, "ba": 3, "st": 4, "ne": 5, "to": 6}
 ROADS = {"a": {"b": 1, "c": 4}, "b": {"c": 2, "d": 7}, "c": {"d": 1}, "d": {}}
 CELLS = {(r, c): r * c for r in range(4) for c in range(4) if r != c}
 PRIMES = frozenset({2, 3, 5, 7, 10**12 + 39})

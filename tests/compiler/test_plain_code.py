@@ -40,6 +40,7 @@ TOPICS = {
         tuple({c: i for i, c in enumerate(w)}.items()), tuple(dict.fromkeys(w)), dict(zip(w, t)).get("a")
         tuple({**ROADS["a"], "c": n}.values()), dict(a=n) == {"a": 2}, tuple(reversed({1: n, 0: 2}))
         frozenset(dict.fromkeys(t).keys() & s), max(d := {"a": n, "b": 3}, key=d.get)
+        tuple(SQUARES.get(w[i : i + k], 0) for i in range(4) for k in range(4)), w[-2:] in SQUARES
         {frozenset(t): 1}.get(s, 0), len({Card(x % 2) for x in t})
     """,
     "Counter and defaultdict": """
