@@ -7,7 +7,6 @@ import subprocess
 import sys
 from contextlib import closing
 from itertools import islice
-from pathlib import Path
 
 import pytest
 from support import ROOT, many
@@ -22,7 +21,6 @@ from fuzz.worker import Worker, WorkerError
 from statesearch import CompileError, InputError, RuleError
 from statesearch.compiler.stdlib.registry import FUNCTIONS
 
-ROOT = Path(__file__).parent.parent
 COUNTING = "rules: {state: {n: 0}, moves: [{when: n < 3, do: n += 1}], goal: n == 3}\n"
 SOLVED = Program("yaml", COUNTING)
 COUNTED = Program("yaml", '# run: {"call": "count"}\n' + COUNTING)
