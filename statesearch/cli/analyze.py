@@ -12,7 +12,7 @@ from statesearch.analysis.analyze import analyze_with
 from statesearch.analysis.answers import Analysis
 from statesearch.analysis.count import COUNT_OPTIONS
 from statesearch.cli.arguments import json_flag, problem_arguments, search_flags
-from statesearch.cli.outputs import require_own_file
+from statesearch.cli.outputs import prepare_to_write
 from statesearch.core.errors import StateSearchError
 from statesearch.run.report import gravest
 from statesearch.run.solver import options_for
@@ -46,7 +46,7 @@ def command(
     loader = Loader(replace(request, without=without))
     entries = loader.entries()
     if graph:
-        require_own_file("--graph", graph, len(entries))
+        prepare_to_write("--graph", graph, len(entries))
         check_graph_file(graph)
     is_table, width = len(entries) > 1 and not as_json, name_width([entry.name for entry in entries])
     if is_table:

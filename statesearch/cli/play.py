@@ -9,7 +9,7 @@ from typing import Any
 import click
 
 from statesearch.cli.arguments import LIMITS, problem_arguments, search_flags
-from statesearch.cli.outputs import require_own_file
+from statesearch.cli.outputs import prepare_to_write
 from statesearch.cli.streams import STDIN
 from statesearch.core.errors import InputError, brief
 from statesearch.core.files import check_writable, save
@@ -45,7 +45,7 @@ def command(request: Request, search: dict[str, Any], html: Path | None) -> None
         check_writable(html)
     entry = only_entry(request)
     if html:
-        require_own_file("--html", html)
+        prepare_to_write("--html", html)
     built = entry.build()
     problem, options = rooted(game_of(built), options_for(built, search))
     rules = Rules(problem, options.max_depth)

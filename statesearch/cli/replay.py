@@ -9,7 +9,7 @@ import click
 
 from statesearch.cli.arguments import SEARCH, problem_arguments, search_flags
 from statesearch.cli.notices import announce
-from statesearch.cli.outputs import require_own_file
+from statesearch.cli.outputs import prepare_to_write
 from statesearch.core.errors import InputError
 from statesearch.core.files import check_writable, read_text, save
 from statesearch.core.problem import game_of, overrides
@@ -55,7 +55,7 @@ def command(
         check_writable(svg)
     entry = only_entry(request)
     if svg:
-        require_own_file("--svg", svg)
+        prepare_to_write("--svg", svg)
     problem = entry.build() if moves is None and not why else game_of(entry.build())
     problem, options = rooted(problem, options_for(problem, search))
     walk = Walk(Rules(problem, options.max_depth), detail)

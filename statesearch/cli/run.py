@@ -13,7 +13,7 @@ import click
 
 from statesearch.cli.arguments import SEARCH, json_flag, problem_arguments, search_flags, standard_input
 from statesearch.cli.notices import announce
-from statesearch.cli.outputs import require_own_file
+from statesearch.cli.outputs import prepare_to_write
 from statesearch.core.errors import InputError
 from statesearch.run.report import Report, batch_exit_code
 from statesearch.solving.batch import run_batch
@@ -55,7 +55,7 @@ def command(
     if tree:
         from statesearch.view.tree_files import tree_options
 
-        require_own_file("--tree", tree, len(entries))
+        prepare_to_write("--tree", tree, len(entries))
         search = tree_options(tree) | search
     reports = []
     with LiveProgress(len(entries)) as live:

@@ -3,6 +3,7 @@
 import errno
 import io
 import os
+import stat
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -52,13 +53,26 @@ def redirected_on_windows(stream: TextIO) -> TextIO:
 
 
 class _Expendable(io.FileIO):
-    """A notice that cannot be written must not cost the result."""
+    """Text that cannot be written must not cost the result."""
 
     def write(self, data: Any, /) -> int:
         try:
             return super().write(data) or len(data)
         except OSError:
             return len(data)
+
+
+def _expendable(stream: TextIO) -> TextIO:
+    raw = _Expendable(stream.fileno(), "w", closefd=False)
+    return io.TextIOWrapper(io.BufferedWriter(raw), stream.encoding, stream.errors, line_buffering=True)
+
+
+def outlive_the_reader() -> None:
+    """Go on when `head` closes the pipe, for a command that has a file to write."""
+    with suppress(OSError):  # a caller in this process may have put something else there
+        if stat.S_ISFIFO(os.fstat(sys.stdout.fileno()).st_mode):
+            sys.stdout.flush()
+            sys.stdout = _expendable(sys.stdout)
 
 
 @contextmanager
@@ -69,8 +83,7 @@ def guarded_streams() -> Iterator[None]:
         if sys.platform == "win32" and stream is getattr(sys, f"__{name}__") and not stream.isatty():
             stream = redirected_on_windows(stream)
         if name == "stderr" and stream is getattr(sys, f"__{name}__") and not stream.isatty():
-            raw = _Expendable(stream.fileno(), "w", closefd=False)
-            stream = io.TextIOWrapper(io.BufferedWriter(raw), stream.encoding, line_buffering=True)
+            stream = _expendable(stream)
         if hasattr(stream, "reconfigure"):
             stream.reconfigure(errors="backslashreplace")  # a terminal may lack arrows or Hangul
         setattr(sys, name, stream)

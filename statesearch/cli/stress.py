@@ -14,7 +14,7 @@ import click
 
 from statesearch.cli.arguments import WHOLE_NUMBER, encoding_flag, json_flag
 from statesearch.cli.known import known_flag
-from statesearch.cli.outputs import require_own_file
+from statesearch.cli.outputs import prepare_to_write
 from statesearch.cli.shell import command_line
 from statesearch.core.errors import InputError, StateSearchError
 from statesearch.core.files import save
@@ -81,7 +81,7 @@ def command(
         click.echo(printable(source.notice), err=True)
     if target:
         words = [*program, *(source.generator.words if source.generator else ())]
-        require_own_file("--save", target, others=[*words, *filter(None, map(shutil.which, words))])
+        prepare_to_write("--save", target, others=[*words, *filter(None, map(shutil.which, words))])
     with _status() as progress:
         verdict = Stress(source, program, timeout, progress).run(cases, seed)
     found = None

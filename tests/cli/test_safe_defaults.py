@@ -143,3 +143,16 @@ def test_a_local_cluster_admits_only_its_own_run():
             distributed.Client(address, security=distributed.Security.temporary(), timeout=1)
     finally:
         cluster.close()
+
+
+@pytest.mark.parametrize(
+    ("command", "flag", "name"),
+    [("run", "--tree", "t.dot"), ("analyze", "--graph", "g.dot"), ("replay", "--svg", "s.svg")],
+)
+def test_a_file_is_written_though_nobody_reads_the_output(command, flag, name, tmp_path):
+    reading, writing = os.pipe()
+    os.close(reading)
+    with open(writing, "wb") as unread:
+        arguments = [sys.executable, "-m", "statesearch", command, "water_jugs", flag, tmp_path / name]
+        assert subprocess.run(arguments, stdin=subprocess.DEVNULL, stdout=unread).returncode == 0
+    assert (tmp_path / name).stat().st_size > 500
