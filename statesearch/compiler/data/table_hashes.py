@@ -82,8 +82,11 @@ def _of_other(thing: Any, text_bits: int) -> int | None:
 
 
 def _hashes_of(keys: Sequence[Any], text_bits: int) -> list[int]:
-    """Cells are the commonest keys of large tables, and much quicker to hash a column at a time."""
-    if set(map(type, keys)) == {tuple} and set(map(len, keys)) == {2}:
+    """Cells and words are the commonest keys of large tables, and much quicker to hash all together."""
+    classes = set(map(type, keys))
+    if classes == {str} and text_bits == 8 and max(map(len, keys)) <= 8 and all(map(str.isascii, keys)):
+        return [int.from_bytes(key.encode(), sys.byteorder) for key in keys]
+    if classes == {tuple} and set(map(len, keys)) == {2}:
         parts = [*chain.from_iterable(keys)]
         if set(map(type, parts)) == {int} and max(map(abs, parts)) < 1 << 63:
             return [row * STEP + column & WORD for row, column in keys]
