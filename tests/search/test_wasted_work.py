@@ -228,3 +228,19 @@ def test_a_wrapper_does_not_inherit_the_least_step_of_yaml_rules():
 
     problem.transitions = free_moves
     assert least_step(Rules(problem)) == 0
+
+
+@pytest.mark.parametrize("seed", range(many(60)))
+def test_bfs_proves_the_least_cost_if_the_moves_from_each_layer_cost_the_same(seed):
+    graph = nx.gnm_random_graph(14, 26, seed=seed, directed=True)
+    depths, prices = (
+        nx.single_source_shortest_path_length(graph, 0),
+        random.Random(seed).choices(range(5), k=14),
+    )
+    moves = {a: [(b, prices[depths[a]]) for b in graph[a]] for a in depths}
+    least = nx.single_source_dijkstra_path_length(graph, 0, weight=lambda a, *_: prices[depths[a]])
+    for cutoff in None, 99:  # under a cutoff it keeps Pareto fronts
+        problem = define(0, moves=lambda a: moves[a], is_goal=lambda a: a > 10, final_value=lambda a: 13 - a)
+        result = solve(problem, strategy="bfs", engine="python" if seed % 4 else "compiled", cutoff=cutoff)
+        best = min((cost + 13 - a for a, cost in least.items() if a > 10), default=None)
+        assert (result.status, result.value) == ("infeasible" if best is None else "optimal", best)
