@@ -60,7 +60,7 @@ def _freeze_what_survives():
 @pytest.fixture
 def compile_at_once(monkeypatch):
     """`auto` waits for the compiler after its first expansion, so no race with Python decides a test."""
-    from statesearch.run import compilation, switcher
+    from statesearch.run import compilation, driver, switcher
 
     class Awaited(compilation.Compilation):
         def __init__(self, *arguments):
@@ -68,4 +68,5 @@ def compile_at_once(monkeypatch):
             self.is_done(600)
 
     monkeypatch.setattr(switcher, "PATIENCE", -1)
+    monkeypatch.setattr(driver, "WATCHED_SLICE", 1)
     monkeypatch.setattr(compilation, "Compilation", Awaited)

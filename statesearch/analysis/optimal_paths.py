@@ -44,10 +44,10 @@ class OptimalPaths(PythonLoop):
         self.counts: dict[Visit, int] = {}
         self.stack: list[Visit] | None = None
 
-    def run(self, until: int, capacity: int) -> bool:
+    def run(self, capacity: int) -> bool:
         ledger = self.ledger
         while self.queue or self.stack != []:
-            if ledger.expanded >= until:
+            if ledger.expanded >= self.until:
                 return False
             if self.stored >= capacity:
                 raise Stopped("memory_limit")

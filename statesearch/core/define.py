@@ -42,24 +42,12 @@ class Defined(Wrapper[S]):
         return self._as_moves(self._expand_back, state)
 
     def _as_moves(self, expand: Callable[[S], Iterable[Any]], state: S) -> Iterator[Any]:
-        return self._checked_moves(expand, self._given(expand, state))
+        return self._checked_moves(expand, self._iterable(expand, expand(state)))
 
-    def _given(self, expand: Callable[[S], Iterable[Any]], state: S) -> Iterable[Any]:
-        found = expand(state)
+    def _iterable(self, expand: Callable[[S], Iterable[Any]], found: Iterable[Any]) -> Iterable[Any]:
         if not hasattr(found, "__iter__") and not hasattr(found, "__getitem__"):
             raise self._slip(expand, f"by `yield` or in a list, but it returned {brief(found)}")
         return found
-
-    def _as_usual_moves(self, found: list[Any], lowest: float) -> list[Any] | None:
-        """The quick way, for bare states or pairs with an int. None if the items need a closer look."""
-        if self._bare:
-            return None if Move in map(type, found) else [(item, item, 1) for item in found]
-        moves = [
-            (item[0], item[0], item[1])
-            for item in found
-            if type(item) is tuple and len(item) == 2 and type(item[1]) is int and item[1] >= lowest
-        ]
-        return moves if len(moves) == len(found) else None
 
     def _checked_moves(self, expand: Callable[[S], Iterable[Any]], found: Iterable[Any]) -> Iterator[Any]:
         for item in found:
@@ -120,7 +108,7 @@ def define(
     `Problem`, such as `bound`, `sense` and `label`, with no `self`. `predecessors` gives what `successors`
     or `moves` does, for the moves that lead to a state.
     """
-    members = _checked(members | {"is_goal": is_goal})
+    members = _checked(members if is_goal is None else members | {"is_goal": is_goal})
     keyword, expand = _only_one({"successors": successors, "moves": moves, "transitions": transitions})
     _check_function(keyword, expand, ["state"])
     problem: Defined[S] = Defined.blank(("problem", _home_of(expand)))
@@ -198,7 +186,7 @@ def _check_goal(goal: object, is_goal: object, initial: object) -> None:
     """A goal that equals no state would end in a false `infeasible`."""
     if is_goal is not None:
         raise InputError("define takes either `goal`, a state, or `is_goal`, a test, not both")
-    if inspect.isroutine(goal):
+    if callable(goal) and inspect.isroutine(goal):
         raise InputError("`goal` is a state; give a function as `is_goal`")
     if is_hashable(initial) and not is_hashable(goal):
         raise InputError(

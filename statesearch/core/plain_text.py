@@ -9,7 +9,6 @@ from statesearch.core.record import Record
 from statesearch.core.snapshot import attributes
 
 _DEEPEST = 12
-_SMALL = 1 << 60
 _LONGEST_INT = 4000  # bits; Python refuses to print much longer ones in decimal
 
 
@@ -42,20 +41,26 @@ def named_fields(value: Any) -> dict[str, Any] | None:
 
 def plain_text(value: object, limit: int) -> str:
     """Like `str(value)`, in at most `limit` characters."""
-    is_cell = type(value) is tuple and len(value) < limit and {int}.issuperset(map(type, value))
-    if is_cell and sum(map(abs, value)) < _SMALL:  # type: ignore[call-overload]
-        text = str(value)
+    if type(value) is tuple and len(value) < limit and _are_small_ints(value):  # the commonest label
+        text = repr(value)
     else:
         text = value[: limit + 1] if type(value) is str else _written(value, limit, 0)
     return text if len(text) <= limit else text[: limit - 1] + "…"
+
+
+def _are_small_ints(items: tuple[Any, ...]) -> bool:
+    for item in items:  # noqa: SIM110 (a third of the time of `all`)
+        if type(item) is not int or item.bit_length() > _LONGEST_INT:
+            return False
+    return True
 
 
 def _written(value: Any, room: int, depth: int) -> str:
     """Once it is longer than `room`, the text may be incomplete."""
     if depth > _DEEPEST:
         return "…"
-    if type(value) is int and -_SMALL < value < _SMALL:
-        return str(value)
+    if type(value) is int:
+        return hex(value) if value.bit_length() > _LONGEST_INT else str(value)
     if named := named_fields(value):
         items = ((f"{name}=", field) for name, field in named.items())
         return f"{type(value).__name__}({_joined(items, room, depth)})"
@@ -68,8 +73,6 @@ def _written(value: Any, room: int, depth: int) -> str:
         ends = "(", ",)" if len(value) == 1 else ")"
     elif is_plain(value, list):
         ends = "[", "]"
-    elif type(value) is int and value.bit_length() > _LONGEST_INT:
-        return hex(value)
     else:
         return repr(value) if depth else str(value)
     return ends[0] + _joined((("", item) for item in value), room, depth) + ends[1]

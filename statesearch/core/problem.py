@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterable, Mapping
-from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Final, Generic, Literal, NamedTuple, Protocol, TypeVar, cast
 
 from statesearch.core.dominance import Dominance
@@ -144,18 +143,17 @@ class Problem(Generic[S]):
 
 def overrides(problem: object, member: str) -> bool:
     """Does this problem, or problem class, give its own `member` instead of the default?"""
-    found, default = getattr(problem, member, None), getattr(Problem, member, None)
-    return found is not None and getattr(found, "__func__", found) is not getattr(
-        default, "__func__", default
-    )
+    if (found := getattr(problem, member, None)) is None:
+        return False
+    default = getattr(Problem, member, None)
+    return getattr(found, "__func__", found) is not getattr(default, "__func__", default)
 
 
-@dataclass(frozen=True)
-class Origin:
+class Origin(NamedTuple):
     """What a loaded problem remembers of its file."""
 
     name: str
-    search: Mapping[str, Any] = field(default_factory=dict)
+    search: Mapping[str, Any] = {}
 
 
 def origin_of(problem: Problem[Any]) -> Origin:

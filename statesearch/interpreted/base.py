@@ -1,11 +1,13 @@
 """What the Python loops have in common: faults, solutions and the memory estimate."""
 
 import sys
+from functools import partial
+from time import perf_counter
 from typing import Any
 
 from statesearch.core.snapshot import Snapshot, equal_only_to_itself
 from statesearch.core.values import INFINITY, clearly_less, is_real_gain, less
-from statesearch.search.loops import THOROUGH, Cancelled, Cut, Incumbent, Ledger, Node, Outgrown
+from statesearch.search.loops import SLICE, THOROUGH, Cancelled, Cut, Incumbent, Ledger, Node, Outgrown
 from statesearch.search.rules import Fault, GainingCycle, Rules
 from statesearch.search.sealing import unhashable
 from statesearch.search.watchdog import until_overdue
@@ -22,7 +24,7 @@ def size_of(state: Any, depth: int = 4) -> int:
     if type(state) is Snapshot:  # the state is about as large as its key, which is easier to measure
         return size + 2 * size_of(state.key, depth + 1)
     if depth and isinstance(state, tuple | list | frozenset):
-        return size + sum(size_of(item, depth - 1) for item in state)
+        return size + sum([size_of(item, depth - 1) for item in state])
     if depth and not equal_only_to_itself(state):
         fields = getattr(state, "__dict__", None)
         if fields:
@@ -37,15 +39,18 @@ class PythonLoop:
         self.max_depth = INFINITY if rules.max_depth is None else rules.max_depth
         self.root = self.current = Node(rules.root, rules.root_cost, None, 0, 0)
         self.children = rules.children if rules.canonical else rules.moves  # one call less
-        self.node_bytes, self.largest = 0, _LARGE_STATE + 16 * size_of(rules.root)
+        size = size_of(rules.root)
+        self.node_bytes, self.largest = _NODE_OVERHEAD + size, _LARGE_STATE + 16 * size
         if ledger.observer:
             ledger.observer.begin(plan)
 
     def advance(self, until: int) -> bool:
-        self.node_bytes = max(self.node_bytes, _NODE_OVERHEAD + size_of(self.current.state))
+        self.until, self.pause_at = until, min(perf_counter() + SLICE, self.ledger.deadline)
+        if self.current is not self.root:
+            self.node_bytes = max(self.node_bytes, _NODE_OVERHEAD + size_of(self.current.state))
         try:
-            capacity = self.ledger.memory_limit // self.node_bytes
-            return until_overdue(lambda: self.run(until, capacity), self.ledger.is_overdue)
+            work = partial(self.run, self.ledger.memory_limit // self.node_bytes)
+            return until_overdue(work, self.ledger.is_overdue and self._is_overdue)
         except Fault as fault:
             if fault.indices is None:
                 fault.indices = self.current.indices()
@@ -56,7 +61,14 @@ class PythonLoop:
             self._blame_unhashable()
             raise
 
-    def run(self, until: int, capacity: int) -> bool:
+    def _is_overdue(self) -> Exception | bool:
+        """On the watchdog's thread. It also ends a slice in which the rules have turned out slow."""
+        assert self.ledger.is_overdue
+        if perf_counter() > self.pause_at:
+            self.until = 0
+        return self.ledger.is_overdue()
+
+    def run(self, capacity: int) -> bool:
         """`advance`, holding at most about `capacity` nodes."""
         raise NotImplementedError
 

@@ -27,7 +27,7 @@ class Beam(PythonLoop):
         self.most_stored = self.most_held = 0
         self._admit(self.root)
 
-    def run(self, until: int, capacity: int) -> bool:
+    def run(self, capacity: int) -> bool:
         ledger, sign = self.ledger, self.rules.sign
         while not ledger.is_settled:
             if self.position == len(self.layer) and not self._turn_layer():
@@ -37,7 +37,7 @@ class Beam(PythonLoop):
                 self.cut(node, "pruned")
                 self.position += 1
                 continue
-            if ledger.expanded >= until:
+            if ledger.expanded >= self.until:
                 return False
             if len(self.candidates) >= self.plan.most_candidates:
                 self._narrow()

@@ -19,6 +19,8 @@ class BestFirst(GraphLoop):
     def __init__(self, rules: Rules, plan: BestFirstPlan, ledger: Ledger) -> None:
         super().__init__(rules, ledger, rules.needs_fronts, plan.lists_goals)
         self.plan, self.by_f_value = plan, plan.by_f_value
+        self.is_bounded = plan.informed and rules.bound is not None
+        self.unbounded = rules.unbounded if plan.informed else 0
         self.reopens = not plan.greedy or ledger.cutoff < INFINITY
         self.queue: list[Entry] = []
         self.batch: deque[Entry] = deque()
@@ -29,61 +31,62 @@ class BestFirst(GraphLoop):
         self.novel: list[Entry] = []  # these are in `queue` too
         self.parent_atoms: set[int] = set()
         self.f_value = -INFINITY  # of the node that is being expanded
-        self.improved = self._enqueue(self.root)
+        self.improved = False  # by the latest expansion
+        self._enqueue(self.root)
 
-    def run(self, until: int, capacity: int) -> bool:
-        plan, ledger, queue, table, sign = self.plan, self.ledger, self.queue, self.table, self.rules.sign
-        fronts, batch, is_bounded = self.fronts, self.batch, plan.informed and self.rules.bound is not None
+    def run(self, capacity: int) -> bool:
+        ledger, queue, table, sign = self.ledger, self.queue, self.table, self.rules.sign
+        fronts, batch, is_bounded, by_f_value = self.fronts, self.batch, self.is_bounded, self.by_f_value
+        is_observed = ledger.observer is not None
         while batch or queue:
             if not batch:
                 if self.novel and self._is_novel_turn():
-                    if ledger.expanded >= until:
+                    if ledger.expanded >= self.until:
                         return False
                     batch.append(heappop(self.novel))
                 else:
                     batch.append(heappop(queue))
-                if self.by_f_value and ledger.expanded >= BATCH_AFTER:
+                if by_f_value and ledger.expanded >= BATCH_AFTER:
                     while queue and queue[0][0] == batch[0][0] and len(batch) < BATCH:
                         batch.append(heappop(queue))
-            best = ledger.best.cost
-            priority, _, _, node = batch[0]
-            if best < INFINITY:
-                if self._is_settled(priority):
+            node = batch[0][3]
+            if ledger.best.cost < INFINITY:
+                if self._is_settled(batch[0][0]):
                     return True
-                if not node.closed and not less(node.cost + node.to_come, best):
+                if not node.closed and not less(node.cost + node.to_come, ledger.best.cost):
                     node.closed = True
                     self.cut(node, "pruned")
             if node.closed:
                 batch.popleft()
                 continue
-            if ledger.expanded >= until:
+            if ledger.expanded >= self.until:
                 return False
             if (fronts.added if fronts else len(table)) >= capacity:
                 raise Stopped("memory_limit")
-            if not self.by_f_value:
+            if not by_f_value:
                 self._note_stall(node)
             batch.popleft()
-            node.closed = True
-            improved, depth = False, node.depth + 1
-            f_value = self.f_value = node.cost + node.to_come if is_bounded else -INFINITY
-            for index, move in enumerate(self.expand(node)):
-                state, cost = move[1], node.cost + sign * move[2]
+            node.closed, self.improved, index = True, False, -1
+            if is_bounded:
+                self.f_value = node.cost + node.to_come
+            for _, state, value in self.expand(node):
+                index += 1
+                cost = node.cost + sign * value
                 if fronts:
-                    child = Node(state, cost, node, index, depth)
+                    child = Node(state, cost, node, index, node.depth + 1)
                     if self.contend(child, fronts):
-                        improved |= self._enqueue(child)
+                        self._enqueue(child)
                     elif is_bounded:
                         self.hold_covered(child)
                 elif (known := table.get(state)) is None:
-                    child = table[state] = Node(state, cost, node, index, depth)
-                    improved |= self._enqueue(child)
+                    child = table[state] = Node(state, cost, node, index, node.depth + 1)
+                    self._enqueue(child)
                 else:
-                    if is_bounded and cost + known.to_come < f_value:
+                    if is_bounded and cost + known.to_come < self.f_value:
                         self.hold_to_parent(node, cost + known.to_come, known.to_come)
-                    if cost < known.cost or ledger.observer:
-                        improved |= self._requeue(Node(state, cost, node, index, depth), known)
-            self.improved = improved
-            if improved and ledger.eager:
+                    if cost < known.cost or is_observed:
+                        self._requeue(Node(state, cost, node, index, node.depth + 1), known)
+            if self.improved and ledger.eager:
                 return False
         return True
 
@@ -98,8 +101,7 @@ class BestFirst(GraphLoop):
 
     def _past(self, priority: float) -> float:
         """With no bound, a waiting node is at least one move from any goal that has not been noticed."""
-        is_blind = self.by_f_value and not (self.plan.informed and self.rules.bound)
-        return self.ledger.past(priority) if is_blind else priority
+        return self.ledger.past(priority) if self.by_f_value and not self.is_bounded else priority
 
     def _is_novel_turn(self) -> bool:
         if self.stalled % 2 == 0 or self.ledger.solved:
@@ -117,34 +119,33 @@ class BestFirst(GraphLoop):
                 novelty.forget(next_capacity(novelty.capacity, self.ledger.memory_limit))
             self.parent_atoms = novelty.atoms_of(node.state)
 
-    def _requeue(self, node: Node, known: Node) -> bool:
+    def _requeue(self, node: Node, known: Node) -> None:
         if known.closed and not self.reopens:
             if node.cost < known.cost:
                 self.not_reopened = min(self.not_reopened, node.cost + known.to_come)
             self.cut(node, "duplicate", known)
-            return False
-        admitted = self.readmit(node, known)
-        return admitted is not None and self._enqueue(admitted)
+        elif admitted := self.readmit(node, known):
+            self._enqueue(admitted)
 
-    def _enqueue(self, node: Node) -> bool:
-        """Queue a node that can still matter. True if it ends a better solution."""
-        rules, cost, ledger = self.rules, node.cost, self.ledger
-        total = cost + rules.ending(node.state)
-        improved = total < ledger.best.cost and self.keep(node, total)
-        to_come = node.to_come = rules.estimate(node.state) if self.plan.informed else 0
+    def _enqueue(self, node: Node) -> None:
+        """Keep the solution that a node ends, and queue it if it can still matter."""
+        rules, best = self.rules, self.ledger.best.cost
+        if (ending := rules.ending(node.state)) is not INFINITY and node.cost + ending < best:
+            self.improved |= self.keep(node, node.cost + ending)
+            best = self.ledger.best.cost
+        to_come = node.to_come = rules.estimate(node.state) if self.is_bounded else self.unbounded
         guess = rules.guess(node.state) if self.plan.guided else to_come
-        f_value, best = cost + to_come, ledger.best.cost
-        if f_value < self.f_value and node.parent:
+        f_value = node.cost + to_come
+        if self.is_bounded and f_value < self.f_value and node.parent:
             self.hold_to_parent(node.parent, f_value, to_come)
         if to_come == INFINITY or (best < INFINITY and not less(f_value, best)):
             self.cut(node, "pruned")
         elif node.depth >= self.max_depth:
             self.cut(node, "depth_limit")
         else:
-            self.age -= 1
+            self.age = age = self.age - 1
             priority = f_value if self.by_f_value else self._rank(node, guess)
-            heappush(self.queue, (priority, rules.sign * to_come, self.age, node))
-        return improved
+            heappush(self.queue, (priority, rules.sign * to_come, age, node))
 
     def _rank(self, node: Node, guess: float) -> float:
         """The priority of a node in a search that settles for a solution. A novel one is queued twice."""
@@ -162,7 +163,7 @@ class BestFirst(GraphLoop):
         if not (self.batch or self.queue or self.ledger.solved):
             return INFINITY  # a cheaper way to a state does not make a goal reachable from it
         if self.by_f_value:
-            firsts = (entries[0][0] for entries in (self.batch, self.queue) if entries)
-            return self._past(min(firsts, default=INFINITY))
+            batch, queue = self.batch, self.queue
+            return self._past(min(batch[0][0] if batch else INFINITY, queue[0][0] if queue else INFINITY))
         f_values = (node.cost + node.to_come for *_, node in (*self.batch, *self.queue) if not node.closed)
         return min(self.not_reopened, min(f_values, default=INFINITY))

@@ -37,13 +37,13 @@ class Bidirectional(PythonLoop):
             self._reach(self.backward, Node(goal, ending, None, 0, 0))
         self._reach(self.forward, self.root)
 
-    def run(self, until: int, capacity: int) -> bool:
+    def run(self, capacity: int) -> bool:
         ledger, forward, backward = self.ledger, self.forward, self.backward
         while not (ledger.first and ledger.solved) and less(self.frontier(), ledger.best.cost):
             if self.side.least() != self.level:
                 self.side = backward if backward.waiting < forward.waiting else forward
                 self.level = self.side.least()
-            if ledger.expanded >= until:
+            if ledger.expanded >= self.until:
                 return False
             if self.stored >= capacity:
                 raise Stopped("memory_limit")

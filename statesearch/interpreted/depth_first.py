@@ -43,7 +43,7 @@ class DepthFirst(PythonLoop):
             node.parent.breaks_ties = breaks_ties
         self.waiting = [node]
 
-    def run(self, until: int, capacity: int) -> bool:
+    def run(self, capacity: int) -> bool:
         plan, ledger = self.plan, self.ledger
         while True:
             if (node := self.entered) is not None:
@@ -56,7 +56,7 @@ class DepthFirst(PythonLoop):
                 elif plan.trusted_depth is not None and node.depth >= plan.trusted_depth:
                     self.report.gave_up = True
                     return True
-                elif ledger.expanded >= until:
+                elif ledger.expanded >= self.until:
                     return False
                 else:
                     self._descend(node, capacity)

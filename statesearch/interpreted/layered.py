@@ -22,7 +22,7 @@ class Layered(GraphLoop):
         self.equal_steps = True
         self.offer(self.root)
 
-    def run(self, until: int, capacity: int) -> bool:
+    def run(self, capacity: int) -> bool:
         ledger, table, fronts, sign = self.ledger, self.table, self.fronts, self.rules.sign
         known_node, ending, observer = table.get, self.rules.ending, ledger.observer
         improved = ledger.first and ledger.solved
@@ -35,7 +35,7 @@ class Layered(GraphLoop):
             if fronts and self._is_outdone(node):
                 self.position += 1
                 continue
-            if ledger.expanded >= until:
+            if ledger.expanded >= self.until:
                 return False
             if (fronts.added if fronts else len(table)) >= capacity:
                 raise Stopped("memory_limit")

@@ -17,13 +17,13 @@ class Sweep(PythonLoop):
         self.position = self.goals = self.dead_ends = 0
         self.unit_steps = True
 
-    def run(self, until: int, capacity: int) -> bool:
+    def run(self, capacity: int) -> bool:
         nodes, numbers = self.nodes, self.numbers
         while self.position < len(nodes):
             node, moves = nodes[self.position], None
             self.current = node
             if node.depth < self.max_depth:
-                if self.ledger.expanded >= until:
+                if self.ledger.expanded >= self.until:
                     return False
                 if self.load >= capacity:
                     raise Stopped("memory_limit")

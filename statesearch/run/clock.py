@@ -7,8 +7,6 @@ from time import perf_counter, thread_time
 from statesearch.core.values import INFINITY
 from statesearch.run.session import Session
 
-SLICE = 0.04
-"""Seconds that a loop runs at a time."""
 _GRACE = 0.5  # seconds past the time limit for an expansion to end by itself, which leaves a better bound
 
 

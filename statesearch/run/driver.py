@@ -8,12 +8,14 @@ from typing import Any, TypeVar
 from statesearch.core.errors import CompileError
 from statesearch.core.options import Options
 from statesearch.core.values import INFINITY, less
-from statesearch.run.clock import SLICE, Clock
+from statesearch.interpreted.base import PythonLoop
+from statesearch.run.clock import Clock
 from statesearch.run.memory import SAFE_SHARE, addresses_left, default_limit
 from statesearch.run.session import Progress, Session
 from statesearch.run.spot_checks import SpotChecks
 from statesearch.run.switcher import CodeIsReady, Restart, Switcher
 from statesearch.search.loops import (
+    SLICE,
     Cancelled,
     Engine,
     Incumbent,
@@ -32,6 +34,8 @@ from statesearch.search.watchdog import without_collector
 T = TypeVar("T")
 _SMALL, _UNREAD = 0.002, 1 << 60
 """Reading the machine's limits takes longer than a search of so many seconds, which does without."""
+WATCHED_SLICE = 64
+"""The expansions in a Python loop's first slice, if the watchdog is there to cut it short."""
 
 
 class _OutOfDate(Exception):
@@ -224,6 +228,7 @@ class Driver:
         node_limit = INFINITY if options.node_limit is None else options.node_limit
         time_limit = INFINITY if options.time_limit is None else options.time_limit
         lower_bound, next_survey, done = ledger.lower_bound, 0.0 if self.should_stop else _SMALL, 0
+        first_size = WATCHED_SLICE if ledger.is_overdue and isinstance(loop, PythonLoop) else 1
         self._open.append(loop)
 
         def proved() -> float:
@@ -243,7 +248,7 @@ class Driver:
                 ledger.deadline = clock.limit_to(time_limit)
                 ledger.memory_limit = self._memory_limit - sum(o.bytes for o in self._open if o is not loop)
                 end = min(node_limit, before + budget - done)
-                size = self._slices.setdefault(type(loop), 1) if time_limit else 0
+                size = self._slices.setdefault(type(loop), first_size) if time_limit else 0
                 over = self._advance(loop, int(min(end, max(before, self.turn_end), before + size)))
                 done += ledger.expanded - before
                 if self.rules.is_out_of_date(over):

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from itertools import accumulate, islice
+from itertools import accumulate
 from math import fsum
 from typing import Any
 
@@ -51,10 +51,11 @@ class Path:
         return cls(rules, [rules.initial], [], [rules.sign * rules.root_cost])
 
     def extend(self, move: tuple[Any, Any, float]) -> None:
-        self.actions.append(move[0])
-        self.states.append(move[1])
-        self.values.append(move[2])
-        self.totals.append(self.totals[-1] + move[2])
+        action, state, value = move
+        self.actions.append(action)
+        self.states.append(state)
+        self.values.append(value)
+        self.totals.append(self.totals[-1] + value)
 
     def exact_total(self) -> float:
         """The last total, without the rounding that the additions pile up."""
@@ -137,12 +138,13 @@ def follow(
         for number, index in enumerate(indices):
             if on_move:
                 on_move(number)
-            move = next(islice(rules.each_move(searched), index, None), None)
+            move = rules.move_at(searched, index)
             if move is None:
                 raise Fault(_UNSTEADY)
-            is_real = rules.canonical is None or path.states[-1] == searched
-            searched = rules.representative(move[1])
-            path.extend(move if is_real else real_move(rules, path.states[-1], (move[0], searched, move[2])))
+            before, searched = searched, rules.representative(move[1]) if rules.canonical else move[1]
+            if rules.canonical and path.states[-1] != before:
+                move = real_move(rules, path.states[-1], (move[0], searched, move[2]))
+            path.extend(move)
     except Fault as fault:
         raise path.error(fault) from fault
     return path, searched

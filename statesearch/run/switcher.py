@@ -11,11 +11,11 @@ from typing import TYPE_CHECKING
 from statesearch.core.errors import CompileError, RuleError
 from statesearch.core.options import Options
 from statesearch.interpreted.engine import PythonEngine
-from statesearch.run.clock import SLICE, Clock
+from statesearch.run.clock import Clock
 from statesearch.run.compilation import Programs, running
 from statesearch.run.paths import explain, follow
 from statesearch.run.session import Session
-from statesearch.search.loops import Engine, Plan
+from statesearch.search.loops import SLICE, Engine, Plan
 from statesearch.search.rules import Fault, GainingCycle, Rules
 from statesearch.search.signals import CompiledFault, Disagreement, Widened
 from statesearch.search.watchdog import without_collector

@@ -12,6 +12,7 @@ from statesearch.core.snapshot import ATOMS, Snapshot, attributes, held_by
 
 _DEPTH = 6  # beyond which a state is more likely to link to its history, or to the whole problem
 _BUILT_IN = (tuple, frozenset, list, set, deque, int, float, str, bytes, object, Record)
+_BUILT_IN_EQUALITY = {id(cls.__eq__) for cls in _BUILT_IN}
 
 
 def field_names(cls: type) -> tuple[str, ...]:
@@ -83,8 +84,7 @@ def has_own_equality(state: Any) -> bool:
 
 def _chooses_what_to_compare(value: Any) -> bool:
     """A dict does, by ignoring its order."""
-    equality: Any = type(value).__eq__
-    if any(equality is cls.__eq__ for cls in _BUILT_IN) or isinstance(value, Number):
+    if id(type(value).__eq__) in _BUILT_IN_EQUALITY or isinstance(value, Number):
         return False
     return not (
         has_generated_equality(type(value)) and attributes(value).keys() <= set(field_names(type(value)))

@@ -17,6 +17,8 @@ Cut = Literal[
     "pruned", "dead_end", "duplicate", "dominated", "cycle", "depth_limit", "over_limit", "discarded"
 ]
 
+SLICE = 0.04
+"""Seconds that a loop runs at a time."""
 BATCH, BATCH_AFTER = 16, 5000
 """A long `astar` or `dijkstra` takes up to BATCH nodes of equal f-value from its queue at once. Any order
 among those is as good, and the compiled engine can then wait for all their memory together."""

@@ -7,7 +7,7 @@ from difflib import get_close_matches
 from functools import lru_cache
 from typing import Any
 
-from statesearch.core.annotations import read_signature, takes
+from statesearch.core.annotations import per_class, read_signature, takes
 from statesearch.core.define import Defined
 from statesearch.core.dominance import Dominance
 from statesearch.core.errors import InputError, RuleError, brief
@@ -68,13 +68,14 @@ def _shown(member: Any) -> str:
     return brief(member)
 
 
-def _is_ours(thing: object) -> bool:
-    return str(getattr(thing, "__module__", "")).partition(".")[0] in ("statesearch", "builtins", "typing")
+@per_class
+def _is_ours(cls: type) -> bool:
+    return str(cls.__module__).partition(".")[0] in ("statesearch", "builtins", "typing")
 
 
 @lru_cache(maxsize=4096)
 def _meant_by(name: str) -> str | None:
-    if name.startswith("_") or name in vars(Problem):
+    if name in vars(Problem):
         return None
     plain = name.replace("_", "").lower()
     alike = [known for known in _SPELLINGS if known[0] == plain[0] and abs(len(known) - len(plain)) < 2]
@@ -90,12 +91,10 @@ def _check_spelling(problem: Problem[Any]) -> None:
     """A member that nothing reads, and that is nearly one of ours, would change a verdict in silence."""
     held = getattr(problem, "__dict__", {})
     classes = [cls for cls in type(problem).__mro__ if not _is_ours(cls)]
-    names = {name: found for place in (*map(vars, reversed(classes)), held) for name, found in place.items()}
-    for name in names:
-        if name[0] == "_":
-            continue
-        says_sense = _says_maximize(names[name])
-        if not (meant := "sense" if says_sense else _meant_by(name)) or meant in names:
+    places = (*map(vars, reversed(classes)), held)
+    names = {name: value for place in places for name, value in place.items() if name[0] != "_"}
+    for name, value in names.items():
+        if not (meant := "sense" if _says_maximize(value) else _meant_by(name)) or meant in names:
             continue
         found = getattr(problem, name, None)
         if meant in _METHODS:

@@ -2,17 +2,24 @@
 
 from collections.abc import Callable, Collection, Hashable, Iterator
 from functools import partial
-from itertools import islice
-from numbers import Integral, Real
+from operator import attrgetter
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, cast
 
-from statesearch.core.define import Defined
 from statesearch.core.errors import FaultKind, InputError, RuleError, brief
 from statesearch.core.places import as_rule_error, users_code
-from statesearch.core.problem import DEAD_END, Move, Problem, overrides
+from statesearch.core.problem import DEAD_END, Problem, overrides
 from statesearch.core.record import Record, content_hash
 from statesearch.core.snapshot import ATOMS, Snapshot, unwrapped
-from statesearch.core.values import INFINITY, MAX_FLOAT
+from statesearch.core.values import INFINITY
+from statesearch.search.checks import (
+    CheckedMove,
+    checked_number,
+    checked_value,
+    complete,
+    each_checked,
+    lister,
+    one_checked,
+)
 from statesearch.search.members import check_members
 from statesearch.search.resources import Amounts, Resources
 from statesearch.search.sealing import seal, surely_immutable
@@ -20,8 +27,6 @@ from statesearch.search.sealing import seal, surely_immutable
 if TYPE_CHECKING:
     from statesearch.search.capturing import Capturer
 
-MAX_MOVES = 2_000_000
-_PLAIN = (Move, tuple)
 _CLOSELY_WATCHED, _NOW_AND_THEN = 200, 32  # expansions whose children are not trusted to be immutable
 _MOST_LOST = 500_000
 _INITIAL = object()
@@ -54,6 +59,9 @@ class Written(NamedTuple):
     bound: Any
     guide: Any
     predecessors: Any
+
+
+_OPTIONAL_RULES = attrgetter(*Written._fields[1:])
 
 
 class Rules:
@@ -99,7 +107,7 @@ class Rules:
             elif not surely_immutable(first := problem.initial if self.from_initial else start):
                 self._study(first)
             self._take_members()
-            value = _number(problem.initial_value, "initial_value") if self.from_initial else 0
+            value = checked_number(problem.initial_value, "initial_value") if self.from_initial else 0
         self.root_cost = self.sign * value
         dominance = None if "dominance" in without else problem.dominance
         self.resources = Resources(dominance, unwrapped(self.root)) if dominance else None
@@ -107,7 +115,7 @@ class Rules:
     def _study(self, first: Any) -> None:
         from statesearch.search.first_moves import FirstMoves
 
-        moves = partial(self._checked_moves, "transitions", self.problem.transitions)
+        moves = partial(each_checked, "transitions", self.problem.transitions, self.unbounded)
         self.capturer = FirstMoves(self.problem, first, moves, self.max_depth).capturer
 
     def _take_members(self) -> None:
@@ -121,18 +129,19 @@ class Rules:
             self.is_goal, self.final_value = _never, None
         self.guide, self.predecessors = problem.guide, None if self.reversible else problem.predecessors
         self._transitions: Callable[[Any], Any] = problem.transitions
-        is_defined = getattr(problem.transitions, "__func__", None) is Defined.transitions
-        self._defined: Defined[Any] | None = problem.transitions.__self__ if is_defined else None  # type: ignore[attr-defined]
-        self.written = Written(problem.transitions, *(getattr(self, name) for name in Written._fields[1:]))
+        self._listed = lister(problem.transitions, self.unbounded)
+        self.written = Written(problem.transitions, *_OPTIONAL_RULES(self))
         self.captured: Callable[[Any], Any] = capturer.capture if capturer else _as_it_is
         """A state from the user as the search holds it."""
         self.lessons = capturer.lessons if capturer else 0
         if capturer:
             self._transitions = capturer.expanding(
-                partial(self._checked_moves, "transitions", self._transitions)
+                partial(each_checked, "transitions", self._transitions, self.unbounded)
             )
             if backward := self.predecessors:
-                self.predecessors = capturer.expanding(partial(self._checked_moves, "predecessors", backward))
+                self.predecessors = capturer.expanding(
+                    partial(each_checked, "predecessors", backward, self.unbounded)
+                )
             for name in ("bound", "final_value", "guide", "is_goal"):
                 setattr(self, name, (rule := getattr(self, name)) and capturer.reading(rule))
             self.canonical = self.canonical and capturer.mapping(self.canonical)
@@ -194,7 +203,7 @@ class Rules:
             guess = guide(state)
             if guess is DEAD_END:  # from a bound that serves as a guide
                 return INFINITY
-            return float(guess if guess in (INFINITY, -INFINITY) else _number(guess, "the guide"))
+            return float(guess if guess in (INFINITY, -INFINITY) else checked_number(guess, "the guide"))
         except Exception as error:
             fault = _fault(error, state)
             fault.kind = "guide"
@@ -220,49 +229,32 @@ class Rules:
         except Exception as error:
             raise _fault(error, state) from error
 
-    def moves(self, state: Any) -> list[tuple[Any, Any, float]]:
+    def moves(self, state: Any) -> list[CheckedMove]:
         """The real moves from a state as `(action, state, value)`."""
         try:
             if self.capturer:
-                return self._complete(self._transitions(state))
-            self._expansions += 1
-            is_watched = self._expansions < _CLOSELY_WATCHED or not self._expansions % _NOW_AND_THEN
-            if is_watched and self._has_records:
-                return self._complete(list(self.each_move(state)))
-            moves = self._listed_moves(state)
-            for _, child, _ in moves if is_watched else ():
-                if not (type(child) is tuple and ATOMS.issuperset(map(type, child))):
-                    self.note_mutable(child)
-                    seal(child)
-            return moves
+                return complete(self._transitions(state))
+            self._expansions = count = self._expansions + 1
+            if count >= _CLOSELY_WATCHED and count % _NOW_AND_THEN:
+                return self._listed(state)
+            if self._has_records:
+                return complete(list(self.each_move(state)))
+            return self._watched(self._listed(state))
         except Fault:
             raise
         except Exception as error:
             raise _fault(error, state) from error
 
-    def _listed_moves(self, state: Any) -> list[tuple[Any, Any, float]]:
-        """The quick way, which takes a closer look only at moves that are unusual."""
-        lowest, defined = self.unbounded, self._defined
-        if defined:
-            found: list[Any] = list(islice(defined._given(defined._expand, state), MAX_MOVES))
-            if len(found) < MAX_MOVES and (usual := defined._as_usual_moves(found, lowest)) is not None:
-                return usual
-            found = list(defined._checked_moves(defined._expand, found))
-        else:
-            found = list(islice(_given("transitions", self._transitions(state)), MAX_MOVES))
-        for move in found:
-            kind = type(move)
-            value = move.value if kind is Move else move[2] if kind is tuple and len(move) == 3 else None
-            if type(value) is not int or value < lowest:
-                return self._complete(list(map(self._checked, found)))
-        return found if len(found) < MAX_MOVES else self._complete(found)
+    def _watched(self, moves: list[CheckedMove]) -> list[CheckedMove]:
+        for _, child, _ in moves:
+            for part in child if type(child) is tuple else (child,):
+                if type(part) not in ATOMS:
+                    self.note_mutable(child)
+                    seal(child)
+                    break
+        return moves
 
-    def _checked_moves(
-        self, name: str, rule: Callable[[Any], Any], state: Any
-    ) -> Iterator[tuple[Any, Any, float]]:
-        return (self._checked(given, name) for given in islice(_given(name, rule(state)), MAX_MOVES))
-
-    def each_move(self, state: Any, backward: bool = False) -> Iterator[tuple[Any, Any, float]]:
+    def each_move(self, state: Any, backward: bool = False) -> Iterator[CheckedMove]:
         """Like `moves`, but each is computed only when it is asked for, and frozen before the rules go on.
 
         `backward`, those that lead here.
@@ -270,11 +262,8 @@ class Rules:
         predecessors = self.predecessors if backward else None
         name, rule = ("predecessors", predecessors) if predecessors else ("transitions", self._transitions)
         try:
-            for given in islice(_given(name, rule(state)), MAX_MOVES):
-                child = (move := self._checked(given, name))[1]
-                if not (type(child) is tuple and ATOMS.issuperset(map(type, child))):
-                    self.note_mutable(child)
-                    seal(child)
+            for move in each_checked(name, rule, self.unbounded, state):
+                self._watched([move])
                 yield move
             if isinstance(state, Record) and content_hash(state) != hash(state):
                 raise RuleError(
@@ -285,25 +274,19 @@ class Rules:
         except Exception as error:
             raise _fault(error, state) from error
 
-    def each_child(self, state: Any, backward: bool = False) -> Iterator[tuple[Any, Any, float]]:
+    def move_at(self, state: Any, index: int) -> CheckedMove | None:
+        """For a path that a search has found. The later moves are not computed."""
+        try:
+            move = one_checked(self._transitions, self.unbounded, state, index)
+            return move and self._watched([move])[0]
+        except Exception as error:
+            raise _fault(error, state) from error
+
+    def each_child(self, state: Any, backward: bool = False) -> Iterator[CheckedMove]:
         moves = self.each_move(state, backward)
         return ((action, self.representative(child), value) for action, child, value in moves)
 
-    def _checked(self, move: Any, source: str = "transitions") -> tuple[Any, Any, float]:
-        action, child, value = move if type(move) in _PLAIN and len(move) == 3 else _as_move(move, source)
-        if type(value) not in (int, float) or not self.unbounded <= value or abs(value) > MAX_FLOAT:
-            value = self._value(value, f"the value of the move {brief(action)}")
-        return action, child, value
-
-    @staticmethod
-    def _complete(found: list[Any]) -> list[Any]:
-        if len(found) == MAX_MOVES:
-            raise RuleError(
-                f"`transitions` yields {MAX_MOVES:,} moves or more from one state; does it ever end?"
-            )
-        return found
-
-    def children(self, state: Any, backward: bool = False) -> list[tuple[Any, Any, float]]:
+    def children(self, state: Any, backward: bool = False) -> list[CheckedMove]:
         """The moves that the search follows: they lead to representatives."""
         if backward and self.predecessors:
             return list(self.each_child(state, backward))
@@ -319,7 +302,7 @@ class Rules:
                 return INFINITY
             if self.final_value is None:
                 return 0
-            return self.sign * self._value(self.final_value(state), "the final value")
+            return self.sign * checked_value(self.final_value(state), "the final value", self.unbounded)
         except Exception as error:
             raise _fault(error, state) from error
 
@@ -333,7 +316,7 @@ class Rules:
                 if promise is DEAD_END:
                     return INFINITY
                 if promise not in (INFINITY, -INFINITY):
-                    promise = _number(promise, "the bound")
+                    promise = checked_number(promise, "the bound")
         except Exception as error:
             raise _fault(error, state) from error
         cost: float = self.sign * promise
@@ -361,23 +344,6 @@ class Rules:
         except Exception as error:
             raise _fault(error, state) from error
 
-    def _value(self, value: Any, what: str) -> float:
-        number = _number(value, what)
-        if isinstance(number, float) and abs(number) > MAX_FLOAT:
-            raise RuleError(f"{what} is {number}; a float beyond {MAX_FLOAT} could make a sum infinite")
-        if number < 0 and self.sign > 0:
-            raise RuleError(
-                f"{what} is {number}, but costs are never negative; "
-                'for scores of any sign use sense = "maximize"'
-            )
-        return number
-
-
-def _given(name: str, moves: Any) -> Any:
-    if moves is None:
-        raise RuleError(f"`{name}` returned None; it must yield its moves, or return a list")
-    return moves
-
 
 def _never(state: Any) -> bool:
     return False
@@ -392,19 +358,3 @@ def _fault(error: Exception, state: Any) -> Fault:
         raise error
     described = as_rule_error(error)
     return Fault(str(described), state, kind=described.kind)
-
-
-def _as_move(move: Any, source: str) -> tuple[Any, Any, Any]:
-    if all(hasattr(move, member) for member in Move._fields):
-        return move.action, move.state, move.value
-    if isinstance(move, tuple) and len(move) == 3:
-        return move
-    raise RuleError(f"`{source}` must yield Move(action, state, value) or a 3-tuple, not {brief(move)}")
-
-
-def _number(value: Any, what: str) -> float:
-    if type(value) is not float and isinstance(value, Integral):
-        return int(value)
-    if (type(value) is float or isinstance(value, Real)) and -INFINITY < float(value) < INFINITY:
-        return float(value)
-    raise RuleError(f"{what} must be a finite number, not {brief(value)}")

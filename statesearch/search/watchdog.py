@@ -1,5 +1,6 @@
 """Breaking into Python rules from another thread, even while they are inside one endless call."""
 
+import atexit
 import ctypes
 import gc
 import os
@@ -7,7 +8,7 @@ import sys
 import threading
 import time
 from collections.abc import Callable
-from typing import TypeVar, cast
+from typing import TypeVar
 
 from statesearch.search.loops import Cancelled
 
@@ -29,7 +30,7 @@ class _Watchdog:
 
     def reset(self) -> None:
         self.watches: set[Callable[[], None]] = set()
-        self.lock = threading.Lock()
+        self.lock, self.is_dismissed = threading.Lock(), threading.Event()
         self.thread: threading.Thread | None = None
 
     def add(self, look: Callable[[], None]) -> None:
@@ -43,10 +44,16 @@ class _Watchdog:
         with self.lock:
             self.watches.discard(look)
 
+    def dismiss(self) -> None:
+        """At exit. A live thread keeps our caches of classes, so the user's objects would miss `__del__`."""
+        if thread := self.thread:
+            self.is_dismissed.set()
+            thread.join(_SECOND_TRY)
+            self.is_dismissed.clear()
+
     def _patrol(self) -> None:
         idle_rounds = 0
-        while True:
-            time.sleep(_ROUND)
+        while not self.is_dismissed.wait(_ROUND):
             with self.lock:
                 idle_rounds = 0 if self.watches else idle_rounds + 1
                 if idle_rounds > 40:
@@ -61,6 +68,7 @@ class _Watchdog:
 
 
 _watchdog = _Watchdog()
+atexit.register(_watchdog.dismiss)
 if sys.platform != "win32":
     os.register_at_fork(after_in_child=_watchdog.reset)
 
@@ -81,14 +89,14 @@ def until_overdue(work: Callable[[], T], is_overdue: Callable[[], Exception | bo
     """Raises `Cancelled` once it is overdue, or the exception that `is_overdue` gives to say so."""
     if is_overdue is None:
         return work()
-    thread = ctypes.c_ulong(threading.get_ident())
-    struck, why = -_SECOND_TRY, cast(Exception | bool, False)
+    thread, struck = threading.get_ident(), -_SECOND_TRY
+    why: Exception | bool = False
 
     def look() -> None:
         nonlocal struck, why
         if time.perf_counter() > struck + _SECOND_TRY and (answer := is_overdue()):
             struck, why = time.perf_counter(), answer
-            ctypes.pythonapi.PyThreadState_SetAsyncExc(thread, ctypes.py_object(_Overdue))
+            ctypes.pythonapi.PyThreadState_SetAsyncExc(ctypes.c_ulong(thread), ctypes.py_object(_Overdue))
 
     try:
         # The collector runs finalizers, which would report the exception on standard error.

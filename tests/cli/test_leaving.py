@@ -52,6 +52,7 @@ def test_open_files_and_exit_handlers_get_their_turn(tmp_path, patience, goal, e
 
 
 def test_an_open_temporary_file_is_removed(tmp_path):
+    """Though the watchdog has run, and our caches hold the problem's class."""
     slow_enough_to_be_watched = "time.sleep(0.1) if n == 0 else None"
     assert run(tmp_path, 1e9, 5000, slow_enough_to_be_watched).returncode == 0
     assert not list(tmp_path.glob("*.scratch"))

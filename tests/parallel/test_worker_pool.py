@@ -4,7 +4,7 @@ import pytest
 
 from statesearch import Move, Problem, RuleError, analyze, count, solve
 from statesearch.compiled import engine, pool
-from statesearch.search.rules import Rules
+from statesearch.search import checks
 from statesearch.search.signals import Disagreement
 
 
@@ -86,11 +86,11 @@ class Rare(Field):
 
 
 def test_the_witness_checks_the_blocks_that_only_a_worker_reached(monkeypatch):
-    checked = Rules._checked
-    monkeypatch.setattr(
-        Rules,
-        "_checked",
-        lambda self, move, *rest: checked(self, move._replace(value=3) if move[0] == "rare" else move, *rest),
-    )
+    checked = checks._checked
+
+    def dearer(name, lowest, move):
+        return checked(name, lowest, move._replace(value=3) if move[0] == "rare" else move)
+
+    monkeypatch.setattr(checks, "_checked", dearer)
     with pytest.raises(Disagreement, match="77, 91"):
         count(Rare(), engine="compiled", workers=2)

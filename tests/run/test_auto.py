@@ -3,6 +3,7 @@
 import itertools
 import json
 import threading
+import time
 from functools import partial
 
 import pytest
@@ -153,3 +154,13 @@ def test_ctrl_c_while_replaying_still_reports_the_value_and_bound(engine, monkey
     assert (facts, done.exit_code) == ([33, 33, [], False, "interrupted"], 130)
     assert "score 33, not replayed" in run(*arguments).stdout
     assert run(*arguments, "--answer").stdout == "?\n"
+
+
+def test_rules_that_turn_slow_end_their_slice():
+    def onward(n):
+        time.sleep(0.03 if n > 2000 else 0)
+        yield n + 1
+
+    result = solve(define(0, successors=onward, goal=-1), engine="python", time_limit=0.3)
+    assert result.stop_reason == "time_limit"
+    assert result.bound == result.expanded  # one that is broken into keeps the bound of the last survey
