@@ -58,10 +58,10 @@ def count(problem: Problem[Any], paths: bool = False, **options: Any) -> Census:
 
 def count_with(problem: Problem[Any], options: Options, session: Session, paths: bool) -> Census:
     options = Options(**{name: getattr(options, name) for name in COUNT_OPTIONS})
-    game, searched = rooted(game_of(problem), options)
-    has_root, options = isinstance(game, Rooted), searched
+    game, max_depth = rooted(game_of(problem), options.max_depth)
+    has_root = isinstance(game, Rooted)
     is_aimless = isinstance(game, Problem) and game.sense == "minimize" and not overrides(game, "is_goal")
-    rules = Rules(game, options.max_depth, without=["goal"] if is_aimless and not paths else [])
+    rules = Rules(game, max_depth, without=["goal"] if is_aimless and not paths else [])
     require_equality(rules)
     driver = Driver(rules, options, session)
     tally = Tally([1], 0, 0, rules.root)

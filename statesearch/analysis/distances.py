@@ -89,8 +89,9 @@ def exhaustive(
     for unknown in limits.keys() - set(known):
         raise InputError(f"{name} has no option '{unknown}'; choose from {', '.join(known)}")
     options = options_for(problem, limits)
-    game, options = rooted(game_of(problem), Options(**{key: getattr(options, key) for key in known}))
-    rules = Rules(game, options.max_depth, without=["bound", "canonical", "dominance", *without])
+    options = Options(**{key: getattr(options, key) for key in known})
+    game, max_depth = rooted(game_of(problem), options.max_depth)
+    rules = Rules(game, max_depth, without=["bound", "canonical", "dominance", *without])
     rules.lists_states = True
     require_equality(rules)
     return rules, options

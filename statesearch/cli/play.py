@@ -47,8 +47,8 @@ def command(request: Request, search: dict[str, Any], html: Path | None) -> None
     if html:
         prepare_to_write("--html", html)
     built = entry.build()
-    problem, options = rooted(game_of(built), options_for(built, search))
-    rules = Rules(problem, options.max_depth)
+    options = options_for(built, search)
+    rules = Rules(*rooted(game_of(built), options.max_depth))
     if html:
         with LiveProgress() as live:
             page = _page(entry.name, built, rules, options, live.session).encode()
@@ -73,7 +73,7 @@ def _page(name: str, problem: Problem[Any], rules: Rules, options: Options, sess
     """Of the `playable` form, unless that is too large, or would change what a depth limit means."""
     if overrides(problem, "playable") and rules.max_depth is None:
         with suppress(TooLarge):
-            by_hand = Rules(rooted(game_of(problem, "playable"), options)[0])
+            by_hand = Rules(*rooted(game_of(problem, "playable"), None))
             return to_html(name, by_hand, positions_of(by_hand, options, session))
     return to_html(name, rules, positions_of(rules, options, session))
 

@@ -57,8 +57,9 @@ def command(
     if svg:
         prepare_to_write("--svg", svg)
     problem = entry.build() if moves is None and not why else game_of(entry.build())
-    problem, options = rooted(problem, options_for(problem, search))
-    walk = Walk(Rules(problem, options.max_depth), detail)
+    options = options_for(problem, search)
+    walk = Walk(Rules(*rooted(problem, options.max_depth)), detail)
+    problem = walk.rules.problem
     if detail and not (overrides(problem, "detail") or overrides(problem, "opening")):
         click.echo("This problem offers no steps inside a move, so --detail adds nothing.", err=True)
     with LiveProgress(1) as live:

@@ -1,13 +1,13 @@
 """Several start states, as one problem whose root has a free move to each."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from copy import deepcopy
 from dataclasses import replace
 from typing import Any
 
 from statesearch.core.errors import RuleError, brief
-from statesearch.core.options import Options
+from statesearch.core.gesture import Gesture
 from statesearch.core.picture import Picture
 from statesearch.core.places import users_code
 from statesearch.core.problem import DEAD_END, Problem, origin_of, overrides, set_origin
@@ -56,6 +56,13 @@ class Rooted(Wrapper[Any]):
     def _canonical(self, state: Any, /) -> Any:
         return state if state is ROOT else self.inner.canonical(state)
 
+    def _gesture(self, state: Any, action: Any, /) -> Gesture | None:
+        is_given = state is not ROOT and callable(self.inner.gesture)
+        return self.inner.gesture(state, action) if is_given else None
+
+    def _detail(self, state: Any, action: Any, /) -> Iterable[tuple[str, Any]]:
+        return () if state is ROOT else self.inner.detail(state, action)
+
     def label(self, state: Any, action: Any, /) -> str:
         return f"start {self._numbers[action]}" if state is ROOT else str(self.inner.label(state, action))
 
@@ -85,11 +92,11 @@ def _distinct(starts: list[Any]) -> list[int]:
     return numbers
 
 
-def rooted(problem: Problem[Any], options: Options) -> tuple[Problem[Any], Options]:
-    """A problem with one start, and the options that mean the same for it."""
+def rooted(problem: Problem[Any], max_depth: int | None) -> tuple[Problem[Any], int | None]:
+    """A problem with one start, and the depth limit that means the same for it."""
     with users_code():
         if not has_starts(problem):
-            return problem, options
+            return problem, max_depth
         starts = problem.starts
         if (
             isinstance(starts, str | Iterator)
@@ -105,17 +112,17 @@ def rooted(problem: Problem[Any], options: Options) -> tuple[Problem[Any], Optio
         whole._starts = [starts[number - 1] for number in whole._numbers]
         if hasattr(problem, "_goal"):
             vars(whole)["_goal"] = problem._goal
-        for name in ("sense", "initial_value", "acyclic"):
+        for name in ("sense", "initial_value", "acyclic", "about"):
             setattr(whole, name, getattr(problem, name))
-        for name in ("is_goal", "final_value", "bound", "guide", "canonical"):
+        for name in ("is_goal", "final_value", "bound", "guide", "canonical", "gesture", "detail"):
             if overrides(problem, name) or (name == "is_goal" and problem.sense == "maximize"):
                 setattr(whole, name, getattr(whole, f"_{name}"))
         if problem.bound:
             bounds = [bound for start in starts if (bound := problem.bound(deepcopy(start))) is not DEAD_END]
             whole._root_bound = (max if problem.sense == "maximize" else min)(bounds, default=DEAD_END)
     set_origin(whole, origin_of(problem))
-    depth = problem.max_depth if options.max_depth is None else options.max_depth
-    return whole, options.replace(max_depth=depth + 1 if isinstance(depth, int) else depth)
+    depth = problem.max_depth if max_depth is None else max_depth
+    return whole, depth + 1 if isinstance(depth, int) else depth
 
 
 def without_root(result: Result[Any]) -> Result[Any]:

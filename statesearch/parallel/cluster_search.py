@@ -98,7 +98,7 @@ class ClusterEngine(PythonEngine):
 
     def __init__(self, rules: Rules, options: Options, note: Callable[[str], None]) -> None:
         super().__init__(rules)
-        self.options, self.note = options.serial(), note
+        self.options, self.note = options.serial().replace(max_depth=rules.max_depth), note
         self.packed = pack(rules.problem)
         self.connect = partial(Cluster, options)
         self._cluster: Cluster | None = self.connect()

@@ -60,8 +60,7 @@ def _solver(
     if not (progress is None or callable(progress)):
         raise InputError(f"`progress` must be a function of one argument, not {brief(progress)}")
     problem, amend = (game_of(problem), with_all_optimal) if options.all_optimal else (problem, None)
-    problem, options = rooted(problem, options)
-    rules = Rules(problem, options.max_depth)
+    rules = Rules(*rooted(problem, options.max_depth))
     solver: Solver[S] = Solver(rules, options, session, eager, amend)
     driver = solver.driver
     driver.should_stop = progress

@@ -40,7 +40,7 @@ def compare(problem: Problem[S], **options: Any) -> Comparison[S]:
 
 def compare_with(problem: Problem[Any], options: Options, session: Session) -> Iterator[Result[Any]]:
     """A result for each strategy. All run on one engine, so that their times can be compared."""
-    rules = Rules(rooted(problem, options)[0], options.max_depth)
+    rules = Rules(*rooted(problem, options.max_depth))
     if options.time_limit is None and options.node_limit is None:
         options = options.replace(time_limit=DEFAULT_SECONDS)
     runs = [options.replace(strategy=name) for name, each in STRATEGIES.items() if not each.objection(rules)]

@@ -250,6 +250,18 @@ def test_the_tools_choose_a_start_by_their_first_move(tmp_path):
     assert [("FAULT" in done.stdout, done.exit_code) for done in checks] == [(False, 0), (True, 1)]
 
 
+def test_the_tools_keep_what_a_problem_with_starts_tells_them(tmp_path):
+    (file := tmp_path / "ladder.py").write_text(
+        "from statesearch import *\n"
+        "problem = define(starts=[0, 5], successors=lambda n: [n + 1] * (n < 8), goal=8,\n"
+        "    about=lambda: 'Climb.', gesture=lambda n, _: Gesture('up'), detail=lambda n, _: [('grip', n)])"
+    )
+    assert run("replay", file, "--detail").stdout.count("grip") == 3
+    played = run("play", file, "--max-depth=3", stdin="2 up up up").stdout
+    assert "Climb." in played and "start 2, 6, 7, 8" in played
+    assert run("play", file, "--max-depth=3", "--html", tmp_path / "ladder.html").exit_code == 0
+
+
 def test_starts_beside_initial_are_the_problems_own():
     class Jobs(Problem):
         initial, starts = 0, (5, 6)

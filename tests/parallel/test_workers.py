@@ -174,6 +174,8 @@ def test_defined_and_adapted_problems_reach_workers(cluster, tmp_path):
     result = solve(load(tmp_path / "doubling.py"), engine="compiled", **options)
     assert (result.value, result.engine) == (7, "compiled")
     assert solve(adapt(EightPuzzle()), engine="python", **options).value == 8
+    several = define(starts=[0, 5], successors=lambda n: [n + 1], goal=8)
+    assert [solve(several, max_depth=depth, **options).value for depth in (2, 3)] == [None, 3]
 
 
 def test_local_cluster():

@@ -5,7 +5,6 @@ from time import monotonic
 from typing import Any, get_args
 
 from statesearch.core.errors import CompileError, FaultKind, NoCompiler, RuleError
-from statesearch.core.options import Options
 from statesearch.core.problem import game_of, origin_of
 from statesearch.core.record import Record
 from statesearch.core.starts import rooted
@@ -38,8 +37,7 @@ def check(recipe: Recipe, budget: Budget) -> CheckReport:
         report.name = report.name or origin_of(problem).name
         search = origin_of(problem).search
         max_depth = search.get("max_depth") if budget.max_depth is None else budget.max_depth
-        problem, options = rooted(problem, Options(max_depth=max_depth))
-        rules = Rules(problem, options.max_depth)
+        rules = Rules(*rooted(problem, max_depth))
         with suppress(Halt):
             _Checker(recipe, rules, budget, report).run(search.get("strategy", "auto"))
     except RuleError as error:

@@ -13,7 +13,7 @@ from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
 from statesearch.core.errors import InputError, RuleError
-from statesearch.core.options import Options, usable_cores
+from statesearch.core.options import usable_cores
 from statesearch.core.starts import rooted
 from statesearch.parallel.shipping import Recipe, pack, unpack
 from statesearch.search.rules import Fault, Rules
@@ -117,7 +117,7 @@ def _walk_under(seed: int, folder: str, seconds: float) -> list[Seen]:
 def walk_file(task: str, answer: str) -> None:
     """The other interpreter's whole work."""
     packed, max_depth, steps = pickle.loads(Path(task).read_bytes())
-    problem, _ = rooted(unpack(packed), Options())
+    problem, _ = rooted(unpack(packed), None)
     Path(answer).write_bytes(pickle.dumps(_walk(Rules(problem, max_depth), steps)))
 
 

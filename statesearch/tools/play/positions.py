@@ -93,6 +93,7 @@ class _Graph:
 
 
 def positions_of(rules: Rules, options: Options, session: Session) -> Iterator[Position]:
+    options = options.replace(max_depth=rules.max_depth)
     states = _count(rules, options, session)
 
     def tell(doing: str, number: int) -> None:
