@@ -78,6 +78,7 @@ class _Builder:
         from statesearch.compiled.engine import blueprint_for
         from statesearch.compiled.history import History, history_of
         from statesearch.compiled.program import Program
+        from statesearch.compiler.llvm.text import module_text
 
         samples_of(self.rules).gather(self.rules)
         learnt = history_of(cast(Hashable, type(self.rules.problem)))
@@ -86,7 +87,8 @@ class _Builder:
         if program.translation.python_calls:  # the key would not cover what those run
             self.name = ""
             return
-        facts = program.entry_points()[1], sorted(program.parameters.numbers().items()), self.rules.max_depth
+        code = cache.key_of(module_text(program.entry_points()[0]))
+        facts = code, sorted(program.parameters.numbers().items()), self.rules.max_depth
         key = cache.key_of(repr(facts), str(self.size), program.root, *program.parameters.tables())
         is_first, self.name = not self.name, f"table-{key}.bin"
         self.found = cache.read(self.name) or b""

@@ -5,12 +5,13 @@ from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, closing, suppress
 from dataclasses import replace
 from functools import partial
+from importlib import import_module
 from operator import itemgetter
-from pkgutil import resolve_name
 from time import perf_counter
 from typing import Any, Protocol
 
-from statesearch.compiled.program import Blueprint, Program
+from statesearch.compiled.blueprint import Blueprint
+from statesearch.compiled.program import Program
 from statesearch.compiled.threads import Threads
 from statesearch.compiled.witness import Witness
 from statesearch.compiled.writes import Writes
@@ -52,7 +53,8 @@ _LEAST_GAIN = 1.1
 
 
 def _host_of(plan: Plan) -> Any:
-    return resolve_name(f"statesearch.compiled.loops.{_HOSTS[type(plan)]}")
+    module, name = _HOSTS[type(plan)].split(":")
+    return getattr(import_module(f"statesearch.compiled.loops.{module}"), name)
 
 
 def blueprint_for(plan: Plan, rules: Rules) -> Blueprint:

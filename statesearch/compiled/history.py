@@ -20,7 +20,7 @@ from statesearch.compiler.types.facts import (
 _MOST_NEW_RESULTS = 40
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class Translation:
     """The entry points in the IR, and all that they assume of an instance."""
 
@@ -45,7 +45,7 @@ class Translation:
     """A hash of its text, with the numbers built in and without."""
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class History:
     """What this process has learnt from compiling and running one class of problem."""
 

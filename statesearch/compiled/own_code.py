@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Callable
-from functools import cache, partial
+from functools import cache
 from glob import glob
 from typing import Any
 
@@ -18,6 +18,7 @@ from statesearch.compiler.frontend.translation import (
 )
 from statesearch.compiler.ir.functions import Function
 from statesearch.compiler.llvm import native
+from statesearch.compiler.llvm.text import module_text
 from statesearch.compiler.lowering.context import Unit
 from statesearch.compiler.machine import Field
 from statesearch.compiler.types.facts import (
@@ -69,7 +70,9 @@ def identity_of(cls: type, names: tuple[str, ...], fixed: dict[Field, Any]) -> s
 def kernel_module(
     cls: type, names: tuple[str, ...], fixed: dict[Field, Any], on_work: Callable[[], None] = lambda: None
 ) -> native.Module:
-    write = partial(kernel_functions, cls, names, fixed, on_work=on_work)
+    def write() -> str:
+        return module_text(kernel_functions(cls, names, fixed, on_work=on_work))
+
     return native.Module("kernel", identity_of(cls, names, fixed), write, "kernel")
 
 

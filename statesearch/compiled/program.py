@@ -3,10 +3,11 @@
 import os
 import threading
 from collections.abc import Callable, Hashable
-from functools import cache, partial
+from functools import cache, lru_cache, partial
 from types import FunctionType
-from typing import Any, Literal, NamedTuple, cast
+from typing import Any, cast
 
+from statesearch.compiled.blueprint import Blueprint, Kernels
 from statesearch.compiled.costs import from_key, to_key
 from statesearch.compiled.equality import (
     are_unique,
@@ -17,19 +18,15 @@ from statesearch.compiled.equality import (
 )
 from statesearch.compiled.history import History, Translation, history_of
 from statesearch.compiled.interpreter import Interpreter
-from statesearch.compiled.loops.kernel import Kernel
 from statesearch.compiled.own_code import (
-    codec_constants,
     identity_of,
     kernel_functions,
-    kernel_module,
     own_source,
     unit_for,
 )
 from statesearch.compiled.rule_calls import FLOATS, Examiner, Subject, flags_for
 from statesearch.compiled.samples import samples_of
 from statesearch.compiled.states.amounts import amount_places
-from statesearch.compiled.states.store_kernel import Store
 from statesearch.compiled.tiers import Writer, tiers_of
 from statesearch.compiled.writes import reach_of
 from statesearch.compiler.data.constants import Reader
@@ -43,11 +40,9 @@ from statesearch.compiler.frontend.translation import (
     with_constants,
 )
 from statesearch.compiler.ir.functions import Function
-from statesearch.compiler.ir.operands import Symbol
-from statesearch.compiler.llvm.native import Module
 from statesearch.compiler.llvm.text import module_text
 from statesearch.compiler.lowering.context import Site
-from statesearch.compiler.machine import FIRST_SITE, Field, Routine
+from statesearch.compiler.machine import FIRST_SITE, Routine
 from statesearch.compiler.operations.storing import sharing_matters
 from statesearch.compiler.passes.probes import count_blocks, with_probes
 from statesearch.compiler.refusals import Unsupported
@@ -64,76 +59,7 @@ from statesearch.core.snapshot import held_by
 from statesearch.search.rules import Rules
 
 _MAX_SHAPES = 24
-_STORE_ROUTINES = ("rehash", "repack", "read_state", "locate", "export")
 _translating = threading.Lock()
-
-
-class EntryPoint(NamedTuple):
-    """A kernel's method that is compiled with the rules. Its first argument is a state."""
-
-    field: str
-    """The `Routine` through which the kernel calls it."""
-    method: str
-    moves: Literal["forward", "backward", "none"] = "forward"
-    """Which of the state's moves it makes."""
-
-
-class Blueprint(NamedTuple):
-    """What to compile for a loop."""
-
-    kernel: type[Kernel]
-    routines: tuple[str, ...]
-    """The kernel's methods that its host calls."""
-    entries: tuple[EntryPoint, ...]
-    constants: tuple[tuple[str, bool], ...]
-    """The fields that it is specialised by."""
-    has_store: bool = True
-    fused: bool = False
-    """Compile the kernel again, with the rules inside it. That pays only where a move is very cheap."""
-    dominates: bool = False
-    """Its store finds states by their cores."""
-
-    @property
-    def fixed(self) -> dict[Field, Any]:
-        return {getattr(self.kernel, name): on for name, on in self.constants}
-
-    def without(self, constant: str) -> "Blueprint":
-        return self._replace(constants=tuple(pair for pair in self.constants if pair[0] != constant))
-
-    @property
-    def for_entries(self) -> Hashable:
-        """All that the entry points depend on. Loops that agree in it share one translation."""
-        names = [entry.method for entry in self.entries]
-        owner = next(cls for cls in self.kernel.__mro__ if not vars(cls).keys().isdisjoint(names))
-        visible = tuple(constant for constant in self.constants if hasattr(owner, constant[0]))
-        return owner, self.entries, visible, self.fused
-
-
-class Kernels:
-    """Our own code for a loop. It hardly depends on the rules, so LLVM can start before they are read."""
-
-    def __init__(self, blueprint: Blueprint, on_work: Callable[[], None]) -> None:
-        self.blueprint, self._on_work = blueprint, on_work
-        self._codec = codec_constants(blueprint.dominates)
-        self._made: dict[str, Module] = {}
-
-    def fixed(self, floats: bool, small_states: bool) -> dict[Field, Any]:
-        kernel, entries = self.blueprint.kernel, self.blueprint.entries * self.blueprint.fused
-        learnt = {vars(Kernel)["floats"]: floats, vars(Kernel)["small_states"]: small_states}
-        inside = {getattr(kernel, name): Symbol(method) for name, method, _ in entries}
-        return self.blueprint.fixed | self._codec | learnt | inside
-
-    def modules(self, floats: bool, small_states: bool) -> list[tuple[Module, tuple[str, ...]]]:
-        """Each with its routines. A fused kernel is not among them, since it is compiled with the rules."""
-        blueprint = self.blueprint
-        own = blueprint.kernel, blueprint.routines, self.fixed(floats, small_states)
-        parts = [own] * (not blueprint.fused) + [(Store, _STORE_ROUTINES, self._codec)] * blueprint.has_store
-        return [(self._module(*part), part[1]) for part in parts]
-
-    def _module(self, cls: type, names: tuple[str, ...], fixed: dict[Field, Any]) -> Module:
-        if (identity := identity_of(cls, names, fixed)) not in self._made:
-            self._made[identity] = kernel_module(cls, names, fixed, self._on_work)
-        return self._made[identity]
 
 
 class Program:
@@ -266,28 +192,30 @@ class Program:
             return False
         return self.parameters.quirks <= known.quirks and self.parameters.text_bits == known.text_bits
 
-    def entry_points(self) -> tuple[list[Function], str]:
-        """With a hash of their code. The first instance of a class gets its numbers built in, for speed."""
+    def entry_points(self) -> tuple[list[Function], bool]:
+        """The first instance of a class gets its numbers built in, for speed. Is this one the first?"""
         known, numbers = self.translation, self.parameters.numbers()
         is_first = known.baked is not None and all(
             repr(known.baked.get(s)) == repr(numbers[s]) for s in numbers
         )
         self.history.varies |= not is_first
-        functions = with_constants(known.functions, known.baked or {}) if is_first else known.functions
-        if is_first not in known.texts:
-            known.texts[is_first] = key_of(module_text(functions))
-        return functions, known.texts[is_first]
+        return with_constants(known.functions, known.baked or {}) if is_first else known.functions, is_first
 
     def load(self, kernels: Kernels, witnessed: bool, races: bool, on_translated: Callable[[], None]) -> None:
-        blueprint, (entry_points, text) = self.blueprint, self.entry_points()
-        entries = tuple(entry.method for entry in blueprint.entries)
+        blueprint, (entry_points, is_first) = self.blueprint, self.entry_points()
+        entries, blocks = tuple(entry.method for entry in blueprint.entries), count_blocks(entry_points)
         own = blueprint.kernel, blueprint.routines, kernels.fixed(self.floats, self.layout.is_small)
-        inside = cache(partial(kernel_functions, *own, fused=True)) if blueprint.fused else list
-        self.write: Writer = lambda probes: [*inside(), *with_probes(entry_points, entries, probes)]
+        probed, inside = partial(with_probes, entry_points, entries), cache(partial(kernel_functions, *own))
+        alone = lru_cache(1)(lambda probes: module_text(probed(probes)))
+        self.write: Writer = (
+            (lambda probes: module_text([*inside(fused=True), *probed(probes)])) if blueprint.fused else alone
+        )
+        if is_first not in (texts := self.translation.texts):
+            texts[is_first] = key_of(alone(b"\1" * blocks))  # quick code needs this very text next
         self.tiers = tiers = tiers_of(
-            key_of(identity_of(*own) if blueprint.fused else own_source(), text),
+            key_of(identity_of(*own) if blueprint.fused else own_source(), texts[is_first]),
             entries + blueprint.routines * blueprint.fused,
-            count_blocks(entry_points),
+            blocks,
             witnessed,
         )
         if races:

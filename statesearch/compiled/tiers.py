@@ -7,7 +7,6 @@ import os
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 
-from statesearch.compiler.ir.functions import Function
 from statesearch.compiler.llvm import native
 from statesearch.compiler.machine import Routine
 from statesearch.core import cache as disk
@@ -18,8 +17,8 @@ QUICK_SECONDS = 0.05
 _MANY_BLOCKS = 500
 _STALE_SECONDS = 0.3  # after which probes that have done their work are compiled away, ever more seldom
 _known: dict[tuple[str, str], "Tiers"] = {}
-Writer = Callable[[bytes], list[Function]]
-"""It gives the functions with probes in these blocks."""
+Writer = Callable[[bytes], str]
+"""It gives the text of the rules with probes in these blocks."""
 
 
 class Tiers:

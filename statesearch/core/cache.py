@@ -48,7 +48,7 @@ def write(name: str, data: bytes) -> None:
     with suppress(OSError):
         folder().mkdir(mode=0o700, parents=True, exist_ok=True)
         write_atomically(folder() / name, _checksum(name, data) + data)
-        entries = list(folder().glob("rules-*"))
-        if len(entries) > MAX_ENTRIES:
-            for entry in sorted(entries, key=os.path.getmtime)[: MAX_ENTRIES // 4]:
+        names = [entry for entry in os.listdir(folder()) if entry.startswith("rules-")]
+        if len(names) > MAX_ENTRIES:
+            for entry in sorted(map(folder().joinpath, names), key=os.path.getmtime)[: MAX_ENTRIES // 4]:
                 entry.unlink()

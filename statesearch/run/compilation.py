@@ -87,8 +87,9 @@ class Compilation(Generic[T]):
 def make_program(
     rules: Rules, plan: Plan, witnessed: bool, races: bool, compilation: "Compilation[Program]"
 ) -> "Program":
+    from statesearch.compiled.blueprint import Kernels
     from statesearch.compiled.engine import blueprint_for
-    from statesearch.compiled.program import Kernels, Program
+    from statesearch.compiled.program import Program
 
     blueprint, on_work = blueprint_for(plan, rules), compilation.stop_if_abandoned
     kernels = Kernels(blueprint, on_work)

@@ -4,12 +4,12 @@ import random
 from collections.abc import Iterator, Sequence
 from itertools import chain
 
+from statesearch.compiled.blueprint import Blueprint
 from statesearch.compiled.costs import NEVER
 from statesearch.compiled.loops.beam_kernel import ABSORB, BeamKernel, Kept
 from statesearch.compiled.loops.expanding import ENTRIES, ExpandingLoop
 from statesearch.compiled.loops.kernel import GAINING_CYCLE, NEEDS_NODES, NEEDS_ROOM
 from statesearch.compiled.loops.steps_kernel import Step
-from statesearch.compiled.program import Blueprint
 from statesearch.compiled.states.store import StoreHost, header_through
 from statesearch.compiled.states.store_kernel import NO_NODE
 from statesearch.compiled.witness import Sample

@@ -4,11 +4,11 @@ from array import array
 from collections.abc import Iterator
 from functools import cached_property
 
+from statesearch.compiled.blueprint import Blueprint, EntryPoint
 from statesearch.compiled.costs import NEVER
 from statesearch.compiled.loops.depth_first_kernel import DepthFirstKernel, Node
 from statesearch.compiled.loops.host import CompiledLoop
 from statesearch.compiled.loops.kernel import GAINING_CYCLE
-from statesearch.compiled.program import Blueprint, EntryPoint
 from statesearch.compiled.states.store import header_through
 from statesearch.compiled.witness import Child, Sample
 from statesearch.compiler.machine import Bytes, Words

@@ -7,12 +7,12 @@ from contextlib import nullcontext
 from itertools import chain
 from typing import TYPE_CHECKING, TypeVar
 
+from statesearch.compiled.blueprint import EntryPoint
 from statesearch.compiled.costs import NEVER
 from statesearch.compiled.loops.expanding_kernel import Child as ChildMove
 from statesearch.compiled.loops.expanding_kernel import ExpandingKernel, Member
 from statesearch.compiled.loops.host import CompiledLoop
 from statesearch.compiled.loops.kernel import NEEDS_BITS
-from statesearch.compiled.program import EntryPoint
 from statesearch.compiled.states.store_kernel import NO_NODE
 from statesearch.compiled.witness import Child, Sample
 from statesearch.compiler.machine import Words

@@ -6,6 +6,7 @@ from functools import partial
 from operator import itemgetter
 from typing import Any, TypeVar
 
+from statesearch.compiled.blueprint import Blueprint
 from statesearch.compiled.costs import NEVER
 from statesearch.compiled.loops.best_first_kernel import BestFirstKernel
 from statesearch.compiled.loops.expanding import ENTRIES, ExpandingLoop
@@ -15,7 +16,6 @@ from statesearch.compiled.loops.layered_kernel import LayeredKernel
 from statesearch.compiled.loops.novelty import NoveltyHost
 from statesearch.compiled.loops.queue import QueueHost
 from statesearch.compiled.loops.queue_kernel import Queue
-from statesearch.compiled.program import Blueprint
 from statesearch.compiled.states.store import header_through
 from statesearch.compiled.states.store_kernel import NO_NODE
 from statesearch.compiler.machine import Words

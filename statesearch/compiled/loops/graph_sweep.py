@@ -6,13 +6,13 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import Any
 
+from statesearch.compiled.blueprint import Blueprint
 from statesearch.compiled.costs import NEVER
 from statesearch.compiled.loops.backward_kernel import BackwardKernel
 from statesearch.compiled.loops.expanding import ENTRIES
 from statesearch.compiled.loops.kernel import NEEDS_LIMBS, NEEDS_NODES, PAUSED
 from statesearch.compiled.loops.sweep import Sweep
 from statesearch.compiled.memory import Region
-from statesearch.compiled.program import Blueprint
 from statesearch.compiled.states.store_kernel import NO_NODE, Stored
 from statesearch.compiler.machine import Bytes
 from statesearch.core.values import INFINITY

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from functools import partial
 from itertools import pairwise
 
+from statesearch.compiled.blueprint import Blueprint, EntryPoint
 from statesearch.compiled.loops.expanding import ENTRIES, ExpandingLoop
 from statesearch.compiled.loops.expanding_kernel import Child as ChildMove
 from statesearch.compiled.loops.kernel import NEEDS_LIMBS, NEEDS_ROOM, Move
 from statesearch.compiled.loops.sweep_kernel import LIMB_BITS, SWEEP_BATCH, SweepKernel
-from statesearch.compiled.program import Blueprint, EntryPoint
 from statesearch.compiled.states.store import header_through
 from statesearch.compiled.witness import Child
 from statesearch.compiler.machine import Octets, Words

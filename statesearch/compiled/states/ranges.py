@@ -21,7 +21,7 @@ from statesearch.compiler.ir.operands import DOUBLE
 from statesearch.compiler.machine import Routine
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class _Range:
     """One field, or all the items of a list. It holds the values from `low` to just under `low + 2**bits`."""
 

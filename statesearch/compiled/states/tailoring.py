@@ -5,6 +5,7 @@ from statesearch.compiled.states.codec import Codec, Segment
 from statesearch.compiler.ir.functions import Function
 from statesearch.compiler.ir.operands import Symbol
 from statesearch.compiler.llvm import native
+from statesearch.compiler.llvm.text import module_text
 from statesearch.compiler.machine import Bytes
 from statesearch.core.cache import key_of
 
@@ -21,7 +22,7 @@ def tailor(codec: Codec, nodes: int) -> None:
     table = Bytes.at(codec.segments).read(codec.state_words * Segment.size)
     identity = key_of(own_source(), table)
     if nodes >= _WORTH_COMPILING or native.is_cached("rules", identity):
-        module = native.Module("rules", identity, lambda: _functions(table), "rules")
+        module = native.Module("rules", identity, lambda: module_text(_functions(table)), "rules")
         codec.packer, codec.unpacker = module.load(_ROUTINES).values()
 
 

@@ -5,6 +5,7 @@ from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import contextmanager
 from enum import Enum
 from functools import partial
+from itertools import accumulate
 from typing import Any
 
 from statesearch.compiler.data.parameters import Parameters
@@ -52,6 +53,7 @@ from statesearch.compiler.types.kinds import (
     is_absence,
     member_type,
 )
+from statesearch.core.values import Sentinel
 
 SHORT_TUPLE = 4
 """A tuple up to this long is held in registers; a longer one of like items is indexed in memory."""
@@ -180,7 +182,7 @@ def describe(values: Sequence[Any], key: Hashable, parameters: Parameters, depth
         return Nothing("a table nested too deeply" if kinds else None)
     if number := describe_number(values, kinds, key, parameters):
         return number
-    for absent in (value for value in values if is_absence(value)):
+    for absent in filter(is_absence, values if kinds & {type(None), Sentinel} else ()):
         there = [value for value in values if value is not absent]
         with fixed_sizes(parameters):
             rest = inner(there or [0], key)
@@ -252,10 +254,12 @@ def pool_of(
     rows: Sequence[Any], data: bytes, item: Storage, cls: type, parameters: Parameters
 ) -> tuple[bytes, list[int]]:
     """The rows' packed items with the slots of each dict or set put in, and where each row's items start."""
+    sizes = list(map(item.size.value.__mul__, map(len, rows)))
+    if cls not in (*SETS, *MAPPINGS):
+        return data + _SLACK, list(accumulate(sizes, initial=0))[:-1]
     pieces, starts, end, taken = [], [], 0, 0
-    for row in rows:
-        slots = slots_for(list(row), parameters.text_bits) if cls in (*SETS, *MAPPINGS) else b""
-        size = len(row) * item.size.value
+    for row, size in zip(rows, sizes, strict=True):
+        slots = slots_for(list(row), parameters.text_bits)
         pieces += [slots, data[taken : taken + size]]
         starts.append(end + len(slots))
         end, taken = starts[-1] + size, taken + size

@@ -8,6 +8,7 @@ import sys
 from array import array
 from collections.abc import Sequence
 from itertools import chain
+from operator import attrgetter
 from typing import Any
 
 from statesearch.compiler.types.classes import compared_fields, container_class, is_number_class
@@ -86,6 +87,10 @@ def _hashes_of(keys: Sequence[Any], text_bits: int) -> list[int]:
     classes = set(map(type, keys))
     if classes == {str} and text_bits == 8 and max(map(len, keys)) <= 8 and all(map(str.isascii, keys)):
         return [int.from_bytes(key.encode(), sys.byteorder) for key in keys]
+    if classes == {complex}:
+        parts = [*map(attrgetter("real"), keys), *map(attrgetter("imag"), keys)]
+        if all(map(float.is_integer, parts)) and max(map(abs, parts)) < 1 << 63:
+            return [int(key.real) + int(key.imag) * IMAGINARY & WORD for key in keys]
     if classes == {tuple} and set(map(len, keys)) == {2}:
         parts = [*chain.from_iterable(keys)]
         if set(map(type, parts)) == {int} and max(map(abs, parts)) < 1 << 63:

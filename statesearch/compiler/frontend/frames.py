@@ -186,7 +186,7 @@ class Call(NamedTuple):
     types: tuple[object, ...]
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class Frame:
     function: FunctionType
     """The outermost Python function around this code, which has its globals and its closure."""

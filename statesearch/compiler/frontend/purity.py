@@ -14,16 +14,17 @@ from statesearch.compiler.types.facts import MAY_WRITE
 from statesearch.compiler.types.kinds import Known
 from statesearch.core.places import is_users
 
-_LOOKUPS = re.compile(
+_LOOKUPS = (
     "all|any|dict|frozenset|len|list|set|sorted|tuple|get|keys|values|items"
     "|neighbors|successors|predecessors|nodes|(in_|out_)?(edges|degree)|has_(edge|node|path)|get_edge_data"
     "|ancestors|descendants|(shortest|dijkstra)_path(_length)?|number_of_(edges|nodes)"
 )
 """Calls that only read a collection or a graph."""
-_WRITES = re.compile(
-    "(add|append|clear|del|discard|extend|insert|move|pop|push|put|remove|set|update)(_|left|attr|default|$)|shuffle|write"
+_WRITES = (
+    "(add|append|clear|del|discard|extend|insert|move|pop|push|put|remove|set|update)(_|left|attr|default|$)"
+    "|shuffle|write"
 )
-_WRITES_AN_ARRAY = re.compile("fill|put|copyto|place|resize|sort$")
+_WRITES_AN_ARRAY = "fill|put|copyto|place|resize|sort$"
 _PURE_MODULES = (
     "cmath",
     "hashlib",
@@ -36,8 +37,9 @@ _PURE_MODULES = (
     "statistics",
     "textwrap",
 )
-_IMPURE = re.compile(
-    "random|now|today|fill|sort$|resize|copyto|place|empty|load|dump$|print|input|open|next|iter$|cycle|tee$|heap"
+_IMPURE = (
+    "random|now|today|fill|sort$|resize|copyto|place|empty|load|dump$|print|input|open|next|iter$|cycle|tee$"
+    "|heap"
 )
 
 
@@ -85,9 +87,9 @@ def _require_no_write(cx: Lowerer, call: ast.Call, name: str, module: str) -> No
     is_method = (
         isinstance(call.func, ast.Attribute) and _resolved(call.func, cx.frame.function.__globals__) is None
     )
-    if is_method and (_WRITES.match(name) or _WRITES_AN_ARRAY.match(name)) and name != "write":
+    if is_method and (re.match(_WRITES, name) or re.match(_WRITES_AN_ARRAY, name)) and name != "write":
         targets.append(call.func)
-    if module == "numpy" and _WRITES_AN_ARRAY.match(name) and name != "sort":
+    if module == "numpy" and re.match(_WRITES_AN_ARRAY, name) and name != "sort":
         targets += call.args[:1]
     if any(_is_constant(cx, target) for target in targets):
         raise Unsafe(f"`{name}` writes to something that outlasts the move; change a copy")
@@ -114,14 +116,14 @@ def _purity_of_call(cx: Lowerer, call: ast.Call, is_outermost: bool) -> Purity:
     )
     _require_no_write(cx, call, name, module)
     is_queue = name.startswith("get") and not call.args  # it takes an item out, or waits for one
-    if is_own or is_queue or (_WRITES.match(name) and (is_method or name != "set") and module != "numpy"):
+    if is_own or is_queue or (re.match(_WRITES, name) and (is_method or name != "set") and module != "numpy"):
         cx.facts.learn(MAY_WRITE)
         return "impure"
-    if _LOOKUPS.fullmatch(name):
+    if re.fullmatch(_LOOKUPS, name):
         return "lookup"
     is_pure = _is_pure_method(name) if function is None else is_pure_function
     is_open_hash = is_outermost and module == "hashlib"  # which can be given more
-    return "pure" if is_pure and not (_IMPURE.match(name) or is_open_hash) else "impure"
+    return "pure" if is_pure and not (re.match(_IMPURE, name) or is_open_hash) else "impure"
 
 
 def purity_of(cx: Lowerer, node: ast.expr) -> Purity:

@@ -39,7 +39,7 @@ _FRAMES_BELOW = 100  # that Python has on its stack when it calls the rules
 Run = Callable[[dict[str, Value]], Value]
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class _Routine:
     function: Function
     site: Hashable

@@ -7,7 +7,7 @@ from functools import cache, lru_cache
 from typing import Any
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Word:
     """A machine type. Each exists once, so `is` compares them."""
 

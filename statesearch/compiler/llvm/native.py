@@ -1,4 +1,4 @@
-"""From the IR to code that runs, by way of the cache."""
+"""From LLVM's text to code that runs, by way of the cache."""
 
 import threading
 from collections.abc import Callable, Collection
@@ -6,8 +6,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any, Literal
 
-from statesearch.compiler.ir.functions import Function
-from statesearch.compiler.llvm.text import CALLS_ITSELF, module_text
+from statesearch.compiler.llvm.text import CALLS_ITSELF
 from statesearch.compiler.machine import Routine
 from statesearch.core import cache as disk
 from statesearch.core.errors import NoCompiler
@@ -83,7 +82,7 @@ def object_code(text: str, pipeline: Pipeline) -> bytes:
 @cache
 def _setting() -> str:
     return disk.key_of(
-        *(file.read_bytes() for file in sorted(Path(__file__).parent.glob("*.py"))),
+        Path(__file__).read_bytes(),
         llvmlite.__version__,
         *_host(),
     )
@@ -100,12 +99,10 @@ def is_cached(kind: str, identity: str) -> bool:
 class Module:
     """Machine code, known by an `identity` that must cover all that its code depends on."""
 
-    def __init__(
-        self, kind: str, identity: str, write: Callable[[], list[Function]], pipeline: Pipeline
-    ) -> None:
+    def __init__(self, kind: str, identity: str, write: Callable[[], str], pipeline: Pipeline) -> None:
         self.name, self.pipeline = _file_name(kind, identity), pipeline
         self._code = None if self.name in _loaded else disk.read(self.name)
-        self._text = None if self.name in _loaded or self._code else module_text(write())
+        self._text = None if self.name in _loaded or self._code else write()
 
     @property
     def needs_llvm(self) -> bool:

@@ -84,7 +84,7 @@ class Shared(NamedTuple):
     thing: Callable[[], Any]
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class Unit:
     """What the functions of one translation share."""
 

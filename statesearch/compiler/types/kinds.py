@@ -5,9 +5,10 @@ from __future__ import annotations
 import ast
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from enum import Flag
 from functools import cache, cached_property
+from operator import attrgetter
 from types import FunctionType
 from typing import Any, TypeVar, cast, dataclass_transform
 
@@ -21,8 +22,17 @@ T = TypeVar("T")
 
 @dataclass_transform(frozen_default=True, field_specifiers=(field,))
 def immutable(eq: bool = True) -> Callable[[type[T]], type[T]]:
-    """A dataclass that only the type checker keeps frozen. It is twice as quick to define, and to make."""
-    return dataclass(eq=eq, unsafe_hash=eq, repr=False)
+    """A dataclass that only the type checker keeps frozen. It is quicker to define, and to make."""
+
+    def declare(cls: Any) -> Any:
+        dataclass(cls, eq=False, repr=False)  # each method that it writes costs a compilation at import
+        if eq:
+            key = attrgetter("__class__", *(each.name for each in fields(cls) if each.compare))
+            cls.__eq__ = lambda self, other: type(other) is type(self) and key(self) == key(other)
+            cls.__hash__ = lambda self: hash(key(self))
+        return cls
+
+    return declare
 
 
 class Type:
