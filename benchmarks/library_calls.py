@@ -10,7 +10,8 @@ from time import perf_counter
 from statesearch import define, distances, solve
 
 Cell = tuple[int, int]
-MAZE = ["........", ".######.", ".#....#.", ".#.##.#.", "...#....", ".###.##.", ".....#..", ".###.#.."]
+CORRIDORS = ["........", ".######.", ".#....#.", ".#.##.#.", "...#....", ".###.##.", ".....#..", ".###.#.."]
+MAZE = ["." * 8] * 8 if "open" in sys.argv[2:] else CORRIDORS
 SIDE = 1000
 
 

@@ -81,11 +81,13 @@ def planning(bench: Bench) -> Iterator[Figure]:
 
 
 def library(bench: Bench) -> Iterator[Figure]:
-    """`solve` on an 8x8 maze and `distances` on a 1,000 x 1,000 grid, against hand-written loops."""
-    for name, target in ("maze", 8), ("grid", 1):
+    """`solve` on two 8x8 mazes and `distances` on a 1,000 x 1,000 grid, against hand-written loops."""
+    for name, walls, target in ("maze", "corridors", 8), ("maze", "open", 8), ("grid", "open", 1):
         calls = {
-            call: partial(bench.run, sys.executable, HERE / "library_calls.py", call)
+            call: partial(bench.run, sys.executable, HERE / "library_calls.py", call, walls)
             for call in (name, f"{name}_by_hand")
         }
         ours, by_hand = bench.race(calls)
-        yield Figure(f"library, {name}", ours.seconds / by_hand.seconds, f"{TIME} a Python loop", target)
+        yield Figure(
+            f"library, {name}, {walls}", ours.seconds / by_hand.seconds, f"{TIME} a Python loop", target
+        )
