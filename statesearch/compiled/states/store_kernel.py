@@ -113,11 +113,10 @@ class Store(Codec):
         prefetch(self.slots + self._home(hashed))
 
     def expect_node(self, hashed: int) -> None:
-        """Start to fetch the node that `find` will compare first."""
-        ids = (1 << self.slot_bits) - 1
-        tag, slot = hashed & 0xFFFFFFFF & ~ids, self._home(hashed)
-        while (held := self.slots[slot]) and held & ~ids != tag:
-            slot = (slot + 1) & ids
+        """Start to fetch the node that `find` is likely to compare. A branch here would be hard to guess."""
+        ids, slot = (1 << self.slot_bits) - 1, self._home(hashed)
+        tag, first, second = hashed & 0xFFFFFFFF & ~ids, self.slots[slot], self.slots[(slot + 1) & ids]
+        held = first * (first & ~ids == tag) | second * (second & ~ids == tag)
         prefetch(self.key_of((held & ids) - 1))
 
     def find(self, key: Words, hashed: int) -> tuple[int, int]:
