@@ -48,7 +48,9 @@ class Bridge:
         self.routine = Routine(ctypes.cast(self._callback, ctypes.c_void_p).value or 0)
         self._made: list[Any] = []
         """The objects that do not outlast this call of an entry point. Their numbers are negative."""
-        self._entry, self._thread, self._reply = 0, 0, array("q")
+        self._entry, self._reply = 0, array("q")
+        self._thread = ctypes.c_ulong()
+        """The one that is in a call, or 0. C reads it in the very step that raises, so it cannot be stale."""
         self._message, self._replies = (
             Message(self._object_at, parameters.unique),
             Replies(parameters, constants),
@@ -58,8 +60,7 @@ class Bridge:
 
     def cancel(self) -> None:
         """From another thread, to end a call that is under way."""
-        if thread := self._thread:
-            ctypes.pythonapi.PyThreadState_SetAsyncExc(ctypes.c_ulong(thread), ctypes.py_object(_Cancelled))
+        ctypes.pythonapi.PyThreadState_SetAsyncExc(self._thread, ctypes.py_object(_Cancelled))
 
     def _object_at(self, number: int) -> Any:
         return self._made[~number] if number < 0 else self.parameters.handles.objects[number]
@@ -71,18 +72,17 @@ class Bridge:
     def _serve(self, number: int, start: int, end: int, entry: int) -> int:
         started = perf_counter()
         try:
-            self._thread = get_ident()
+            self._thread.value = get_ident()
             if entry != self._entry:
                 self._entry = entry
                 self._made.clear()
             self._message.words = iter(_MEMORY[start >> 3 : end >> 3])
             status = self._call(number)
-            self._thread = 0
         except _Cancelled:
             status = CANCELLED
         except BaseException:  # Python takes the state, and meets it again
             status = FAILED
-        self._thread = 0
+        self._thread.value = 0
         self.seconds[number] += perf_counter() - started
         return status
 

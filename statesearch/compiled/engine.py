@@ -66,6 +66,8 @@ class ProgramSource(Protocol):
     """Where the engine gets its machine code, and the clock that waits for it."""
 
     rules: Rules
+    races: bool
+    witnessed: bool
 
     def compile(self, plan: Plan) -> Program: ...
     @property
@@ -80,10 +82,10 @@ class ProgramSource(Protocol):
 class CompiledEngine:
     name = "compiled"
 
-    def __init__(self, source: ProgramSource, workers: int, races: bool, witnessed: bool) -> None:
+    def __init__(self, source: ProgramSource, workers: int) -> None:
         self.source, self.workers = source, workers
         self.threads = Threads(workers)
-        self.witness = Witness(source.rules, source.is_past_deadline, races, witnessed)
+        self.witness = Witness(source.rules, source.is_past_deadline, source.races, source.witnessed)
         self._programs: dict[Blueprint, Program] = {}
         self._opened: set[Program] = set()
         self._writes: Writes | None = None

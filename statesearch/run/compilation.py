@@ -107,6 +107,7 @@ class Programs:
     def __init__(self, rules: Rules, session: Session, clock: Clock, races: bool) -> None:
         """If it `races`, Python searches until the code is ready."""
         self.rules, self.session, self.clock, self.races = rules, session, clock, races
+        self.witnessed = session.witnessed
         self.off_clock, self.is_past_deadline = clock.paused, clock.is_past_deadline
         self.pending: Compilation[Program] | None = None
         self._plan: Plan | None = None  # that it is for
@@ -121,10 +122,8 @@ class Programs:
         return bool(samples_of(self.rules).earlier_steps)
 
     def start(self, plan: Plan) -> None:
-        self._plan, self.pending = (
-            plan,
-            Compilation(partial(make_program, self.rules, plan, self.session.witnessed, self.races)),
-        )
+        job = partial(make_program, self.rules, plan, self.witnessed, self.races)
+        self._plan, self.pending = plan, Compilation(job)
 
     def compile(self, plan: Plan) -> "Program":
         """Wait for the machine code of a loop."""

@@ -72,8 +72,7 @@ class Switcher:
                 without_collector(partial(import_module, name), lasts=True)
             from statesearch.compiled.engine import CompiledEngine
 
-            programs = self._programs
-            return CompiledEngine(programs, self.options.cores, programs.races, self.session.witnessed)
+            return CompiledEngine(self._programs, self.options.cores)
 
     def _consider_compiling(self, since_tick: float = 0) -> bool:
         """Start once this search is long, or is no easy one in a long batch that can afford it."""
