@@ -138,7 +138,7 @@ def _call(cx: Lowerer, frame: Frame, bound: dict[str, Value], run: Run, keeps: b
     cx.facts.learn(LASTING)
     fixed = {name: value for name, value in bound.items() if is_transient(value.type)}
     is_first = key not in cx.routines
-    function = Function(f"{cx.outermost.path}.{next(cx.numbers)}", "called", [SELF])
+    function = Function(f"{cx.outermost.path}.{next(cx.numbers)}", "shared" if keeps else "called", [SELF])
     routine = cx.routines.get(key) or _Routine(function, cx.site, fixed, level)
     if fixed != routine.fixed:
         raise Unsupported(
