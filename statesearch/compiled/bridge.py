@@ -16,6 +16,7 @@ from statesearch.compiler.stdlib.python_calls import CANCELLED, FAILED, FIRST_HA
 
 _MEMORY = (ctypes.c_int64 * (sys.maxsize >> 3)).from_address(0)
 _MOST_KEPT = 100_000  # results of one call that stay in Python, after which it is no longer remembered
+_NO_THREAD = -1  # 0 is the id of a thread that is starting
 _CALLBACK = ctypes.CFUNCTYPE(*[ctypes.c_int64] * 5)
 
 
@@ -49,8 +50,8 @@ class Bridge:
         self._made: list[Any] = []
         """The objects that do not outlast this call of an entry point. Their numbers are negative."""
         self._entry, self._reply = 0, array("q")
-        self._thread = ctypes.c_ulong()
-        """The one that is in a call, or 0. C reads it in the very step that raises, so it cannot be stale."""
+        self._thread = ctypes.c_ulong(_NO_THREAD)
+        """The one that is in a call. C reads it in the very step that raises, so it cannot be stale."""
         self._message, self._replies = (
             Message(self._object_at, parameters.unique),
             Replies(parameters, constants),
@@ -82,7 +83,7 @@ class Bridge:
             status = CANCELLED
         except BaseException:  # Python takes the state, and meets it again
             status = FAILED
-        self._thread.value = 0
+        self._thread.value = _NO_THREAD
         self.seconds[number] += perf_counter() - started
         return status
 

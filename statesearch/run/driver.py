@@ -8,7 +8,6 @@ from typing import Any, TypeVar
 from statesearch.core.errors import CompileError
 from statesearch.core.options import Options
 from statesearch.core.values import INFINITY, less
-from statesearch.interpreted.base import PythonLoop
 from statesearch.run.clock import Clock
 from statesearch.run.memory import SAFE_SHARE, addresses_left, default_limit
 from statesearch.run.session import Progress, Session
@@ -35,7 +34,7 @@ T = TypeVar("T")
 _SMALL, _UNREAD = 0.002, 1 << 60
 """Reading the machine's limits takes longer than a search of so many seconds, which does without."""
 WATCHED_SLICE = 64
-"""The expansions in a Python loop's first slice, if the watchdog is there to cut it short."""
+"""The expansions in a Python loop's first slice, if no limit was set and the watchdog can cut it short."""
 
 
 class _OutOfDate(Exception):
@@ -228,7 +227,8 @@ class Driver:
         node_limit = INFINITY if options.node_limit is None else options.node_limit
         time_limit = INFINITY if options.time_limit is None else options.time_limit
         lower_bound, next_survey, done = ledger.lower_bound, 0.0 if self.should_stop else _SMALL, 0
-        first_size = WATCHED_SLICE if ledger.is_overdue and isinstance(loop, PythonLoop) else 1
+        is_unlimited = self._memory_limit == _UNREAD and time_limit == INFINITY and not self.should_stop
+        first_size = WATCHED_SLICE if is_unlimited and ledger.is_overdue else 1
         self._open.append(loop)
 
         def proved() -> float:

@@ -10,6 +10,7 @@ from typing import Any
 from statesearch.core.define import Defined
 from statesearch.core.errors import RuleError, brief
 from statesearch.core.problem import Move
+from statesearch.core.record import Record, freeze
 from statesearch.core.values import INFINITY, MAX_FLOAT
 
 MAX_MOVES = 2_000_000
@@ -22,12 +23,6 @@ _ITERABLES = frozenset({GeneratorType, list, tuple})
 def each_checked(name: str, rule: Rule, lowest: float, state: Any) -> Iterator[CheckedMove]:
     """Each move is computed only when it is asked for."""
     return map(partial(_checked, name, lowest), _given(name, rule(state)))
-
-
-def one_checked(transitions: Rule, lowest: float, state: Any, index: int) -> CheckedMove | None:
-    for move in _given("transitions", transitions(state), index):
-        return _checked("transitions", lowest, move)
-    return None
 
 
 def lister(transitions: Rule, lowest: float) -> Callable[[Any], list[CheckedMove]]:
@@ -66,6 +61,20 @@ def lister(transitions: Rule, lowest: float) -> Callable[[Any], list[CheckedMove
     return from_function
 
 
+def freezing_lister(transitions: Rule, lowest: float) -> Callable[[Any], list[CheckedMove]]:
+    """For records. Each is frozen before the rules go on, so that no later write passes unseen."""
+
+    def listed(state: Any) -> list[CheckedMove]:
+        moves = []
+        for given in _given("transitions", transitions(state)):
+            moves.append(move := _checked("transitions", lowest, given))
+            if isinstance(move[1], Record):
+                freeze(move[1])
+        return complete(moves)
+
+    return listed
+
+
 def complete(moves: list[CheckedMove]) -> list[CheckedMove]:
     if len(moves) == MAX_MOVES:
         raise RuleError(f"`transitions` yields {MAX_MOVES:,} moves or more from one state; does it ever end?")
@@ -91,10 +100,10 @@ def checked_number(value: Any, what: str) -> float:
     raise RuleError(f"{what} must be a finite number, not {brief(value)}")
 
 
-def _given(name: str, moves: Any, first: int = 0) -> Iterator[Any]:
+def _given(name: str, moves: Any) -> Iterator[Any]:
     if moves is None:
         raise RuleError(f"`{name}` returned None; it must yield its moves, or return a list")
-    return islice(moves, first, MAX_MOVES)
+    return islice(moves, MAX_MOVES)
 
 
 def _checked(name: str, lowest: float, move: Any) -> CheckedMove:

@@ -10,6 +10,7 @@ from statesearch.core.places import as_rule_error, users_code
 from statesearch.core.problem import DEAD_END, Problem, overrides
 from statesearch.core.record import Record, content_hash
 from statesearch.core.snapshot import ATOMS, Snapshot, unwrapped
+from statesearch.core.starts import Rooted
 from statesearch.core.values import INFINITY
 from statesearch.search.checks import (
     CheckedMove,
@@ -17,8 +18,8 @@ from statesearch.search.checks import (
     checked_value,
     complete,
     each_checked,
+    freezing_lister,
     lister,
-    one_checked,
 )
 from statesearch.search.members import check_members
 from statesearch.search.resources import Amounts, Resources
@@ -129,7 +130,6 @@ class Rules:
             self.is_goal, self.final_value = _never, None
         self.guide, self.predecessors = problem.guide, None if self.reversible else problem.predecessors
         self._transitions: Callable[[Any], Any] = problem.transitions
-        self._listed = lister(problem.transitions, self.unbounded)
         self.written = Written(problem.transitions, *_OPTIONAL_RULES(self))
         self.captured: Callable[[Any], Any] = capturer.capture if capturer else _as_it_is
         """A state from the user as the search holds it."""
@@ -149,7 +149,9 @@ class Rules:
                 self.is_goal = capturer.capture(problem._goal).__eq__  # type: ignore[attr-defined]
         self.initial = seal(self.captured(problem.initial if self.from_initial else unwrapped(self._start)))
         self.root = self.initial if self.canonical is None else seal(self.canonical(self.initial))
-        self._has_records = isinstance(self.initial, Record)
+        starts = problem._starts if isinstance(problem, Rooted) else [self.initial]
+        self._has_records = all(isinstance(start, Record) for start in starts)
+        self._listed = (freezing_lister if self._has_records else lister)(problem.transitions, self.unbounded)
         self.lost: set[Any] = set()
         self.derived_guide: Callable[[Any], Any] | None = None
 
@@ -271,14 +273,6 @@ class Rules:
                     "Build each child from a copy",
                     kind="changed_parent",
                 )
-        except Exception as error:
-            raise _fault(error, state) from error
-
-    def move_at(self, state: Any, index: int) -> CheckedMove | None:
-        """For a path that a search has found. The later moves are not computed."""
-        try:
-            move = one_checked(self._transitions, self.unbounded, state, index)
-            return move and self._watched([move])[0]
         except Exception as error:
             raise _fault(error, state) from error
 

@@ -46,7 +46,7 @@ class _Watchdog:
 
     def dismiss(self) -> None:
         """At exit. A live thread keeps our caches of classes, so the user's objects would miss `__del__`."""
-        if thread := self.thread:
+        if (thread := self.thread) and not self.watches:
             self.is_dismissed.set()
             thread.join(_SECOND_TRY)
             self.is_dismissed.clear()
