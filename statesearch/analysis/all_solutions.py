@@ -18,6 +18,7 @@ from statesearch.run.session import Session
 from statesearch.run.solver import Solver
 from statesearch.search.loops import Goal, Incumbent
 from statesearch.search.strategies import STRATEGIES, Steps
+from statesearch.search.suspicions import require_goal_like_states
 
 _AT_ONCE = 256
 
@@ -105,4 +106,6 @@ def _results(solver: Solver[S], cutoff: float) -> Generator[Result[S], None, Sto
                     result = solver.result_for(Incumbent(goal.total, indices.copy), status, "first")
                     yield without_root(replace(result, bound=driver.rules.sign * best))
     require_expected(reason, solver.options)
+    if reason == "complete" and not listed and cutoff == INFINITY:
+        require_goal_like_states(driver.rules)
     return reason

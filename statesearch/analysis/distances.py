@@ -3,7 +3,7 @@
 from collections.abc import ItemsView, Iterator, Mapping, ValuesView
 from functools import cached_property
 from itertools import compress
-from typing import Any, cast
+from typing import Any, NoReturn, cast
 
 from statesearch.analysis.count import COUNT_OPTIONS
 from statesearch.core.errors import InputError, StateSearchError
@@ -74,6 +74,15 @@ class Distances(Mapping[S, float]):
 
     def items(self) -> ItemsView[S, float]:
         return Items(self)
+
+    def __eq__(self, other: object) -> bool:
+        """`Mapping`'s own would hash the states."""
+        if not isinstance(other, Mapping):
+            return NotImplemented
+        return len(self) == len(other) and all(self.get(state) == value for state, value in other.items())
+
+    def __reduce__(self) -> NoReturn:
+        raise TypeError("distances are read from the search's own memory; save `list(distances.items())`")
 
     def __repr__(self) -> str:
         return (

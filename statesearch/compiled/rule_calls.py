@@ -200,9 +200,10 @@ def _cost(cx: Lowerer, key: Operand) -> Value:
 def _key(cx: Lowerer, cost: Value) -> Operand:
     code = cx.code
     if not _floats(cx):
+        key = narrowed(cx, cost).word
         # The two keys that stand for infinity, and the one below them, are not costs.
-        cx.check(code.compare("ult", code.op("add", cost.word, NEVER - 1), -3), TOO_BIG)
-        return cost.word
+        cx.check(code.compare("ult", code.op("add", key, NEVER - 1), -3), TOO_BIG)
+        return key
     return _float_key(cx, cost.word)
 
 

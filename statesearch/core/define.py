@@ -10,6 +10,7 @@ from statesearch.core.errors import InputError, RuleError, brief, suggest
 from statesearch.core.plain_text import plain_text
 from statesearch.core.problem import Move, Problem, S, Transition
 from statesearch.core.snapshot import is_hashable
+from statesearch.core.starts import listed_starts
 from statesearch.core.values import Sentinel
 from statesearch.core.wrapper import Wrapper, error_at
 
@@ -116,7 +117,7 @@ def define(
         raise InputError("define needs either a start state or `starts`, a list of them")
     if starts is None:
         problem.initial = initial
-    elif isinstance(starts, str) or not isinstance(starts, Iterable) or not (listed := list(starts)):
+    elif not (listed := listed_starts(starts)):
         raise InputError(f"`starts` must be a list of one or more states, not {brief(starts)}")
     else:
         problem.starts, initial = listed, listed[0]

@@ -1,6 +1,6 @@
 """Several start states, as one problem whose root has a free move to each."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from copy import deepcopy
 from dataclasses import replace
@@ -23,6 +23,11 @@ def has_starts(problem: object) -> bool:
     """Beside `initial`, an attribute `starts` is the problem's own business."""
     is_single = hasattr(type(problem), "initial") or "initial" in getattr(problem, "__dict__", ())
     return isinstance(problem, Problem) and not is_single and hasattr(problem, "starts")
+
+
+def listed_starts(given: object) -> list[Any]:
+    """Empty if it is no list of states. A dict's values, such as costs to begin with, would be lost."""
+    return list(given) if isinstance(given, Iterable) and not isinstance(given, str | Mapping) else []
 
 
 class Rooted(Wrapper[Any]):
@@ -71,7 +76,7 @@ class Rooted(Wrapper[Any]):
 
     def remark(self, result: Result[Any], /) -> str:
         start = (
-            f"The solution is from {result.labels[0]}, {brief(result.states[1])}." if result.actions else ""
+            f"The solution is from {result.labels[0]}: {brief(result.states[1])}" if result.actions else ""
         )
         return "\n".join(filter(None, [self.inner.remark(without_root(result)), start]))
 
@@ -97,12 +102,7 @@ def rooted(problem: Problem[Any], max_depth: int | None) -> tuple[Problem[Any], 
     with users_code():
         if not has_starts(problem):
             return problem, max_depth
-        starts = problem.starts
-        if (
-            isinstance(starts, str | Iterator)
-            or not hasattr(starts, "__iter__")
-            or not (starts := list(starts))
-        ):
+        if isinstance(problem.starts, Iterator) or not (starts := listed_starts(problem.starts)):
             raise RuleError(f"`starts` must be a list of one or more states, not {brief(problem.starts)}")
         kind = type(problem)
         whole = Rooted.blank(

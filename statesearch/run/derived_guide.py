@@ -22,6 +22,7 @@ from statesearch.compiler.frontend.source import syntax_of
 from statesearch.compiler.refusals import Unsupported
 from statesearch.core.cache import key_of
 from statesearch.core.snapshot import attributes, held_by
+from statesearch.core.starts import ROOT, Rooted
 from statesearch.search.contents import field_names
 from statesearch.search.loops import Cancelled
 from statesearch.search.rules import Fault, Rules
@@ -35,8 +36,11 @@ _UNKNOWN = object()
 
 
 def derive_guide(rules: Rules) -> Callable[[Any], Any] | None:
+    own = rules.problem.inner if isinstance(rules.problem, Rooted) else rules.problem
     try:
-        goal = next(iter(rules.goal_states()), _UNKNOWN) if rules.goal_states else _state_compared_with(rules)
+        goal = (
+            next(iter(own.goal_states()), _UNKNOWN) if own.goal_states else _state_compared_with(own.is_goal)
+        )
         if goal is not _UNKNOWN:
             return _guide_to(rules.representative(rules.sealed(goal)), rules)
     except (Exception, SystemExit):  # the search for the proof reports what matters to it
@@ -45,9 +49,8 @@ def derive_guide(rules: Rules) -> Callable[[Any], Any] | None:
     return distance and MethodType(distance, rules.problem)
 
 
-def _state_compared_with(rules: Rules) -> Any:
+def _state_compared_with(rule: Any) -> Any:
     """The goal, if `is_goal` is like `return state == self.goal`."""
-    rule = rules.written.is_goal
     function = getattr(rule, "__func__", rule)
     if type(function) is not FunctionType or hasattr(function, "compiles_as"):
         return _UNKNOWN
@@ -82,11 +85,12 @@ def _guide_to(goal: Any, rules: Rules) -> Callable[[Any], Any] | None:
     met, end = [], perf_counter() + _SECONDS
     with suppress(Fault, Cancelled, SystemExit):  # a search need never make moves from a goal
         met = until_overdue(lambda: _walks(goal, rules), lambda: perf_counter() > end)
-    writer = _Writer()
-    total = writer.distance("state", [held_by(state) for state in (goal, rules.root, *met)], _DEEPEST)
+    writer, has_root = _Writer(), isinstance(rules.problem, Rooted)
+    start = rules.children(rules.root)[0][1] if has_root else rules.root
+    total = writer.distance("state", [held_by(state) for state in (goal, start, *met)], _DEEPEST)
     if writer.places < 2:
         return None
-    source = f"def guide(state):\n    return {total}\n"
+    source = f"def guide(state):\n    return {'0 if state is ROOT else ' * has_root}{total}\n"
     name = f"<guide from the goal {key_of(source)[:8]}>"
     linecache.cache[name] = len(source), None, source.splitlines(keepends=True), name
     exec(compile(source, name, "exec"), writer.names)
@@ -108,7 +112,7 @@ class _Writer:
     """A *column* is what one place holds in the goal, in the start, and in each state of the walks."""
 
     def __init__(self) -> None:
-        self.names: dict[str, Any] = {"__name__": "guide"}
+        self.names: dict[str, Any] = {"__name__": "guide", "ROOT": ROOT}
         self.places = 0
 
     def _constant(self, value: Any) -> str:

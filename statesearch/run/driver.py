@@ -33,6 +33,7 @@ from statesearch.search.watchdog import without_collector
 T = TypeVar("T")
 _SMALL, _UNREAD = 0.002, 1 << 60
 """Reading the machine's limits takes longer than a search of so many seconds, which does without."""
+ONE_CORE = "The Python engine cannot split one instance, so it runs on one core."
 WATCHED_SLICE = 64
 """The expansions in a Python loop's first slice, if no limit was set and the watchdog can cut it short."""
 

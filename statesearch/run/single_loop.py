@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import TypeVar
 
 from statesearch.core.result import StopReason
-from statesearch.run.driver import Driver, finish
+from statesearch.run.driver import ONE_CORE, Driver, finish
 from statesearch.search.loops import Loop
 from statesearch.search.strategies import Steps
 
@@ -19,4 +19,6 @@ def run_loop(driver: Driver, doing: str, make: Callable[[], L], at_end: Callable
         yield from driver.drive(loop, proves=False, at_end=lambda: at_end(loop))
         return "complete"
 
+    if driver.options.workers != 1 and driver.options.engine == "python":
+        driver.note(ONE_CORE, urgent=True)
     return finish(driver.run(work))

@@ -16,7 +16,7 @@ from statesearch.core.result import Result, Status, StopReason
 from statesearch.core.snapshot import unwrapped
 from statesearch.core.values import INFINITY, less, show
 from statesearch.run.audit import Audit
-from statesearch.run.driver import Driver, finish
+from statesearch.run.driver import ONE_CORE, Driver, finish
 from statesearch.run.paths import Path, explain, verified
 from statesearch.run.session import Progress, Session
 from statesearch.search.anytime import Portfolio
@@ -51,7 +51,7 @@ def _why_serial(strategy: Strategy, options: Options) -> str:
     if options.first and (strategy.depth_first or strategy.in_passes):
         return "The first solution depends on the order of the search, so --first runs on one core."
     if options.engine == "python" and not options.cluster:
-        return "The Python engine cannot split one instance, so it runs on one core."
+        return ONE_CORE
     return ""
 
 

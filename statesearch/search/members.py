@@ -31,7 +31,7 @@ _SPELLINGS = {name.replace("_", ""): name for name in (*_METHODS, *_VALUES)} | {
 def check_members(problem: Problem[Any], needs_goal: bool) -> None:
     name = type(problem).__name__
     if has_starts(problem):
-        raise InputError(f"{name} has several `starts`, and this works from one `initial`")
+        raise InputError(f"{name} has `starts`, and this works from one `initial`")
     if not hasattr(type(problem), "initial") and not hasattr(problem, "initial"):
         raise RuleError(f"{name} needs `initial`, the start state")
     problem = problem.inner if isinstance(problem, Rooted) else problem
@@ -93,6 +93,9 @@ def _check_spelling(problem: Problem[Any]) -> None:
     classes = [cls for cls in type(problem).__mro__ if not _is_ours(cls)]
     places = (*map(vars, reversed(classes)), held)
     names = {name: value for place in places for name, value in place.items() if name[0] != "_"}
+    has_both = "initial" in names and names.get("starts") is not None
+    if has_both and "starts" not in _names_read([*classes, *held.values()]):
+        raise RuleError(f"{type(problem).__name__}.starts has no effect beside `initial`; keep one of them")
     for name, value in names.items():
         if not (meant := "sense" if _says_maximize(value) else _meant_by(name)) or meant in names:
             continue

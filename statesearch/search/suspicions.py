@@ -12,6 +12,7 @@ from statesearch.search.contents import has_generated_equality, likely_members, 
 from statesearch.search.rules import Fault, Rules
 
 _SAMPLE = 20
+_GROUPS = (frozenset, list, tuple)
 
 
 def missing_return(rules: Rules) -> str:
@@ -65,11 +66,12 @@ def require_goal_like_states(rules: Rules) -> None:
         are_numbers = all(atom.lstrip("-").isdigit() for atom in wanted + found)
         is_alike = len(found) == len(wanted) and (are_numbers or not set(found).isdisjoint(wanted))
         is_written_out = are_numbers and isinstance(goal, str) and isinstance(state, int)
-        holds_states = isinstance(goal, frozenset | list) and any(_is_same_type(one, state) for one in goal)
+        items = [_is_same_type(one, state) for one in goal] if isinstance(goal, _GROUPS) else []
+        holds_states = any(items) and (all(items) or not isinstance(goal, tuple))  # ("done", 0) is a mark
         if is_alike or is_written_out or holds_states:
             raise RuleError(
                 f"`goal` is {brief(goal)}, which no state can equal: states are of another type, "
-                f"such as {brief(state)}",
+                f"such as {brief(state)}" + ". For several goals, use `is_goal`" * holds_states,
                 kind="hashing",
             )
 

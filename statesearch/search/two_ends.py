@@ -6,6 +6,7 @@ from typing import Any
 
 from statesearch.core.errors import RuleError, brief
 from statesearch.core.places import users_code
+from statesearch.core.starts import Rooted
 from statesearch.core.values import INFINITY, show
 from statesearch.search.moves import MissingMove, indices_through
 from statesearch.search.rules import Fault, Rules
@@ -19,6 +20,8 @@ class TooManyGoals(RuleError):
 
 def lack(rules: Rules) -> str:
     """What the problem must declare before it can be searched backwards."""
+    if isinstance(rules.problem, Rooted):
+        return "one start state, in place of `starts`"
     needs = [] if rules.goal_states else ["a method `goal_states()`"]
     needs += (
         [] if rules.reversible or rules.predecessors else ["`predecessors(state)` or `reversible = True`"]

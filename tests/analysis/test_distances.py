@@ -1,5 +1,6 @@
 """`distances`, `all_solutions` and several starts, against networkx and brute force."""
 
+import pickle
 from dataclasses import dataclass
 from itertools import islice, permutations
 
@@ -262,8 +263,8 @@ def test_the_tools_keep_what_a_problem_with_starts_tells_them(tmp_path):
     assert run("play", file, "--max-depth=3", "--html", tmp_path / "ladder.html").exit_code == 0
 
 
-def test_starts_beside_initial_are_the_problems_own():
-    class Jobs(Problem):
+def test_starts_beside_initial_are_an_error_unless_the_rules_read_them():
+    class Unread(Problem):
         initial, starts = 0, (5, 6)
 
         def transitions(self, n):
@@ -272,14 +273,33 @@ def test_starts_beside_initial_are_the_problems_own():
         def is_goal(self, n):
             return n == 7
 
+    class Jobs(Unread):
+        def is_goal(self, n):
+            return n > max(self.starts)
+
     assert solve(Jobs()).value == 7
+    with pytest.raises(RuleError, match="no effect beside `initial`"):
+        solve(Unread())
+
+
+def test_distances_compare_with_any_states_and_say_how_to_save_them():
+    def climbs(top):
+        return distances(define([0], successors=lambda s: [[s[0] + 1]] * (s[0] < top)))
+
+    assert climbs(3) == climbs(3) != climbs(4)
+    with pytest.raises(TypeError, match="save"):
+        pickle.dumps(climbs(3))
 
 
 def test_slips_with_starts():
     for arguments in {}, {"initial": 0, "starts": [1]}, {"starts": []}, {"starts": "ab"}, {"starts": 3}:
         with pytest.raises(InputError, match="`starts`"):
             define(successors=wander, goal=9, **arguments)
-    with pytest.raises(InputError, match="several `starts`"):
+    with pytest.raises(InputError, match="`starts`"):
+        define(starts={1: 0, 3: 50}, successors=wander, goal=9)
+    with pytest.raises(InputError, match="one start state"):
+        solve(define(starts=[1, 2], successors=wander, goal=9, reversible=True), strategy="bidirectional")
+    with pytest.raises(InputError, match="has `starts`"):
         analyze(define(starts=[1, 2], successors=wander, goal=9))
     with pytest.raises(InputError, match="distances has no option 'strategy'"):
         distances(define(1, successors=wander), strategy="bfs")

@@ -11,7 +11,7 @@ from hypothesis import Phase, example, given, settings
 from hypothesis import strategies as st
 from support import ENGINES, THOROUGH, solve_on_both
 
-from statesearch import CompileError, Move, Problem, Record, RuleError, count, solve
+from statesearch import CompileError, Move, Problem, Record, RuleError, count, define, solve
 
 SMALL = st.integers(-9, 9)
 ALONE = [rule for rule in RULES if THOROUGH or rule == "rule_int_becomes_float"]  # which changes the layout
@@ -346,3 +346,9 @@ def counts_for_ever(self, state, after):
 def test_endless_rules_meet_the_time_limit(rule, engine):
     result = solve(Steps(rule), engine=engine, time_limit=0.1)
     assert (result.status, result.stop_reason) == ("unknown", "time_limit")
+
+
+def test_a_sum_of_costs_beyond_a_word_is_refused_in_plain_words():
+    problem = define(0, moves=lambda n: [(n + 1, 2**62 + 1)], goal=3)
+    with pytest.raises(CompileError, match="beyond 64 bits where it is a cost"):
+        solve(problem, engine="compiled")

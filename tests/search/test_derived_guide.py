@@ -51,6 +51,12 @@ def test_it_finds_a_solution_and_then_shortens_it():
     assert (again.labels, again.expanded) == (first.labels, first.expanded)
 
 
+def test_it_serves_several_starts():
+    problem = define(starts=[scrambled(), next(slides(scrambled()))], successors=slides, goal=ORDERED)
+    result = solve(problem, engine="compiled", first=True, node_limit=1_000_000)
+    assert result.status == "feasible" and "The solution is from greedy" in result.note
+
+
 def test_a_quick_proof_does_without_it(monkeypatch):
     monkeypatch.setattr("statesearch.run.derived_guide.derive_guide", lambda rules: pytest.fail("derived"))
     near = next(slides(next(slides(ORDERED))))

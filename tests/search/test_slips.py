@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 import pytest
 from support import run, run_process
 
-from statesearch import Problem, RuleError, analyze, count, define, solve
+from statesearch import Problem, Record, RuleError, all_solutions, analyze, count, define, solve
 from statesearch.testing import check_problem
 
 
@@ -165,7 +165,7 @@ def test_a_field_that_the_rules_read_must_be_compared(length):
 
 @pytest.mark.parametrize(("start", "goal"), [("ab", ("b", "a")), (("ab", "cd"), (("c", "d"), ("a", "b")))])
 def test_a_goal_of_another_type_is_an_error(start, goal):
-    for work in (solve, count, analyze):
+    for work in (solve, count, analyze, lambda problem: list(all_solutions(problem))):
         with pytest.raises(RuleError, match="which no state can equal"):
             work(define(start, successors=lambda state: [state[::-1]], goal=goal))
 
@@ -196,3 +196,28 @@ def test_a_parent_that_is_changed_spoils_no_other_branch_however_late(when):
 
     problem = define(Bag(0, []), successors=steps, is_goal=lambda bag: bag.n == 4000 and not bag.items)
     assert solve(problem).value == 4000
+
+
+class Count(Record):
+    n: int
+
+
+@pytest.mark.parametrize("at", [3, 300, 301])
+@pytest.mark.parametrize("start", [{"initial": Count(0)}, {"starts": [Count(0), Count(-1)]}])
+def test_a_write_to_a_yielded_record_is_an_error_in_any_expansion(at, start):
+    def moves(state):
+        after = Count(state.n + 1)
+        yield after, 1
+        if state.n == at:
+            after.n = 1000
+            yield after, 5
+
+    with pytest.raises(RuleError, match="already yielded"):
+        solve(define(moves=moves, is_goal=lambda s: s.n > 400, **start), engine="python")
+
+
+def test_work_on_one_core_says_so():
+    problem = define(0, successors=lambda n: [(n + 1) % 5], goal=3)
+    assert all(
+        "one core" in work(problem, workers=2, engine="python").note for work in (solve, count, analyze)
+    )

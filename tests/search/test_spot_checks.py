@@ -83,7 +83,9 @@ def test_a_misspelt_member_is_an_error(members, meant):
         solve(type("Climb", (Problem,), base | members)())
 
 
-@pytest.mark.parametrize(("start", "goal"), [(0, "15"), ((0, 0), frozenset({(0, 1), (1, 1)}))])
+@pytest.mark.parametrize(
+    ("start", "goal"), [(0, "15"), ((0, 0), frozenset({(0, 1), (1, 1)})), ((0, 0), ((0, 1), (1, 1)))]
+)
 def test_a_goal_that_is_not_a_state_is_an_error(start, goal):
     with pytest.raises(RuleError, match="no state can equal"):
         solve(define(start, successors=lambda s: [], goal=goal))
