@@ -216,6 +216,24 @@ def test_a_write_to_a_yielded_record_is_an_error_in_any_expansion(at, start):
         solve(define(moves=moves, is_goal=lambda s: s.n > 400, **start), engine="python")
 
 
+@pytest.mark.parametrize("engine", ["python", "compiled"])
+def test_a_record_inside_a_tuple_is_frozen_too(engine):
+    def sound(state):
+        yield Count(state[0].n + 1), "on"
+
+    def undoing(state):
+        state[0].n += 1
+        yield state
+        state[0].n -= 1
+
+    def counting(successors):
+        return define((Count(0), "on"), successors=successors, is_goal=lambda state: state[0].n == 4)
+
+    assert solve(counting(sound), engine=engine).value == 4
+    with pytest.raises(RuleError, match="already yielded"):
+        solve(counting(undoing), engine=engine)
+
+
 def test_work_on_one_core_says_so():
     problem = define(0, successors=lambda n: [(n + 1) % 5], goal=3)
     assert all(
