@@ -147,7 +147,7 @@ class Record:
         self.__dict__.update(zip(fields, map(_own, values), strict=True))
 
     def copy(self) -> Self:
-        """A writable deep copy."""
+        """A writable copy, with copies of its lists and records."""
         twin = object.__new__(type(self))
         _set_hash(twin, None)
         mine, theirs = self.__dict__, twin.__dict__

@@ -27,6 +27,7 @@ from statesearch.search.sealing import seal, surely_immutable
 
 if TYPE_CHECKING:
     from statesearch.search.capturing import Capturer
+    from statesearch.search.shared_parts import SharedParts
 
 _CLOSELY_WATCHED, _NOW_AND_THEN = 200, 32  # expansions whose children are not trusted to be immutable
 _MOST_LOST = 500_000
@@ -151,6 +152,7 @@ class Rules:
         self.root = self.initial if self.canonical is None else seal(self.canonical(self.initial))
         starts = problem._starts if isinstance(problem, Rooted) else [self.initial]
         self._has_records = all(isinstance(start, Record) for start in starts)
+        self._shared = _shared_parts(starts[0]) if self._has_records and not capturer else None
         self._listed = (freezing_lister if self._has_records else lister)(problem.transitions, self.unbounded)
         self.lost: set[Any] = set()
         self.derived_guide: Callable[[Any], Any] | None = None
@@ -266,6 +268,8 @@ class Rules:
         try:
             for move in each_checked(name, rule, self.unbounded, state):
                 self._watched([move])
+                if self._shared:
+                    self._shared.require_unchanged()
                 yield move
             if isinstance(state, Record) and content_hash(state) != hash(state):
                 raise RuleError(
@@ -337,6 +341,12 @@ class Rules:
             return self.problem.index(unwrapped(state))  # type: ignore[attr-defined]
         except Exception as error:
             raise _fault(error, state) from error
+
+
+def _shared_parts(start: Record) -> "SharedParts":
+    from statesearch.search.shared_parts import SharedParts
+
+    return SharedParts(start)
 
 
 def _never(state: Any) -> bool:

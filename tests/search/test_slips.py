@@ -234,6 +234,30 @@ def test_a_record_inside_a_tuple_is_frozen_too(engine):
         solve(counting(undoing), engine=engine)
 
 
+@pytest.mark.parametrize("undoes", [False, True])
+def test_an_object_that_copies_of_a_record_share_must_not_change(undoes):
+    class Board:
+        def __init__(self):
+            self.cells, self.steps, self._cache = [0], {}, 0
+
+    def careless(state):
+        after = state.copy()
+        after.n.cells[0] += 1
+        yield after
+        after.n.cells[0] -= undoes
+
+    class Walker(Count):
+        at: int
+
+    def remembering(state):
+        state.n._cache = state.n.steps[state.at] = state.at + 1
+        yield Walker(state.n, state.at + 1)
+
+    with pytest.raises(RuleError, match="all copies of the record share"):
+        solve(define(Count(Board()), successors=careless, is_goal=lambda state: state.n.cells == [4]))
+    assert solve(define(Walker(Board(), 0), successors=remembering, is_goal=lambda s: s.at == 4)).value == 4
+
+
 def test_work_on_one_core_says_so():
     problem = define(0, successors=lambda n: [(n + 1) % 5], goal=3)
     assert all(
