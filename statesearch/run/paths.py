@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from itertools import accumulate, islice
+from itertools import accumulate
 from math import fsum
 from typing import Any
 
@@ -138,7 +138,7 @@ def follow(
         for number, index in enumerate(indices):
             if on_move:
                 on_move(number)
-            move = next(islice(rules.each_move(searched), index, None), None)
+            move = rules.move_at(searched, index)
             if move is None:
                 raise Fault(_UNSTEADY)
             before, searched = searched, rules.representative(move[1]) if rules.canonical else move[1]

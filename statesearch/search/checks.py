@@ -20,9 +20,9 @@ _PLAIN = (Move, tuple)
 _ITERABLES = frozenset({GeneratorType, list, tuple})
 
 
-def each_checked(name: str, rule: Rule, lowest: float, state: Any) -> Iterator[CheckedMove]:
+def each_checked(name: str, rule: Rule, lowest: float, state: Any, first: int = 0) -> Iterator[CheckedMove]:
     """Each move is computed only when it is asked for."""
-    return map(partial(_checked, name, lowest), _given(name, rule(state)))
+    return map(partial(_checked, name, lowest), _given(name, rule(state), first))
 
 
 def lister(transitions: Rule, lowest: float) -> Callable[[Any], list[CheckedMove]]:
@@ -100,10 +100,10 @@ def checked_number(value: Any, what: str) -> float:
     raise RuleError(f"{what} must be a finite number, not {brief(value)}")
 
 
-def _given(name: str, moves: Any) -> Iterator[Any]:
+def _given(name: str, moves: Any, first: int = 0) -> Iterator[Any]:
     if moves is None:
         raise RuleError(f"`{name}` returned None; it must yield its moves, or return a list")
-    return islice(moves, MAX_MOVES)
+    return islice(moves, first, MAX_MOVES)
 
 
 def _checked(name: str, lowest: float, move: Any) -> CheckedMove:

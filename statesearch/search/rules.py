@@ -106,8 +106,10 @@ class Rules:
                 self.capturer = cast("Capturer", start.copier)
             elif like:
                 self.capturer = like.capturer
-            elif not surely_immutable(first := problem.initial if self.from_initial else start):
-                self._study(first)
+            else:
+                first = problem.initial if self.from_initial else start
+                if not (isinstance(first, Record) or surely_immutable(first)):
+                    self._study(first)
             self._take_members()
             value = checked_number(problem.initial_value, "initial_value") if self.from_initial else 0
         self.root_cost = self.sign * value
@@ -279,6 +281,15 @@ class Rules:
                 )
         except Exception as error:
             raise _fault(error, state) from error
+
+    def move_at(self, state: Any, index: int) -> CheckedMove | None:
+        """For a path of a search, which has checked the earlier moves. The later ones are not computed."""
+        try:
+            for move in each_checked("transitions", self._transitions, self.unbounded, state, index):
+                return self._watched([move])[0]
+        except Exception as error:
+            raise _fault(error, state) from error
+        return None
 
     def each_child(self, state: Any, backward: bool = False) -> Iterator[CheckedMove]:
         moves = self.each_move(state, backward)

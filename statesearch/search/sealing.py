@@ -55,18 +55,14 @@ def faithful_copy(state: Any) -> Any:
 
 
 def surely_immutable(state: Any) -> bool:
-    """Once it is sealed. That freezes a record only if it is the whole state."""
-    return isinstance(state, Record) or _is_immutable(state)
-
-
-def _is_immutable(part: Any) -> bool:
-    if (kind := type(part)) in ATOMS:
+    """A record is not, until something freezes it."""
+    if (kind := type(state)) in ATOMS:
         return True
-    if isinstance(part, tuple | frozenset):
-        return ATOMS.issuperset(map(type, part)) or all(map(_is_immutable, part))
+    if isinstance(state, tuple | frozenset):
+        return ATOMS.issuperset(map(type, state)) or all(map(surely_immutable, state))
     if (sort := sort_of(kind)) == "frozen":
-        return all(map(_is_immutable, attributes(part).values()))
-    return sort == "kept" and not isinstance(part, Record)
+        return all(map(surely_immutable, attributes(state).values()))
+    return sort == "kept" and not isinstance(state, Record)
 
 
 def unhashable(state: Any) -> str:

@@ -203,17 +203,19 @@ class Count(Record):
 
 
 @pytest.mark.parametrize("at", [3, 300, 301])
-@pytest.mark.parametrize("start", [{"initial": Count(0)}, {"starts": [Count(0), Count(-1)]}])
+@pytest.mark.parametrize(
+    "start", [{"initial": Count(0)}, {"starts": [Count(0), Count(-1)]}, {"initial": None}]
+)
 def test_a_write_to_a_yielded_record_is_an_error_in_any_expansion(at, start):
     def moves(state):
-        after = Count(state.n + 1)
+        after = Count(state.n + 1 if state else 0)
         yield after, 1
-        if state.n == at:
+        if after.n == at:
             after.n = 1000
             yield after, 5
 
     with pytest.raises(RuleError, match="already yielded"):
-        solve(define(moves=moves, is_goal=lambda s: s.n > 400, **start), engine="python")
+        solve(define(moves=moves, is_goal=lambda s: s and s.n > 400, **start), engine="python")
 
 
 @pytest.mark.parametrize("engine", ["python", "compiled"])
