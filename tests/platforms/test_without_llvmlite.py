@@ -16,7 +16,8 @@ def without(tmp_path):
         (tmp_path / "llvmlite" / "__init__.py").write_text(package)
         (tmp_path / "llvmlite" / "binding.py").write_text(binding)
         (tmp_path / "sitecustomize.py").write_text(  # so that a search is long on any machine
-            "from statesearch.run import switcher\nswitcher.PATIENCE = 0\nswitcher.HEAD_START = 60"
+            "from statesearch.run import driver, switcher\n"
+            "switcher.PATIENCE, switcher.HEAD_START, driver.WATCHED_SLICE = 0, 60, 1"
         )
         path = os.pathsep.join([str(tmp_path), *filter(None, [os.environ.get("PYTHONPATH")])])
         return run_process(*arguments, env=os.environ | {"PYTHONPATH": path}, **keywords)
