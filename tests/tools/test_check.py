@@ -596,5 +596,6 @@ def test_a_bad_budget_is_refused(flag):
 
 @pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize("name", installed())
-def test_every_installed_problem_passes(name):
+def test_every_installed_problem_passes(name, monkeypatch):
+    monkeypatch.setenv("STATESEARCH_TIER", "optimized" if THOROUGH else "quick")
     assert all(report.expanded for report in check_problem(name, node_limit=400, hash_seeds=2 * THOROUGH))
