@@ -20,7 +20,7 @@ ROOT = Sentinel("ROOT", __name__)
 
 
 def has_starts(problem: object) -> bool:
-    """Beside `initial`, an attribute `starts` is the problem's own business."""
+    """Beside `initial`, an attribute `starts` is only data for the problem's own rules."""
     is_single = hasattr(type(problem), "initial") or "initial" in getattr(problem, "__dict__", ())
     return isinstance(problem, Problem) and not is_single and hasattr(problem, "starts")
 

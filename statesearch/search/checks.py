@@ -66,8 +66,8 @@ def freezing_lister(transitions: Rule, lowest: float) -> Callable[[Any], list[Ch
 
     def listed(state: Any) -> list[CheckedMove]:
         moves = []
-        for given in _given("transitions", transitions(state)):
-            moves.append(move := _checked("transitions", lowest, given))
+        for move in each_checked("transitions", transitions, lowest, state):
+            moves.append(move)
             if isinstance(move[1], Record):
                 freeze(move[1])
         return complete(moves)
