@@ -16,11 +16,12 @@ class Clock:
         self.deadline = INFINITY
         """When, by `perf_counter`, the time limit comes."""
         self.in_python = True
-        self.shares_the_gil: Callable[[], bool] = lambda: False
+        self.shares_the_gil: Callable[[], bool] = bool
         self.resume()
 
     def resume(self) -> None:
-        self._resumed, self._worked = perf_counter(), thread_time()
+        self._resumed = perf_counter()
+        self._worked = thread_time() if self.shares_the_gil() else None  # it is a system call
 
     @property
     def since_tick(self) -> float:
@@ -37,8 +38,9 @@ class Clock:
         """Bring it up to date. Returns the seconds of search since it last was."""
         resumed, worked = self._resumed, self._worked
         self.resume()
-        passed, worked = self._resumed - resumed, self._worked - worked
-        if self.shares_the_gil():  # the compiler then takes up to half of the time
+        passed = self._resumed - resumed
+        if worked is not None and self._worked is not None:  # the compiler takes up to half of the time
+            worked = self._worked - worked
             self._charge_to_compiler(lost := max(0, min(worked, passed - worked)))
             passed -= lost
         self.seconds += passed

@@ -8,6 +8,7 @@ from collections.abc import Callable
 from concurrent.futures import Future, wait
 from functools import partial
 from itertools import count
+from operator import contains
 from time import perf_counter
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
@@ -111,7 +112,6 @@ class Programs:
         self.off_clock, self.is_past_deadline = clock.paused, clock.is_past_deadline
         self.pending: Compilation[Program] | None = None
         self._plan: Plan | None = None  # that it is for
-        clock.shares_the_gil = lambda: self.pending in running
 
     def gather_samples(self) -> None:
         with self.clock.paused():
@@ -124,6 +124,7 @@ class Programs:
     def start(self, plan: Plan) -> None:
         job = partial(make_program, self.rules, plan, self.witnessed, self.races)
         self._plan, self.pending = plan, Compilation(job)
+        self.clock.shares_the_gil = partial(contains, running, self.pending)
 
     def compile(self, plan: Plan) -> "Program":
         """Wait for the machine code of a loop."""
@@ -134,6 +135,7 @@ class Programs:
         with self.clock.paused():
             self.session.report(Progress("compiling"))
             program, self.pending = without_collector(self.pending.result, not next(_waits)), None
+            self.clock.shares_the_gil = bool
             samples_of(self.rules).remember()
         if program.unordered and self.session.shares_paths:
             raise CompileError(

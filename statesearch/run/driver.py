@@ -55,11 +55,20 @@ def finish(steps: Generator[Any, None, T]) -> T:
         return end.value  # type: ignore[no-any-return]
 
 
+def _note(notes: list[str], session: Session, text: str, urgent: bool = False) -> None:
+    """Add to the result's note; an urgent one is also announced now."""
+    if text and text not in notes:
+        notes.append(text)
+        if urgent and session.notice:
+            session.notice(text)
+
+
 class Driver:
     def __init__(self, rules: Rules, options: Options, session: Session, eager: bool = False) -> None:
         self.session, self.eager, self.clock = session, eager, Clock(session)
         self.doing = "searching"
         self.notes: list[str] = []
+        self.note = partial(_note, self.notes, session)
         self.observe: Callable[[], Observer] | None = None
         self.should_stop: Callable[[Progress], object] | None = None
         self.spot_checks = SpotChecks(rules, session)
@@ -88,13 +97,6 @@ class Driver:
     @property
     def seconds(self) -> float:
         return self.clock.seconds
-
-    def note(self, text: str, urgent: bool = False) -> None:
-        """Add to the result's note; an urgent one is also announced now."""
-        if text and text not in self.notes:
-            self.notes.append(text)
-            if urgent and self.session.notice:
-                self.session.notice(text)
 
     @property
     def best(self) -> Incumbent:
@@ -129,6 +131,7 @@ class Driver:
         finally:
             self.clock.tick()
             self.switcher.end()
+            self.ledger.is_overdue, self.ledger.least_step = None, int  # or they would form a cycle
 
     def _start_again(self) -> None:
         engine = self.engine

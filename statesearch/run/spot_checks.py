@@ -63,7 +63,7 @@ class SpotChecks:
         self._seen: dict[Any, _Visit] = {}
         self._costs: dict[Any, float] = {}
         self._variants: dict[Any, list[Any]] = {}
-        self._steps = self._walk()
+        self._steps = iter(()) if self.is_over else self._walk()
 
     def conclude(self, search_seconds: float, generated: int, is_compiled: bool, best: float) -> None:
         """Take the rest of the sample, once the search has ended. Raises a `RuleError` as `keep_up` does."""

@@ -4,8 +4,7 @@ All share a ledger, so each prunes by the best so far. Turns are measured in exp
 that a run can be repeated.
 """
 
-from collections.abc import Generator, Iterator
-from contextlib import contextmanager
+from collections.abc import Generator
 from dataclasses import dataclass
 
 from statesearch.core.errors import CompileError
@@ -113,11 +112,14 @@ class Portfolio:
         search.doing = member.strategy.name
         member.steps = member.steps or member.strategy.run(search)
         reason: StopReason | None = None
+        observer, is_shown = ledger.observer, self._is_shown(member)
         try:
-            with self._in_charge(member):
-                while ledger.expanded < search.turn_end:
-                    next(member.steps)
-                    yield
+            ledger.observer = observer if is_shown else None
+            ledger.is_finding = member is not self.prover and member is not self.deputy
+            ledger.may_widen = not ledger.is_finding or self._may_restart(member)
+            while ledger.expanded < search.turn_end:
+                next(member.steps)
+                yield
         except StopIteration as end:
             reason = end.value
         except Outgrown:
@@ -130,6 +132,9 @@ class Portfolio:
             if stop.reason != "memory_limit" or not self._carry_on_without(member):
                 raise
         finally:
+            ledger.is_finding, ledger.may_widen = False, True
+            if not is_shown:
+                ledger.observer = observer
             member.work += ledger.expanded - before
             if less(ledger.best.cost, best):
                 self.found_by = member.strategy
@@ -237,21 +242,14 @@ class Portfolio:
             other.due = 0 if other is self.prover else _SHORTEST_TURN
         return True
 
-    @contextmanager
-    def _in_charge(self, member: _Member) -> Iterator[None]:
+    def _is_shown(self, member: _Member) -> bool:
         """A tree shows one search: the first."""
-        ledger, rules, observer = self.ledger, self.search.rules, self.ledger.observer
-        is_shown = member is self.everyone[0] or (member is self.prover and self.everyone[0].is_out_of_memory)
-        proves = member in (self.prover, self.deputy)
-        ledger.observer, ledger.is_finding = observer if is_shown else None, not proves
-        restarts = _MOST_RESTARTS if rules.bound or rules.guide or member.strategy.derives_guide else 1
-        ledger.may_widen = proves or self.search.finder_restarts < restarts
-        try:
-            yield
-        finally:
-            ledger.is_finding, ledger.may_widen = False, True
-            if not is_shown:
-                ledger.observer = observer
+        return member is self.everyone[0] or (member is self.prover and self.everyone[0].is_out_of_memory)
+
+    def _may_restart(self, finder: _Member) -> bool:
+        rules = self.search.rules
+        is_steered = rules.bound or rules.guide or finder.strategy.derives_guide
+        return self.search.finder_restarts < (_MOST_RESTARTS if is_steered else 1)
 
     def account(self) -> str:
         """What ran, if more than one search did."""

@@ -20,19 +20,19 @@ _PLAIN = (Move, tuple)
 _ITERABLES = frozenset({GeneratorType, list, tuple})
 
 
-def each_checked(name: str, rule: Rule, lowest: float, state: Any, first: int = 0) -> Iterator[CheckedMove]:
+def each_checked(name: str, rule: Rule, lowest: float, state: Any) -> Iterator[CheckedMove]:
     """Each move is computed only when it is asked for."""
-    return map(partial(_checked, name, lowest), _given(name, rule(state), first))
+    return map(partial(_checked, name, lowest), _given(name, rule(state)))
 
 
-def lister(transitions: Rule, lowest: float) -> Callable[[Any], list[CheckedMove]]:
-    """A quicker way to all the moves from a state, which looks closely only at those that are unusual."""
+def lister(transitions: Rule, lowest: float) -> Callable[..., list[CheckedMove]]:
+    """A quicker way to a slice of the moves from a state, which looks closely only at unusual ones."""
 
     def closely(found: Iterable[Any]) -> list[CheckedMove]:
         return complete([_checked("transitions", lowest, move) for move in found])
 
-    def from_moves(state: Any) -> list[CheckedMove]:
-        found = list(_given("transitions", transitions(state)))
+    def from_moves(state: Any, start: int = 0, stop: int = MAX_MOVES) -> list[CheckedMove]:
+        found = list(_given("transitions", transitions(state), start, stop))
         for move in found:
             kind = type(move)
             value = move.value if kind is Move else move[2] if kind is tuple and len(move) == 3 else None
@@ -45,10 +45,10 @@ def lister(transitions: Rule, lowest: float) -> Callable[[Any], list[CheckedMove
     defined: Defined[Any] = transitions.__self__  # type: ignore[attr-defined]
     expand, is_bare = defined._expand, defined._bare
 
-    def from_function(state: Any) -> list[CheckedMove]:
+    def from_function(state: Any, start: int = 0, stop: int = MAX_MOVES) -> list[CheckedMove]:
         found = expand(state)
         moves: list[CheckedMove] = []
-        items = islice(found if type(found) in _ITERABLES else defined._iterable(expand, found), MAX_MOVES)
+        items = islice(found if type(found) in _ITERABLES else defined._iterable(expand, found), start, stop)
         for item in items:
             if is_bare and type(item) is not Move:
                 moves.append((item, item, 1))
@@ -100,10 +100,10 @@ def checked_number(value: Any, what: str) -> float:
     raise RuleError(f"{what} must be a finite number, not {brief(value)}")
 
 
-def _given(name: str, moves: Any, first: int = 0) -> Iterator[Any]:
+def _given(name: str, moves: Any, start: int = 0, stop: int = MAX_MOVES) -> Iterator[Any]:
     if moves is None:
         raise RuleError(f"`{name}` returned None; it must yield its moves, or return a list")
-    return islice(moves, first, MAX_MOVES)
+    return islice(moves, start, stop)
 
 
 def _checked(name: str, lowest: float, move: Any) -> CheckedMove:

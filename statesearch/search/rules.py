@@ -155,7 +155,9 @@ class Rules:
         starts = problem._starts if isinstance(problem, Rooted) else [self.initial]
         self._has_records = all(isinstance(start, Record) for start in starts)
         self._shared = _shared_parts(starts[0]) if self._has_records and not capturer else None
-        self._listed = (freezing_lister if self._has_records else lister)(problem.transitions, self.unbounded)
+        self._listed = self._sliced = lister(self._transitions, self.unbounded)
+        if self._has_records:
+            self._listed = freezing_lister(problem.transitions, self.unbounded)
         self.lost: set[Any] = set()
         self.derived_guide: Callable[[Any], Any] | None = None
 
@@ -285,11 +287,10 @@ class Rules:
     def move_at(self, state: Any, index: int) -> CheckedMove | None:
         """For a path of a search, which has checked the earlier moves. The later ones are not computed."""
         try:
-            for move in each_checked("transitions", self._transitions, self.unbounded, state, index):
-                return self._watched([move])[0]
+            found = self._watched(self._sliced(state, index, index + 1))
         except Exception as error:
             raise _fault(error, state) from error
-        return None
+        return found[0] if found else None
 
     def each_child(self, state: Any, backward: bool = False) -> Iterator[CheckedMove]:
         moves = self.each_move(state, backward)
