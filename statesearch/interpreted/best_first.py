@@ -37,7 +37,9 @@ class BestFirst(GraphLoop):
     def run(self, capacity: int) -> bool:
         ledger, queue, table, sign = self.ledger, self.queue, self.table, self.rules.sign
         fronts, batch, is_bounded, by_f_value = self.fronts, self.batch, self.is_bounded, self.by_f_value
-        is_observed = ledger.observer is not None
+        is_observed, ending = ledger.observer is not None, self.rules.ending
+        is_unlimited = self.max_depth == ledger.best.cost == INFINITY
+        is_uniform_cost = by_f_value and not is_bounded and sign > 0 and is_unlimited
         while batch or queue:
             if not batch:
                 if self.novel and self._is_novel_turn():
@@ -80,7 +82,12 @@ class BestFirst(GraphLoop):
                         self.hold_covered(child)
                 elif (known := table.get(state)) is None:
                     child = table[state] = Node(state, cost, node, index, node.depth + 1)
-                    self._enqueue(child)
+                    if is_uniform_cost and ending(state) is INFINITY:  # `_enqueue`, without the call
+                        self.age = age = self.age - 1
+                        heappush(queue, (cost, 0, age, child))
+                    else:
+                        is_uniform_cost = False  # from the first goal on, children can be pruned
+                        self._enqueue(child)
                 else:
                     if is_bounded and cost + known.to_come < self.f_value:
                         self.hold_to_parent(node, cost + known.to_come, known.to_come)

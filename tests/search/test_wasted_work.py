@@ -1,5 +1,6 @@
 """The transposition table of best-score, and what a search makes of moves with a known least cost."""
 
+import gc
 import math
 import random
 from functools import cache, wraps
@@ -244,3 +245,15 @@ def test_bfs_proves_the_least_cost_if_the_moves_from_each_layer_cost_the_same(se
         result = solve(problem, strategy="bfs", engine="python" if seed % 4 else "compiled", cutoff=cutoff)
         best = min((cost + 13 - a for a, cost in least.items() if a > 10), default=None)
         assert (result.status, result.value) == ("infeasible" if best is None else "optimal", best)
+
+
+@pytest.mark.parametrize("options", [{}, {"strategy": "best-score"}, {"strategy": "beam"}, {"node_limit": 3}])
+def test_a_small_search_leaves_no_cycles_for_the_collector(options):
+    problem = define(1, successors=lambda n: [m for m in (n + 1, 2 * n) if m < 20], goal=13)
+    gc.collect()
+    gc.disable()
+    try:
+        solve(problem, **options)
+        assert not any(type(thing) is Rules and thing.problem is problem for thing in gc.get_objects())
+    finally:
+        gc.enable()
