@@ -112,7 +112,9 @@ class CompiledEngine:
         )
 
     def _program(self, plan: Plan) -> Program:
-        if (blueprint := blueprint_for(plan, self.source.rules)) not in self._programs:
+        with self.source.off_clock():  # it may import the kernel's source
+            blueprint = blueprint_for(plan, self.source.rules)
+        if blueprint not in self._programs:
             program = self._programs[blueprint] = self.source.compile(plan)
             self.witness.shares_scratch_space |= bool(program.translation.facts.scratch_space)
             if program.runs_python:
