@@ -16,7 +16,7 @@ class Clock:
         self.deadline = INFINITY
         """When, by `perf_counter`, the time limit comes."""
         self.in_python = True
-        self.shares_the_gil: Callable[[], bool] = bool
+        self.shares_the_gil: Callable[[], bool] = lambda: False
         self.resume()
 
     def resume(self) -> None:

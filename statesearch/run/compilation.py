@@ -8,7 +8,6 @@ from collections.abc import Callable
 from concurrent.futures import Future, wait
 from functools import partial
 from itertools import count
-from operator import contains
 from time import perf_counter
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
@@ -123,8 +122,8 @@ class Programs:
 
     def start(self, plan: Plan) -> None:
         job = partial(make_program, self.rules, plan, self.witnessed, self.races)
-        self._plan, self.pending = plan, Compilation(job)
-        self.clock.shares_the_gil = partial(contains, running, self.pending)
+        self._plan, self.pending = plan, (started := Compilation(job))
+        self.clock.shares_the_gil = lambda: started in running
 
     def compile(self, plan: Plan) -> "Program":
         """Wait for the machine code of a loop."""
@@ -135,7 +134,7 @@ class Programs:
         with self.clock.paused():
             self.session.report(Progress("compiling"))
             program, self.pending = without_collector(self.pending.result, not next(_waits)), None
-            self.clock.shares_the_gil = bool
+            self.clock.shares_the_gil = lambda: False
             samples_of(self.rules).remember()
         if program.unordered and self.session.shares_paths:
             raise CompileError(
