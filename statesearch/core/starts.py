@@ -84,6 +84,16 @@ class Rooted(Wrapper[Any]):
         return self.inner.modules() if isinstance(self.inner, Wrapper) else {type(self.inner).__module__}
 
 
+def unrooted(problem: Problem[Any]) -> Problem[Any]:
+    """The problem as its user wrote it."""
+    return problem.inner if isinstance(problem, Rooted) else problem
+
+
+def starts_of(problem: Problem[Any], root: Any) -> list[Any]:
+    """The user's own states at which a search from `root` begins."""
+    return problem._starts if isinstance(problem, Rooted) else [root]
+
+
 def _distinct(starts: list[Any]) -> list[int]:
     """A start that is given twice would double its solutions."""
     alike, numbers = dict[Any, list[Any]](), []

@@ -22,7 +22,7 @@ from statesearch.compiler.frontend.source import syntax_of
 from statesearch.compiler.refusals import Unsupported
 from statesearch.core.cache import key_of
 from statesearch.core.snapshot import attributes, held_by
-from statesearch.core.starts import ROOT, Rooted
+from statesearch.core.starts import ROOT, Rooted, unrooted
 from statesearch.search.contents import field_names
 from statesearch.search.loops import Cancelled
 from statesearch.search.rules import Fault, Rules
@@ -36,7 +36,7 @@ _UNKNOWN = object()
 
 
 def derive_guide(rules: Rules) -> Callable[[Any], Any] | None:
-    own = rules.problem.inner if isinstance(rules.problem, Rooted) else rules.problem
+    own = unrooted(rules.problem)
     try:
         goal = (
             next(iter(own.goal_states()), _UNKNOWN) if own.goal_states else _state_compared_with(own.is_goal)

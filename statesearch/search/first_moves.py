@@ -12,7 +12,7 @@ from typing import Any
 from statesearch.core.adapt import Adapted
 from statesearch.core.errors import RuleError
 from statesearch.core.problem import Problem
-from statesearch.core.starts import Rooted
+from statesearch.core.starts import starts_of, unrooted
 from statesearch.search.capturing import Capturer, Move
 from statesearch.search.constants import Image, objects_in
 from statesearch.search.loops import Cancelled
@@ -38,7 +38,7 @@ class FirstMoves:
     ) -> None:
         goals = [problem._goal] if hasattr(problem, "_goal") else []
         # Several starts are states, and no constants, though the root's moves reach them by a name.
-        own, starts = (problem.inner, problem._starts) if isinstance(problem, Rooted) else (problem, [start])
+        own, starts = unrooted(problem), starts_of(problem, start)
         self.capturer = capturer = Capturer(
             [getattr(own, name) for name in _RULES if not (goals and name == "is_goal")]
         )

@@ -12,7 +12,7 @@ from statesearch.core.define import Defined
 from statesearch.core.dominance import Dominance
 from statesearch.core.errors import InputError, RuleError, brief
 from statesearch.core.problem import Problem, overrides
-from statesearch.core.starts import Rooted, has_starts
+from statesearch.core.starts import has_starts, unrooted
 from statesearch.search.reachable import names_in
 
 _METHODS = dict.fromkeys(("bound", "canonical", "final_value", "guide", "is_goal", "predecessors"), 1)
@@ -34,7 +34,7 @@ def check_members(problem: Problem[Any], needs_goal: bool) -> None:
         raise InputError(f"{name} has `starts`, and this works from one `initial`")
     if not hasattr(type(problem), "initial") and not hasattr(problem, "initial"):
         raise RuleError(f"{name} needs `initial`, the start state")
-    problem = problem.inner if isinstance(problem, Rooted) else problem
+    problem = unrooted(problem)
     depth = problem.max_depth
     if not overrides(problem, "transitions"):
         raise RuleError(f"{name} needs a method `transitions(self, state)` that yields the moves")

@@ -10,7 +10,7 @@ from statesearch.core.places import as_rule_error, users_code
 from statesearch.core.problem import DEAD_END, Problem, overrides
 from statesearch.core.record import Record, content_hash
 from statesearch.core.snapshot import ATOMS, Snapshot, unwrapped
-from statesearch.core.starts import Rooted
+from statesearch.core.starts import starts_of
 from statesearch.core.values import INFINITY
 from statesearch.search.checks import (
     CheckedMove,
@@ -152,7 +152,7 @@ class Rules:
                 self.is_goal = capturer.capture(problem._goal).__eq__  # type: ignore[attr-defined]
         self.initial = seal(self.captured(problem.initial if self.from_initial else unwrapped(self._start)))
         self.root = self.initial if self.canonical is None else seal(self.canonical(self.initial))
-        starts = problem._starts if isinstance(problem, Rooted) else [self.initial]
+        starts = starts_of(problem, self.initial)
         self._has_records = all(isinstance(start, Record) for start in starts)
         self._shared = _shared_parts(starts[0]) if self._has_records and not capturer else None
         self._listed = self._sliced = lister(self._transitions, self.unbounded)
