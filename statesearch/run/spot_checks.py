@@ -69,8 +69,8 @@ class SpotChecks:
         """Take the rest of the sample, once the search has ended. Raises a `RuleError` as `keep_up` does."""
         share, self._reach = self.session.sample_share, best if self.rules.sign > 0 else INFINITY
         self.keep_up(search_seconds, self.least * share, _BRIEF if is_compiled else _AMPLE)
-        if self.is_wide:
-            seconds = min(_PATIENCE, 2 * _AMPLE + 10 * search_seconds)
+        if self.is_wide:  # after a search in Python, its count of moves is limit enough
+            seconds = min(_PATIENCE, 2 * _AMPLE + 10 * search_seconds) if is_compiled else _PATIENCE
             self.keep_up(search_seconds, (self.least + 3 * generated) * share, seconds)
         if self.seconds > SHARE * search_seconds:
             self.session.sample_share = share / 2
