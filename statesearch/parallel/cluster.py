@@ -92,6 +92,8 @@ class Cluster:
                     continue  # its worker has died with it since
                 except distributed.KilledWorker as error:
                     result = error
+            # Left to the garbage collector, it would stay wanted, and be run again if its worker died.
+            future.release()
             yield future, result
 
     def listen(self, topic: str, hear: Callable[[Any], None]) -> None:

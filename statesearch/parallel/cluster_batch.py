@@ -56,7 +56,8 @@ def solve_instance(run: Runner, job: _Job, options: Options) -> Report | None:
         report = run(
             lambda: unpack(job.packed), job.name, options, replace(worker_session, progress=on_progress)
         )
-        client.set_metadata(key, deaths)
+        if task.state != "cancelled":  # or the batch has ended, and dropped its counts
+            client.set_metadata(key, deaths)
     return report
 
 

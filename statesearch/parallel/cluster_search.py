@@ -90,7 +90,8 @@ class ClusterSearch:
         return min((subtree.f_value for subtree in subtrees), default=INFINITY)
 
     def close(self) -> None:
-        self.out.clear()  # Dask forgets a task whose future is dropped
+        while self.out:
+            self.out.popitem()[0].release()
 
 
 class ClusterEngine(PythonEngine):

@@ -4,7 +4,8 @@ import logging
 import re
 import subprocess
 import sys
-from contextlib import contextmanager
+import time
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 import psutil
@@ -12,6 +13,7 @@ import pytest
 from support import DATA, from_text, run_json
 
 from statesearch import solve
+from statesearch.core.options import Options
 from statesearch_problems.young_shark import YoungShark
 
 JOBS = """
@@ -69,6 +71,13 @@ def deaths(jobs):
     return sorted(jobs.with_name("deaths").read_text().split())
 
 
+def wait_until(holds):
+    deadline = time.monotonic() + 60
+    while not holds():
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
+
+
 def peak_mebibytes(pid):
     return int(re.search(r"VmHWM:\s*(\d+) kB", Path(f"/proc/{pid}/status").read_text())[1]) / 1024
 
@@ -119,7 +128,36 @@ def test_an_instance_too_large_for_the_workers_is_the_only_error(small_workers, 
     assert [result.get("value") for result in results] == [1, None, 2, 3, 4, 5, 6, 7, 8]
     assert "workers that ran this instance died" in results[1]["error"]
     assert deaths(jobs) == ["hog"] * 2
-    assert not any(notes for key, notes in small_workers.scheduler.task_metadata.items() if "search" in key)
+
+
+def test_a_collected_task_is_forgotten_so_that_no_death_runs_it_again(small_workers):
+    from statesearch.parallel.cluster import Cluster
+
+    with closing(Cluster(Options(cluster=small_workers.scheduler_address))) as cluster:
+        future = cluster.submit(abs, -3)
+        assert list(cluster.collect([future], 60)) == [(future, 3)]
+        wait_until(lambda: future.key not in small_workers.scheduler.tasks)
+
+
+def test_a_batch_leaves_no_counts_on_the_scheduler_even_when_interrupted(small_workers, jobs, monkeypatch):
+    from distributed import Client
+
+    from statesearch.parallel.cluster_batch import _Batch
+
+    collect, notes, keys = _Batch.collect, small_workers.scheduler.task_metadata, set()
+
+    def collect_then_interrupt(self, seconds):
+        collect(self, seconds)
+        if len(self.out) == 1 and self.best_so_far.get(1) and not keys:
+            assert notes[self.key] == {"0": 0, "1": 1}
+            keys.add(self.key)
+            raise KeyboardInterrupt
+
+    monkeypatch.setattr(_Batch, "collect", collect_then_interrupt)
+    batch(jobs, "3 endless", "--strategy=dfs", "--cluster", small_workers.scheduler_address)
+    with Client(small_workers, set_as_default=False) as client:
+        wait_until(lambda: not any(client.run(lambda dask_worker: len(dask_worker.state.tasks)).values()))
+    assert [notes[key] for key in keys] == [{}]
 
 
 def test_instances_that_share_a_worker_with_a_killer_are_not_blamed(jobs):
