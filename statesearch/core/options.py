@@ -99,6 +99,8 @@ def check_option(name: str, value: Any) -> Any:
         return parse_size(value)
     if name == "cutoff" and isinstance(value, int | float) and not abs(value) <= MAX_FLOAT:
         raise InputError(f"cutoff must be a finite number, not {brief(value)}")
+    if name != "cutoff" and isinstance(value, float) and value.is_integer():  # as in node_limit=1e6
+        value = int(value)
     try:
         return msgspec.convert(value, OPTION_TYPES[name])
     except msgspec.ValidationError as error:

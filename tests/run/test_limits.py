@@ -154,6 +154,7 @@ def test_ctrl_c_keeps_the_best_so_far_and_ends_every_worker(engine, workers, ins
         ({"strategy": "a-star"}, "did you mean 'astar'"),
         ({"node_limt": 3}, "did you mean 'node_limit'"),
         ({"node_limit": -1}, ">= 0"),
+        ({"node_limit": 1.5}, "node_limit cannot be 1.5"),
         ({"time_limit": float("nan")}, "time_limit"),
         ({"memory_limit": "lots"}, "512M"),
         ({"weight": 0.5}, ">= 1"),
@@ -163,6 +164,11 @@ def test_ctrl_c_keeps_the_best_so_far_and_ends_every_worker(engine, workers, ins
 def test_bad_option(options, message):
     with pytest.raises(InputError, match=message):
         solve(load("graph"), **options)
+
+
+def test_a_count_may_be_written_as_a_whole_float():
+    result = solve(define(0, successors=lambda n: [n + 1], goal=-1), node_limit=1e3, memory_limit=2e9)
+    assert (result.stop_reason, result.expanded) == ("node_limit", 1000)
 
 
 @pytest.mark.parametrize(

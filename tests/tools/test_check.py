@@ -294,7 +294,7 @@ def test_a_false_promise_cannot_hide_the_goal_that_exposes_it():
 
 def test_a_bound_that_met_no_goal_is_not_called_checked():
     with pytest.warns(UserWarning, match="no goal was reached to test `bound`"):
-        check_problem(Plane(goal=(0.5, 0)), node_limit=50, hash_seeds=0, compiled=False)
+        check_problem(Plane(goal=(0.5, 0)), node_limit=5e1, hash_seeds=0, compiled=False)
 
 
 class MovesFromASet(Graph):

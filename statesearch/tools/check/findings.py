@@ -23,7 +23,7 @@ class Budget:
 
     def __post_init__(self) -> None:
         for name in ("node_limit", "time_limit", "max_depth"):
-            check_option(name, getattr(self, name))
+            object.__setattr__(self, name, check_option(name, getattr(self, name)))
         for name in ("node_limit", "time_limit"):
             if not getattr(self, name):
                 raise InputError(f"{name} must be more than 0, or nothing would be checked")
