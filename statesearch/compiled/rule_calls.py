@@ -214,8 +214,14 @@ def _float_key(cx: Lowerer, number: Operand) -> Operand:
 
 
 def _plain(cx: Lowerer, number: Value) -> Value:
-    is_left = is_foreign(number.type)
-    return cx.call(py_foreign.looked_up, known(py_foreign.plain_number), number) if is_left else number
+    def fitting(plain: Value) -> Value:
+        if is_foreign(plain.type):  # the only plain number that stays an object is a large int
+            cx.fail(TOO_BIG)
+        return plain
+
+    if not is_foreign(number.type):
+        return number
+    return by_option(cx, fitting, cx.call(py_foreign.looked_up, known(py_foreign.plain_number), number))
 
 
 def _as_cost(cx: Lowerer, value: Value) -> Value:

@@ -348,7 +348,8 @@ def test_endless_rules_meet_the_time_limit(rule, engine):
     assert (result.status, result.stop_reason) == ("unknown", "time_limit")
 
 
-def test_a_sum_of_costs_beyond_a_word_is_refused_in_plain_words():
-    problem = define(0, moves=lambda n: [(n + 1, 2**62 + 1)], goal=3)
+@pytest.mark.parametrize("cost", [2**62 + 1, 10**19])
+def test_costs_beyond_a_word_are_refused_in_plain_words(cost):
+    problem = define(0, moves=lambda n: [(n + 1, cost)], goal=3)
     with pytest.raises(CompileError, match="beyond 64 bits where it is a cost"):
         solve(problem, engine="compiled")
