@@ -64,6 +64,7 @@ def solve_on_both(problem, **options):
     python, compiled = (solve(problem, engine=engine, **options) for engine in ENGINES)
     assert (python.engine, compiled.engine) == ENGINES
     for key in ("status", "stop_reason", "value", "bound", "labels", "expanded", "generated", "stored"):
-        assert getattr(compiled, key) == getattr(python, key), key
+        found, expected = getattr(compiled, key), getattr(python, key)
+        assert found == expected, f"{key} is {found} compiled, and {expected} in Python"
     assert compiled.states == python.states
     return python

@@ -26,9 +26,8 @@ from statesearch.search.two_ends import backward_error, joined_path, unlisted_go
 class Bidirectional(GraphLoop[BidirectionalKernel]):
     @staticmethod
     def blueprint(plan: BidirectionalPlan, rules: Rules) -> Blueprint:
-        entries = ENTRIES + (EntryPoint("other_expand", "write_predecessors", "backward"),) * (
-            not rules.reversible
-        )
+        backward = EntryPoint("expand_back", "write_predecessors", "backward")
+        entries = ENTRIES if rules.reversible else (*ENTRIES, backward)
         constants = ("informed", False), ("guided", False), ("keeps_fronts", False)
         return Blueprint(BidirectionalKernel, ("run", "survey"), entries, constants)
 
@@ -37,13 +36,16 @@ class Bidirectional(GraphLoop[BidirectionalKernel]):
         self.in_python_order = list
         self.open_graph("older")
         kernel.other_queue, kernel.cursor_end, kernel.level = self.add_queue(), kernel.cursor, -NEVER
-        if rules.reversible:
-            kernel.other_expand = kernel.expand
         seeds = [*rules.goals.items(), (rules.root, rules.root_cost)]
         data = b"".join(self._seed(*seed) for seed in seeds)
         self._seeds = Bytes.new(len(data))
         self._seeds.write(data)
         kernel.seed, kernel.seeds_left = Words.at(self._seeds), len(seeds)
+
+    def take_latest_code(self) -> None:
+        super().take_latest_code()
+        if self.rules.reversible:
+            self.kernel.expand_back = self.kernel.expand
 
     def _seed(self, state: Any, cost: float) -> bytes:
         program = self.program

@@ -14,13 +14,14 @@ from statesearch.compiler.machine import Bytes, Routine, Words, start_records
 
 
 class BidirectionalKernel(GraphKernel):
-    """`queue`, `waiting` and `expand` are those of the side whose turn it is."""
+    """`queue` and `waiting` are those of the side whose turn it is."""
 
     backward: bool
     waiting: int
     other_queue: Queue
     other_waiting: int
-    other_expand: Routine
+    expand_back: Routine
+    """It never swaps with `expand`, since the host renews both when optimized code arrives."""
     level: int
     seed: Words
     """A cost, and then a state: each goal in turn, and last the root."""
@@ -32,6 +33,10 @@ class BidirectionalKernel(GraphKernel):
         """Compiled with the rules."""
         start_records(self.free_top)
         return self.write(predecessors(state, cost))
+
+    def expand_node(self, node: int, cost: int) -> int:
+        expand = self.expand_back if self.backward else self.expand
+        return expand(self, self.store.state_of(node), cost)
 
     def choose_node(self) -> int:
         if self.seeds_left:
@@ -53,7 +58,6 @@ class BidirectionalKernel(GraphKernel):
         if backward != self.backward:
             self.backward, self.queue, self.other_queue = backward, self.other_queue, self.queue
             self.waiting, self.other_waiting = self.other_waiting, self.waiting
-            self.expand, self.other_expand = self.other_expand, self.expand
 
     def _sow(self) -> int:
         self._turn(self.seeds_left > 1)
