@@ -75,6 +75,7 @@ def solve_afresh(monkeypatch, kept=[]):  # noqa: B006
     kernels = {name: code for name, code in native._loaded.items() if name.startswith("kernel")}
     monkeypatch.setattr(native, "_loaded", kernels)
     monkeypatch.setattr("statesearch.compiled.tiers._known", {})
+    monkeypatch.setenv("STATESEARCH_TIER", "quick")  # on a slow machine, the next run would start optimized
     return solve(from_text(YoungShark, "2 5 1 3\n3 5 4 3"), engine="compiled").value
 
 
