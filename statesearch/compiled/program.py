@@ -8,6 +8,7 @@ from types import FunctionType
 from typing import Any, cast
 
 from statesearch.compiled.blueprint import Blueprint, Kernels
+from statesearch.compiled.cost_code import FLOATS, flags_for
 from statesearch.compiled.costs import from_key, to_key
 from statesearch.compiled.equality import (
     are_unique,
@@ -24,7 +25,7 @@ from statesearch.compiled.own_code import (
     own_source,
     unit_for,
 )
-from statesearch.compiled.rule_calls import FLOATS, Examiner, Subject, flags_for
+from statesearch.compiled.rule_calls import Examiner, Subject
 from statesearch.compiled.samples import samples_of
 from statesearch.compiled.states.amounts import amount_places
 from statesearch.compiled.tiers import Writer, tiers_of

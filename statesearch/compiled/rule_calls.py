@@ -5,47 +5,30 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any, TypeVar
 
+from statesearch.compiled import cost_code
 from statesearch.compiled.costs import NEVER
 from statesearch.compiled.interpreter import EXAMPLES, Interpreter
 from statesearch.compiler.data.storage import Number
 from statesearch.compiler.frontend import scratch_space
 from statesearch.compiler.frontend.frames import Lowerer
-from statesearch.compiler.ir.operands import DOUBLE, FALSE, I64, TRUE, Operand, constant
+from statesearch.compiler.ir.operands import FALSE, I64, TRUE, Operand, constant
 from statesearch.compiler.lowering import fields
 from statesearch.compiler.lowering.choices import by_option
-from statesearch.compiler.lowering.conversion import TOO_BIG, Join, coerce, narrowed, present
+from statesearch.compiler.lowering.conversion import Join, present
 from statesearch.compiler.lowering.pointers import pointer
 from statesearch.compiler.machine import Bytes, Workspace
 from statesearch.compiler.operations import comparisons, keys, numbers, operators, records, sequences
 from statesearch.compiler.operations.copying import deep_copy
 from statesearch.compiler.operations.thawing import thawed
-from statesearch.compiler.prelude import py_foreign
 from statesearch.compiler.refusals import Unsupported
 from statesearch.compiler.stdlib import attributes, python_calls
 from statesearch.compiler.types.classes import field_names
-from statesearch.compiler.types.kinds import (
-    BOOL,
-    FLOAT,
-    INT,
-    MIXED,
-    Either,
-    Group,
-    Maybe,
-    Packed,
-    View,
-    is_foreign,
-)
+from statesearch.compiler.types.kinds import INT, Either, Group, Maybe, Packed, View
 from statesearch.compiler.types.values import Body, Value, group, integer, known
 from statesearch.core.places import user_place
 from statesearch.core.problem import DEAD_END, Move
-from statesearch.core.values import MAX_FLOAT
 
 T = TypeVar("T")
-FLOATS, HUGE = "float costs", "int costs that need overflow checks"
-
-
-def flags_for(root_cost: float) -> set[str]:
-    return {FLOATS} if isinstance(root_cost, float) else {HUGE} if abs(root_cost) >> 60 else set()
 
 
 @dataclass(frozen=True)
@@ -114,14 +97,6 @@ class Examiner(Workspace):
         return f_value_of(state, 0, True)[0]
 
 
-def _floats(cx: Lowerer) -> bool:
-    return cx.facts.holds(FLOATS)
-
-
-def _sign(cx: Lowerer) -> int:
-    return int(cx.reader.ask(getattr, cx.reader.subject, "sign"))
-
-
 def _has(cx: Lowerer, member: str) -> bool:
     return cx.reader.read(getattr, cx.reader.subject, member).thing is not None
 
@@ -188,81 +163,6 @@ def _packed(cx: Lowerer, state: Value) -> Value:
     return _rule(cx, "canonical", state, pack)
 
 
-def _cost(cx: Lowerer, key: Operand) -> Value:
-    if not _floats(cx):
-        return integer(key)
-    code = cx.code
-    magnitude = code.converted("bitcast", code.function_of("abs", key), DOUBLE)
-    negative = code.negative(magnitude)
-    return Value(MIXED, (code.select(code.compare("slt", key, 0), negative, magnitude),))
-
-
-def _key(cx: Lowerer, cost: Value) -> Operand:
-    code = cx.code
-    if not _floats(cx):
-        key = narrowed(cx, cost).word
-        # The two keys that stand for infinity, and the one below them, are not costs.
-        cx.check(code.compare("ult", code.op("add", key, NEVER - 1), -3), TOO_BIG)
-        return key
-    return _float_key(cx, cost.word)
-
-
-def _float_key(cx: Lowerer, number: Operand) -> Operand:
-    code, magnitude = cx.code, cx.code.function_of("fabs", number)
-    bits = code.select(numbers.is_finite(cx, number), code.converted("bitcast", magnitude, I64), NEVER)
-    return code.select(code.compare("olt", number, 0.0), code.op("sub", 0, bits), bits)
-
-
-def _plain(cx: Lowerer, number: Value) -> Value:
-    def fitting(plain: Value) -> Value:
-        if is_foreign(plain.type):  # the only plain number that stays an object is a large int
-            cx.fail(TOO_BIG)
-        return plain
-
-    if not is_foreign(number.type):
-        return number
-    return by_option(cx, fitting, cx.call(py_foreign.looked_up, known(py_foreign.plain_number), number))
-
-
-def _as_cost(cx: Lowerer, value: Value) -> Value:
-    """A value of the problem's as a cost, in the form that all its costs share."""
-    value = narrowed(cx, numbers.as_number(cx, by_option(cx, partial(_plain, cx), present(cx, value))))
-    if value.type not in (INT, BOOL) and not _floats(cx):
-        cx.facts.learn(FLOATS)
-        cx.fail("the costs are becoming floats")
-    if _sign(cx) < 0:
-        value = numbers.unary(cx, "-", value)
-    if not _floats(cx):
-        return integer(value.word)
-    return value if value.type == FLOAT else coerce(cx, value, MIXED)
-
-
-def _step(cx: Lowerer, value: Value) -> Value:
-    step = _as_cost(cx, value)
-    if _floats(cx):
-        size = cx.code.function_of("fabs", step.word)
-        cx.check(cx.code.compare("ole", size, MAX_FLOAT), "a value is too large")
-    if _sign(cx) > 0:
-        cx.check(numbers.compare_numbers(cx, ">=", step, integer(0)), "a cost is negative")
-    return step
-
-
-def _require_small(cx: Lowerer, cost: Value, bits: int) -> bool:
-    """Sums of small ints cannot overflow, and LLVM can often see that an int is small."""
-    if _floats(cx) or cx.facts.holds(HUGE):
-        return False
-    shifted = cx.code.op("add", cost.word, 1 << bits)
-    cx.check(cx.code.compare("ult", shifted, 2 << bits), TOO_BIG, HUGE)
-    return True
-
-
-def _sum(cx: Lowerer, cost: Value, step: Value) -> tuple[Value, Value]:
-    """The keys of the step and of the sum."""
-    if _require_small(cx, step, 60):
-        return step, integer(cx.code.plus(cost.word, step.word))
-    return integer(_key(cx, step)), integer(_key(cx, numbers.arithmetic(cx, "+", cost, step)))
-
-
 def _parts_of(cx: Lowerer, move: Value) -> Value:
     kind = move.type
     if isinstance(kind, Group) and all(
@@ -276,13 +176,13 @@ def _parts_of(cx: Lowerer, move: Value) -> Value:
 
 def _children(member: str, cx: Lowerer, state: Value, cost_key: Value) -> Value:
     def feed(body: Body) -> Value:
-        cost = _cost(cx, cost_key.word)
-        _require_small(cx, cost, 61)
+        cost = cost_code.cost_of(cx, cost_key.word)
+        cost_code.require_small(cx, cost, 61)
 
         def on_move(move: Value) -> None:
             reached, value = by_option(cx, partial(_parts_of, cx), present(cx, move)).members()
             child = _packed(cx, reached)
-            step, total = _sum(cx, cost, _step(cx, value))
+            step, total = cost_code.add(cx, cost, cost_code.as_step(cx, value))
             body(group([pointer(Bytes, child.word), total, step]))
 
         given, cx.drains_next_call = _state(cx, state), True
@@ -303,8 +203,10 @@ def _total_of(cx: Lowerer, state: Value, cost_key: Value) -> Value:
     join = Join(cx)
 
     def stop() -> None:
-        final = _step(cx, _result_of(cx, "final_value", state) if _has(cx, "final_value") else integer(0))
-        join.add(_sum(cx, _cost(cx, cost_key.word), final)[1])
+        final = cost_code.as_step(
+            cx, _result_of(cx, "final_value", state) if _has(cx, "final_value") else integer(0)
+        )
+        join.add(cost_code.add(cx, cost_code.cost_of(cx, cost_key.word), final)[1])
 
     if cx.reader.ask(getattr, cx.reader.subject, "has_goal_bytes"):
         is_goal = cx.holds(_is_same_state(cx, state, pointer(Bytes, cx.workspace("goal_state"))))
@@ -317,17 +219,17 @@ def _total_of(cx: Lowerer, state: Value, cost_key: Value) -> Value:
 def _f_value_of(cx: Lowerer, state: Value, cost_key: Value, informed: Value) -> Value:
     code = cx.code
     if not informed.literal:
-        return group([integer(0), cost_key] if _sign(cx) > 0 else [integer(-NEVER)] * 2)
+        return group([integer(0), cost_key] if cost_code.sign(cx) > 0 else [integer(-NEVER)] * 2)
     promise, join = _result_of(cx, "bound", state), Join(cx)
 
     def bounded() -> None:
-        to_come = _as_cost(cx, promise)
-        if _floats(cx):
+        to_come = cost_code.as_cost(cx, promise)
+        if cost_code.are_floats(cx):
             cx.check(code.compare("ord", to_come.word, 0.0), "the bound is NaN")
-        if _sign(cx) > 0:
+        if cost_code.sign(cx) > 0:
             positive = numbers.compare_numbers(cx, ">", to_come, integer(0))
             to_come = Value(to_come.type, (code.select(positive, to_come.word, 0),))
-        join.add(group([*_sum(cx, _cost(cx, cost_key.word), to_come)]))
+        join.add(group([*cost_code.add(cx, cost_code.cost_of(cx, cost_key.word), to_come)]))
 
     code.when(_is_dead_end(cx, promise), lambda: join.add(group([integer(NEVER)] * 2)), bounded)
     return join.finish()
@@ -352,7 +254,7 @@ def _asked_guide(cx: Lowerer, state: Value) -> Value:
     def as_key() -> None:
         number = cx.invoke(known(float), [numbers.as_number(cx, guess)], {}).word
         cx.check(cx.code.compare("ord", number, 0.0), "the guide is NaN")
-        join.add(integer(_float_key(cx, number)))
+        join.add(integer(cost_code.float_key(cx, number)))
 
     cx.code.when(_is_dead_end(cx, guess), lambda: join.add(integer(NEVER)), as_key)
     return join.finish()

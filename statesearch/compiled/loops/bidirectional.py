@@ -6,12 +6,12 @@ from itertools import pairwise
 from typing import Any
 
 from statesearch.compiled.blueprint import Blueprint, EntryPoint
+from statesearch.compiled.cost_code import HUGE
 from statesearch.compiled.costs import NEVER
 from statesearch.compiled.loops.bidirectional_kernel import BidirectionalKernel
 from statesearch.compiled.loops.expanding import ENTRIES
 from statesearch.compiled.loops.graph import GraphLoop
 from statesearch.compiled.loops.kernel import UNLISTED_GOAL
-from statesearch.compiled.rule_calls import HUGE
 from statesearch.compiled.states.store_kernel import NO_NODE
 from statesearch.compiled.witness import Sample
 from statesearch.compiler.frontend.translation import cannot_compile
