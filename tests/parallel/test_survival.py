@@ -128,6 +128,7 @@ def test_an_instance_too_large_for_the_workers_is_the_only_error(small_workers, 
     assert [result.get("value") for result in results] == [1, None, 2, 3, 4, 5, 6, 7, 8]
     assert "workers that ran this instance died" in results[1]["error"]
     assert deaths(jobs) == ["hog"] * 2
+    assert not any(notes for key, notes in small_workers.scheduler.task_metadata.items() if "search" in key)
 
 
 def test_a_collected_task_is_forgotten_so_that_no_death_runs_it_again(small_workers):
