@@ -57,6 +57,15 @@ def _freeze_what_survives():
     gc.freeze()
 
 
+@pytest.fixture(scope="module")
+def short_turns():
+    """So that `auto` shares the work even on a small graph."""
+    with pytest.MonkeyPatch.context() as patch:
+        for name, value in {"HEAD_START": 2, "LATE_START": 4, "_SHORTEST_TURN": 2}.items():
+            patch.setattr(f"statesearch.search.anytime.{name}", value)
+        yield
+
+
 @pytest.fixture
 def compile_at_once(monkeypatch):
     """`auto` waits for the compiler after its first expansion, so no race with Python decides a test."""

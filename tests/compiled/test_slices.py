@@ -8,7 +8,6 @@ from support import ENGINES, many, solve_on_both
 from statesearch import Move, Problem, count, distances
 from statesearch.compiled.loops.host import CompiledLoop
 from statesearch.run.driver import Driver
-from statesearch.search import anytime
 from statesearch.search.strategies import STRATEGIES
 
 SIZE = 14
@@ -38,7 +37,7 @@ class OneWayStreets(Problem):
 
 
 @pytest.fixture(autouse=True)
-def short_slices_and_new_code(monkeypatch):
+def short_slices_and_new_code(monkeypatch, short_turns):
     dice, advance, after_slice = Random(0), Driver._advance, CompiledLoop.after_slice
 
     def advance_a_little(self, loop, until):
@@ -50,8 +49,6 @@ def short_slices_and_new_code(monkeypatch):
 
     monkeypatch.setattr(Driver, "_advance", advance_a_little)
     monkeypatch.setattr(CompiledLoop, "after_slice", renew)
-    for name, value in {"HEAD_START": 2, "LATE_START": 4, "_SHORTEST_TURN": 2}.items():
-        monkeypatch.setattr(anytime, name, value)
 
 
 @pytest.mark.parametrize("strategy", ["auto", *STRATEGIES])

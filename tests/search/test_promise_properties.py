@@ -10,7 +10,6 @@ from resource_graphs import timetables
 from support import many, solve_on_both
 
 from statesearch import Move, Problem, solve
-from statesearch.search import anytime
 
 MINIMIZING = ("auto", "dfs", "best-score", "bfs", "dijkstra", "astar", "weighted-astar", "greedy", "beam")
 MAXIMIZING = ("auto", "best-score", "astar", "weighted-astar", "greedy", "beam")
@@ -18,15 +17,7 @@ INEXACT = ("bfs", "weighted-astar", "greedy")
 LIMITS = st.sampled_from([{}, {}, {"first": True}, {"node_limit": 3}, {"node_limit": 9}, {"beam_width": 2}])
 CUTOFFS = st.sampled_from([None, None, None, -1, 0, 0.25, 1])
 """Above the least cost."""
-
-
-@pytest.fixture(autouse=True, scope="module")
-def short_turns():
-    """So that `auto` shares the work on graphs this small."""
-    with pytest.MonkeyPatch.context() as patch:
-        for name, value in {"HEAD_START": 2, "LATE_START": 4, "_SHORTEST_TURN": 2}.items():
-            patch.setattr(anytime, name, value)
-        yield
+pytestmark = pytest.mark.usefixtures("short_turns")
 
 
 def hold_to(result, least, cutoff, options):
