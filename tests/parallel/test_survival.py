@@ -1,6 +1,8 @@
 """A batch or a search outlives an instance that is too large, a worker's death and the scheduler's."""
 
+import json
 import logging
+import os
 import re
 import subprocess
 import sys
@@ -21,6 +23,8 @@ import os, time
 from pathlib import Path
 from statesearch import Instance, Problem
 
+SURVIVORS = ("unlucky", "neighbour")
+
 class Jobs(Problem):
     initial = 0
 
@@ -33,7 +37,11 @@ class Jobs(Problem):
 
     def transitions(self, n):
         is_unlucky = self.word == "unlucky" and "unlucky" not in open(self.log).read()
-        if self.word in ("hog", "crash") or is_unlucky:
+        if self.word in ("hog", "crash", "parent") or is_unlucky:
+            if self.word == "parent" and os.fork() == 0:
+                while not os.path.exists(self.log + ".over"):
+                    time.sleep(0.05)
+                os._exit(0)
             with open(self.log, "a") as log:
                 print(self.word, file=log)
             held = []
@@ -42,6 +50,10 @@ class Jobs(Problem):
                 time.sleep(0.01)
             time.sleep(60 if held else 0)
             os._exit(9)
+        if self.word == "quit":
+            raise SystemExit(5)
+        if self.word == "neighbour" and n == 0:
+            self.outlast_a_crash()
         if self.word == "endless":
             time.sleep(0.01)
             yield from [("out", -1, 7), ("on", n + 1, 0)] if n >= 0 else []
@@ -50,8 +62,16 @@ class Jobs(Problem):
         elif not self.is_goal(n):
             yield "on", n + 1, 1
 
+    def outlast_a_crash(self):
+        with open(self.log + ".neighbour", "a") as log:
+            print(os.getpid(), file=log, flush=True)
+            while "crash" not in open(self.log).read():
+                time.sleep(0.01)
+            time.sleep(1)
+            print(open(self.log).read().count("crash"), "crashed", file=log)
+
     def is_goal(self, n):
-        return n == (int(self.word) if self.word.isdecimal() else 2 if self.word == "unlucky" else -1)
+        return n == (int(self.word) if self.word.isdecimal() else 2 if self.word in SURVIVORS else -1)
 """
 pytestmark = pytest.mark.xdist_group("survival")
 
@@ -172,6 +192,46 @@ def test_a_process_that_dies_is_its_instances_error(jobs):
     results = batch(jobs, "1 crash 2 unlucky 3 4 5", "--workers=2")
     assert [result.get("value") for result in results] == [1, None, 2, 2, 3, 4, 5]
     assert "process that ran this instance died" in results[1]["error"]
+    assert deaths(jobs) == ["crash", "crash", "unlucky"]
+
+
+def test_a_death_spares_the_other_processes_and_the_second_try_is_alone(jobs):
+    results = batch(jobs, "neighbour crash unlucky 3", "--workers=2")
+    assert [result.get("value") for result in results] == [2, None, 2, 3]
+    lines = set(jobs.with_name("deaths.neighbour").read_text().splitlines())
+    assert len(lines) == 2 and "1 crashed" in lines  # one process ran it, to its end
+
+
+def test_a_death_at_the_start_of_a_long_batch_loses_no_instance(jobs):
+    results = batch(jobs, "crash " + "1 " * 5000, "--workers=2")
+    assert [result.get("value") for result in results] == [None] + [1] * 5000
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="the rules fork")
+def test_a_death_is_noticed_though_the_workers_child_lives_on(jobs):
+    try:
+        results = batch(jobs, "1 parent 2", "--workers=2")
+    finally:
+        jobs.with_name("deaths.over").touch()
+    assert [result.get("value") for result in results] == [1, None, 2]
+
+
+@pytest.mark.parametrize("workers", [1, 2])
+def test_rules_that_exit_end_the_batch_in_their_turn(jobs, workers):
+    command = [
+        sys.executable,
+        "-m",
+        "statesearch",
+        "run",
+        jobs,
+        "--input=-",
+        f"--workers={workers}",
+        "--json",
+    ]
+    done = subprocess.run(command, input="20000 quit 2", capture_output=True, text=True)
+    assert done.returncode == 5 and [json.loads(line)["value"] for line in done.stdout.splitlines()] == [
+        20000
+    ]
 
 
 SCHEDULER = """

@@ -4,6 +4,7 @@ import errno
 import io
 import os
 import sys
+from multiprocessing.connection import Pipe, wait
 
 import pytest
 from support import run_json
@@ -38,14 +39,14 @@ def test_an_invalid_write_is_a_closed_pipe():
 def test_more_workers_than_the_system_can_wait_for(monkeypatch):
     if sys.platform != "win32":
         monkeypatch.setattr(processes, "_MOST_PROCESSES", 61)
-    asked, real = [], processes.ProcessPoolExecutor
+    asked, real = [], processes._Pool
 
-    def small_pool(workers, *rest):
+    def small_pool(run, entries, options, workers):
         asked.append(workers)
-        real(workers, *rest).shutdown()  # Windows refuses here, before any process starts
-        return real(1, *rest)
+        wait([Pipe()[0] for _ in range(workers)], 0)  # Windows refuses here, before any process starts
+        return real(run, entries, options, 1)
 
-    monkeypatch.setattr(processes, "ProcessPoolExecutor", small_pool)
+    monkeypatch.setattr(processes, "_Pool", small_pool)
     results = run_json(
         "run",
         "sliding_tiles",
