@@ -218,20 +218,11 @@ def test_a_death_is_noticed_though_the_workers_child_lives_on(jobs):
 
 @pytest.mark.parametrize("workers", [1, 2])
 def test_rules_that_exit_end_the_batch_in_their_turn(jobs, workers):
-    command = [
-        sys.executable,
-        "-m",
-        "statesearch",
-        "run",
-        jobs,
-        "--input=-",
-        f"--workers={workers}",
-        "--json",
-    ]
+    command = [sys.executable, "-m", "statesearch", "run", jobs, "--input=-", "--json"]
+    command += [f"--workers={workers}"]
     done = subprocess.run(command, input="20000 quit 2", capture_output=True, text=True)
-    assert done.returncode == 5 and [json.loads(line)["value"] for line in done.stdout.splitlines()] == [
-        20000
-    ]
+    values = [json.loads(line)["value"] for line in done.stdout.splitlines()]
+    assert (done.returncode, values) == (5, [20000])
 
 
 SCHEDULER = """
