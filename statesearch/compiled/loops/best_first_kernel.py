@@ -84,7 +84,7 @@ class BestFirstKernel(GraphKernel):
                 break
             self.priority = queue.heap.priority
             self.add_to_batch(queue.pop(), queue.heap.tie)
-        if self.batch + 1 < self.batch_end:
+        if self.batch + 1 < self.batch_end and not self.pool:  # workers go on while children are stored
             self.prepare_batch()
         else:
             self.clear_moves()
