@@ -34,6 +34,20 @@ def test_hanoi_is_an_upright_triangle_of_triangles(tmp_path):
         assert min(towers, key=lambda corner: abs(towers[corner] - at[node])) == peg[2]
 
 
+def test_the_start_is_on_top_though_graphviz_mirrors_its_trial(tmp_path, monkeypatch):
+    """It may do so in its first run on a machine, where the making of the font cache reseeds `rand`."""
+    render = graphviz.render
+
+    def mirrored_once(dot, kind):
+        monkeypatch.undo()
+        return re.sub(rb"(?m)^(node \S+ \S+ )", rb"\1-", render(dot, kind))
+
+    monkeypatch.setattr(graphviz, "render", mirrored_once)
+    at = places(analyze(load("hanoi", params={"discs": 3})), tmp_path)
+    from_middle = at[0] - sum(at.values()) / len(at)
+    assert abs(from_middle.real) < 0.05 * from_middle.imag
+
+
 def test_the_river_crossing_runs_down_the_page(tmp_path):
     analysis = analyze(load("river_crossing"))
     at, nodes = places(analysis, tmp_path), analysis.graph.nodes

@@ -5,11 +5,11 @@ distances, which brings out its symmetry. As in `tree_dot`, users' text is only 
 """
 
 import re
-from cmath import phase
+from cmath import phase, rect
 from collections import Counter
 from colorsys import hls_to_rgb
 from html import escape
-from math import degrees, hypot, isqrt
+from math import hypot, isqrt, pi
 from typing import Any, NamedTuple, TypeAlias
 
 import networkx as nx
@@ -112,15 +112,21 @@ def to_dot(graph: Graph) -> str:
 
 
 def _turn_upright(dot: pydot.Dot) -> None:
-    """Put the start straight above the middle. Graphviz can only be told the first edge's angle."""
-    dot.set("normalize", 0.001)
+    """Start the layout from a trial one, turned so that the start is straight above the middle.
+
+    An angle alone will not do, as the next layout may be the trial's mirror image.
+    """
     try:
         layout = graphviz.render(dot.to_string(), "plain").decode(errors="replace")
     except StateSearchError:  # DOT is written without Graphviz too
         return
     places = {name: complex(float(x), float(y)) for name, x, y in re.findall(_PLACE, layout, re.MULTILINE)}
     middle = sum(places.values()) / len(places)
-    dot.set("normalize", round(270 - degrees(phase(middle - places["n0"])), 2))
+    turn = rect(1, pi / 2 - phase(places["n0"] - middle))
+    for name, place in places.items():
+        turned = (place - middle) * turn
+        dot.get_node(name)[0].set("pos", f'"{turned.real:.2f},{turned.imag:.2f}"')
+    del dot.get_attributes()["start"]
 
 
 def _draw_cards(dot: pydot.Dot, graph: Graph, lines: list[_Line]) -> tuple[list[_Look], list[str]]:
