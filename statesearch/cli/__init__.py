@@ -26,6 +26,13 @@ def _quit(*_: object) -> None:
         os._exit(130)
 
 
+def _import_command() -> None:
+    from statesearch.cli.group import load_command
+
+    for name in sys.argv[1:2]:
+        load_command(name)
+
+
 def main() -> None:
     try:
         import signal
@@ -34,13 +41,14 @@ def main() -> None:
         usual = signal.getsignal(signal.SIGINT)
         if usual is signal.default_int_handler:
             signal.signal(signal.SIGINT, _quit)
-        from statesearch.cli.group import cli, load_command
+        from statesearch.core.collector import without_collector
+
+        without_collector(_import_command, lasts=True)
+        from statesearch.cli.group import cli
         from statesearch.cli.leaving import leaving_quickly
         from statesearch.cli.streams import guarded_streams
         from statesearch.cli.termination import ending_in_good_order
 
-        for name in sys.argv[1:2]:
-            load_command(name)
         sys.set_int_max_str_digits(0)  # an exact count of paths may have any number of digits
         signal.signal(signal.SIGINT, usual)
         with leaving_quickly(), ending_in_good_order(), guarded_streams():

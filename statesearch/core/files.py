@@ -3,7 +3,6 @@
 import codecs
 import os
 import re
-import secrets
 import shutil
 import stat
 from collections.abc import Iterator
@@ -107,7 +106,7 @@ def read_text(path: Path, encoding: str | None = None) -> str:
 def write_atomically(path: Path, data: bytes) -> None:
     """Replace a file in one step, so that a failure leaves the old one as it was. Raises `OSError`."""
     path = Path(os.path.realpath(path))  # write through a link, not over it
-    draft = path.with_name(f".{secrets.token_hex(8)}.tmp")
+    draft = path.with_name(f".{os.urandom(8).hex()}.tmp")
     try:
         draft.touch(0o600 if path.exists() else 0o666, exist_ok=False)
         draft.write_bytes(data)

@@ -12,13 +12,13 @@ from time import perf_counter
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from statesearch.compiled.samples import samples_of
+from statesearch.core.collector import without_collector
 from statesearch.core.errors import CompileError
 from statesearch.run.clock import Clock
 from statesearch.run.memory import COMPILER_BYTES, addresses_left
 from statesearch.run.session import Progress, Session
 from statesearch.search.loops import Plan
 from statesearch.search.rules import Rules
-from statesearch.search.watchdog import without_collector
 
 if TYPE_CHECKING:
     from statesearch.compiled.program import Program

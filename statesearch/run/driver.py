@@ -5,6 +5,7 @@ from contextlib import closing
 from functools import partial
 from typing import Any, TypeVar
 
+from statesearch.core.collector import without_collector
 from statesearch.core.errors import CompileError
 from statesearch.core.options import Options
 from statesearch.core.values import INFINITY, less
@@ -28,7 +29,6 @@ from statesearch.search.loops import (
 from statesearch.search.rules import Fault, Rules
 from statesearch.search.signals import CompiledFault, Disagreement, Widened
 from statesearch.search.strategies import Run, Steps
-from statesearch.search.watchdog import without_collector
 
 T = TypeVar("T")
 _SMALL, _UNREAD = 0.002, 1 << 60

@@ -8,6 +8,7 @@ from importlib import import_module
 from time import perf_counter
 from typing import TYPE_CHECKING
 
+from statesearch.core.collector import without_collector
 from statesearch.core.errors import CompileError, RuleError
 from statesearch.core.options import Options
 from statesearch.interpreted.engine import PythonEngine
@@ -18,7 +19,6 @@ from statesearch.run.session import Session
 from statesearch.search.loops import SLICE, Engine, Plan
 from statesearch.search.rules import Fault, GainingCycle, Rules
 from statesearch.search.signals import CompiledFault, Disagreement, Widened
-from statesearch.search.watchdog import without_collector
 
 if TYPE_CHECKING:
     from statesearch.compiled.engine import CompiledEngine

@@ -2,7 +2,6 @@
 
 import atexit
 import ctypes
-import gc
 import os
 import sys
 import threading
@@ -10,12 +9,12 @@ import time
 from collections.abc import Callable
 from typing import TypeVar
 
+from statesearch.core.collector import without_collector
 from statesearch.search.loops import Cancelled
 
 T = TypeVar("T")
 _SECOND_TRY = 0.5  # seconds, since Python swallows an exception that lands in a finalizer
 _ROUND = 0.025  # seconds between looks
-_FROZEN_BY_PYTHON = 1000  # some versions start with a few hundred objects frozen
 
 
 class _Overdue(BaseException):
@@ -103,20 +102,3 @@ def until_overdue(work: Callable[[], T], is_overdue: Callable[[], Exception | bo
         return without_collector(lambda: watching(work, look))
     except _Overdue:
         raise why if isinstance(why, Exception) else Cancelled("time_limit") from None
-
-
-def without_collector(work: Callable[[], T], lasts: bool = False) -> T:
-    """If what it makes `lasts`, that goes to the oldest generation without being walked twice on the way.
-
-    So does all else, whose cycles then wait for a full collection, so this is for once in a process.
-    """
-    if not gc.isenabled():
-        return work()
-    try:
-        gc.disable()
-        return work()
-    finally:
-        if lasts and gc.get_freeze_count() < _FROZEN_BY_PYTHON:  # what the user froze must stay so
-            gc.freeze()
-            gc.unfreeze()
-        gc.enable()

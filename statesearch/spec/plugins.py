@@ -4,11 +4,10 @@ import hashlib
 import inspect
 import sys
 from functools import lru_cache
-from importlib.metadata import EntryPoint, entry_points
 from importlib.util import decode_source
 from pathlib import Path
 from types import ModuleType
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from statesearch.core.errors import InputError, RuleError, brief, suggest
 from statesearch.core.files import read_bytes
@@ -16,11 +15,14 @@ from statesearch.core.places import describe_exception, register_source
 from statesearch.core.problem import Problem
 from statesearch.spec.makers import as_class, is_made_with_arguments, is_maker, likely_makers
 
+if TYPE_CHECKING:
+    from importlib.metadata import EntryPoint
+
 GROUP = "statesearch.problems"
 ProblemClass = type[Problem[Any]]
 
 
-def installed(wanted: str | None = None) -> dict[str, EntryPoint]:
+def installed(wanted: str | None = None) -> dict[str, "EntryPoint"]:
     """Listing them reads a file of every package, so the last list serves if it has the wanted one."""
     path = tuple(sys.path)
     if not wanted or wanted not in _listed(path):
@@ -29,7 +31,9 @@ def installed(wanted: str | None = None) -> dict[str, EntryPoint]:
 
 
 @lru_cache(maxsize=1)
-def _listed(_path: tuple[str, ...]) -> dict[str, EntryPoint]:
+def _listed(_path: tuple[str, ...]) -> dict[str, "EntryPoint"]:
+    from importlib.metadata import entry_points
+
     return {entry.name: entry for entry in sorted(entry_points(group=GROUP), key=lambda entry: entry.name)}
 
 

@@ -274,7 +274,7 @@ def test_plugins_that_name_each_other_are_refused(folder, monkeypatch):
     write(folder, "problem: one", "two.yaml")
     monkeypatch.syspath_prepend(folder)
     found = [EntryPoint(name, f"circular_plugins:{name}", plugins.GROUP) for name in ("one", "two")]
-    monkeypatch.setattr(plugins, "entry_points", lambda group: found)
+    monkeypatch.setattr("importlib.metadata.entry_points", lambda group: found)
     with pytest.raises(InputError, match=r"two.yaml:1:10: .* leads back"):
         load("one")
 
