@@ -66,6 +66,8 @@ class Samples:
         self._unseen, self._met = list[Any](), list[Any]()
         self._starts = [] if _keeps_its_shape(root) else [root, *goals[:2]]
         self._random = random.Random(0)
+        self.has_float_costs: bool | None = None
+        """A guess from the root, so that LLVM can start on a kernel before the rules are read."""
 
     def so_far(self) -> Sampled:
         return Sampled(list(self._needed), list(self._walked), list(self._faulty), list(self._met))
@@ -76,6 +78,9 @@ class Samples:
 
     def gather(self, rules: Rules, is_hurried: bool = False) -> None:
         """Run the rules for what is still to be seen."""
+        if self.has_float_costs is None:
+            self.has_float_costs = isinstance(rules.root_cost, float)
+            _within(_SECONDS, lambda: self._look_for_floats(rules))
         while self._unseen:
             self._faulty.append(state := self._unseen.pop())
             self._starts, self._needed = [*self._starts, state], [*self._needed, state]
@@ -85,6 +90,11 @@ class Samples:
             steps, self._starts = islice(self._walks(rules, starts), most), []
             is_first = not (self._faulty or is_hurried)
             _within(6 * _SECONDS, lambda: self._take(steps, is_first))
+
+    def _look_for_floats(self, rules: Rules) -> None:
+        with suppress(Fault):
+            if any(isinstance(value, float) for *_, value in islice(rules.each_move(self.root), _MOST_MET)):
+                self.has_float_costs = True
 
     def _take(self, steps: Iterator[None], is_first: bool) -> None:
         started, earlier = perf_counter(), self.earlier_steps if is_first else 0

@@ -9,6 +9,7 @@ import pytest
 from support import from_text, solve_on_both
 
 from statesearch import Move, Problem, Record, RuleError, pattern_database, solve
+from statesearch.compiled.blueprint import Kernels
 from statesearch.compiler.llvm import native
 from statesearch_problems.hanoi_pegs import HanoiPegs
 from statesearch_problems.young_shark import YoungShark
@@ -155,3 +156,20 @@ def test_hanoi_with_pattern_databases(discs, pegs):
     guided, blind = solve_on_both(HanoiPegs(discs, pegs)), solve(HanoiPegs(discs, pegs, "none"))
     assert guided.value == blind.value == frame_stewart(discs, pegs)
     assert discs < 6 or guided.expanded < blind.expanded
+
+
+@pytest.mark.parametrize("value", [1, 0.5])
+@pytest.mark.parametrize("cls", [Ring, TupleRing])
+def test_only_the_kernel_for_its_costs_is_asked_for(cls, value, monkeypatch):
+    class Round(cls):
+        def is_goal(self, spot):
+            return self.index(spot) == 4
+
+    asked, modules = [], Kernels.modules
+    monkeypatch.setattr(
+        Kernels,
+        "modules",
+        lambda self, floats, small_states: asked.append(floats) or modules(self, floats, small_states),
+    )
+    assert solve(Round([1], value=value), engine="compiled", strategy="dijkstra").value == 4 * value
+    assert set(asked) == {value == 0.5}
