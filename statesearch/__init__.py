@@ -17,7 +17,10 @@ else:
         return globals()
 
     def __getattr__(name: str) -> object:
-        if name not in _load():
+        from statesearch.core import api
+
+        globals().update({key: found for key, found in vars(api).items() if key[0] != "_"})
+        if name not in globals() and name not in _load():
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
         return globals()[name]
 

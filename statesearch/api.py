@@ -1,7 +1,5 @@
 """The public names. Import them from `statesearch` itself."""
 
-from importlib import import_module as _import
-
 from statesearch.analysis.all_solutions import all_solutions
 from statesearch.analysis.analyze import analyze
 from statesearch.analysis.answers import Analysis
@@ -16,24 +14,13 @@ from statesearch.core.gesture import Gesture
 from statesearch.core.picture import Cell, Picture
 from statesearch.core.problem import DEAD_END, Move, Problem, State, Transition
 from statesearch.core.record import Record
-from statesearch.core.result import Result, notebook_hooks
+from statesearch.core.result import Result
 from statesearch.core.source import Instance, Notice, Source, Word, doubt
 from statesearch.solving.solve import solutions, solve
 from statesearch.spec.loading import load, load_all
 from statesearch.tools.compare import Comparison, compare
 from statesearch.view.graph_files import write_graph
 from statesearch.view.tree_files import write_tree
-
-notebook_hooks["result"] = lambda result: _import("statesearch.view.pages.notebook").result_html(result)
-notebook_hooks["tree"] = lambda tree: _import("statesearch.view.pages.notebook").tree_html(tree)
-notebook_hooks["analysis"] = lambda analysis: _unstyled("analysis", "analysis_in_full", analysis)
-notebook_hooks["comparison"] = lambda results: _unstyled("tables", "comparison_in_full", results)
-
-
-def _unstyled(module: str, report: str, subject: object) -> str:
-    text = getattr(_import(f"statesearch.view.terminal.{module}"), report)(subject)
-    return str(_import("click").unstyle(text))
-
 
 __all__ = [
     "DEAD_END",

@@ -13,7 +13,7 @@ from statesearch.analysis.prospects import Prospects, Verdict, best_nodes, verdi
 from statesearch.analysis.routes import nodes_to
 from statesearch.core.errors import InputError, RuleError, brief
 from statesearch.core.problem import Problem
-from statesearch.core.result import StopReason, notebook_hooks
+from statesearch.core.result import StopReason, displayed
 from statesearch.core.snapshot import unwrapped
 from statesearch.core.values import INFINITY
 from statesearch.run.paths import label_of
@@ -115,7 +115,7 @@ class Analysis:
         }
 
     def __str__(self) -> str:
-        return notebook_hooks["analysis"](self)
+        return displayed("analysis_text", self)
 
     def _node_of(self, state: Any) -> int:
         try:

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import pickle
-from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from importlib import import_module
 from typing import TYPE_CHECKING, Any, Generic, Literal, TypeAlias, TypeVar
 
 if TYPE_CHECKING:
@@ -29,9 +29,10 @@ _JSON_KEYS = (
     *("expanded", "generated", "stored", "seconds", "compile_seconds", "assumes"),
 )
 
-notebook_hooks: dict[str, Callable[[Any], str]] = {}
-"""HTML for a "result" and a "tree", and text for an "analysis" and a "comparison". The package fills it in,
-since the core may not import the views."""
+
+def displayed(form: str, subject: object) -> str:
+    """By a function of `view.displays`, which is found by name since the views lie above their subjects."""
+    return str(getattr(import_module("statesearch.view.displays"), form)(subject))
 
 
 @dataclass(frozen=True)
@@ -89,7 +90,7 @@ class Result(Generic[S]):
         return replace(self)
 
     def _repr_html_(self) -> str:
-        return notebook_hooks["result"](self)
+        return displayed("result_html", self)
 
 
 def _unpickled(fields: bytes) -> Result[Any]:

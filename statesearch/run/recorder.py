@@ -6,7 +6,7 @@ from typing import Any
 
 import networkx as nx
 
-from statesearch.core.result import notebook_hooks
+from statesearch.core.result import displayed
 from statesearch.core.snapshot import unwrapped
 from statesearch.core.values import INFINITY, show
 from statesearch.run.paths import label_of, real_move
@@ -24,7 +24,7 @@ class SearchTree(nx.DiGraph):  # type: ignore[type-arg]
     def _repr_html_(self) -> str | None:
         # networkx gives its subgraphs this class too, and they need not be trees.
         whole = 0 in self and not self.in_degree(0) and nx.is_arborescence(self)
-        return notebook_hooks["tree"](self) if whole else None
+        return displayed("tree_html", self) if whole else None
 
 
 @dataclass(slots=True)

@@ -7,7 +7,7 @@ from typing import Any
 from statesearch.core.errors import CompileError, InputError
 from statesearch.core.options import Options
 from statesearch.core.problem import Problem, S
-from statesearch.core.result import Result, notebook_hooks
+from statesearch.core.result import Result, displayed
 from statesearch.core.starts import rooted
 from statesearch.run.session import Session
 from statesearch.run.solver import options_for
@@ -25,7 +25,7 @@ class Comparison(list[Result[S]]):
     """A result for each strategy. Printed, it is the command's table, with the paths."""
 
     def __str__(self) -> str:
-        return notebook_hooks["comparison"](self)
+        return displayed("comparison_text", self)
 
     def _repr_html_(self) -> str:
         return f"<pre>{escape(str(self))}</pre>"

@@ -1,6 +1,8 @@
 """`define` makes a problem from functions."""
 
 import pickle
+import subprocess
+import sys
 from functools import partial
 
 import pytest
@@ -145,6 +147,16 @@ def test_a_result_pickles_though_its_rules_have_no_names():
         copy = pickle.loads(pickle.dumps(result))
         assert copy == result and len(copy.tree) == len(result.tree)
         assert solve(copy.problem).value == result.value
+
+
+def test_a_pickled_result_shows_itself_where_nothing_was_imported():
+    result = solve(define(1, successors=lambda n: [n + 1], goal=3), tree=True)
+    script = (
+        "import pickle, sys; result = pickle.load(sys.stdin.buffer)\n"
+        "print(result._repr_html_(), result.tree._repr_html_())"
+    )
+    shown = subprocess.check_output([sys.executable, "-X", "utf8", "-c", script], input=pickle.dumps(result))
+    assert b"optimal" in shown and b"<iframe" in shown
 
 
 def test_a_state_that_is_changed_back_keeps_its_label():

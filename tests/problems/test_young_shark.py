@@ -16,8 +16,9 @@ SAMPLE = "7 6 2 3 15 6 9 8\n3 1 1 8 14 7 10 1\n6 1 13 6 4 3 11 4\n16 1 8 7 5 2 1
 def test_the_sample_needs_no_heavy_library():
     script = (
         "import sys\nfrom statesearch.cli import main\n"
+        "heavy = {'numba', 'numpy', 'networkx', 'llvmlite', 'rich', 'statesearch.api'}\n"
         "try: main()\n"
-        "finally: print({'numba', 'numpy', 'networkx', 'llvmlite', 'rich'} & set(sys.modules))"
+        "finally: print(heavy & set(sys.modules))"
     )
     command = [sys.executable, "-c", script, "run", "problems/young_shark.yaml"]
     done = subprocess.run(command, cwd=ROOT, capture_output=True, encoding="utf-8")

@@ -8,7 +8,7 @@ from tree_problems import AWKWARD, Awkward, Chain, Edges, Field, Mirror, Star, t
 
 from statesearch import Move, load, solve
 from statesearch.view import tree_parts
-from statesearch.view.pages.notebook import result_html, tree_html
+from statesearch.view.displays import result_html, tree_html
 from statesearch.view.tree_files import write_tree
 
 expect = pytest.importorskip("playwright.sync_api", reason="playwright is not installed").expect

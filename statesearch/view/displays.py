@@ -1,11 +1,16 @@
-"""How a result and a tree display themselves in a notebook."""
+"""How the library's answers display themselves: in a notebook, or when printed."""
 
 from html import escape
 from typing import Any
 
+import click
+
+from statesearch.analysis.answers import Analysis
 from statesearch.core.result import Result, Tree
 from statesearch.view.boards import legible
 from statesearch.view.pictures.strip import snapshot_of, to_svg
+from statesearch.view.terminal.analysis import analysis_in_full
+from statesearch.view.terminal.tables import comparison_in_full
 from statesearch.view.words import assumption, duration, verdict_of
 
 _SNAPSHOTS = 24
@@ -38,3 +43,11 @@ def tree_html(tree: Tree) -> str:
         '<iframe title="The search tree" sandbox="allow-scripts" '
         f'style="width:100%;height:640px;border:1px solid #8884" srcdoc="{escape(to_html(tree))}"></iframe>'
     )
+
+
+def analysis_text(analysis: Analysis) -> str:
+    return click.unstyle(analysis_in_full(analysis))
+
+
+def comparison_text(results: list[Result[Any]]) -> str:
+    return click.unstyle(comparison_in_full(results))
