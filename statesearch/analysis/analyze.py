@@ -24,6 +24,7 @@ from statesearch.core.places import users_code
 from statesearch.core.problem import Problem, game_of, origin_of
 from statesearch.core.result import StopReason
 from statesearch.core.snapshot import unwrapped
+from statesearch.core.starts import Rooted, rooted
 from statesearch.core.values import INFINITY
 from statesearch.interpreted.graph_sweep import GraphSweep
 from statesearch.run.driver import Driver
@@ -51,7 +52,7 @@ def analyze(problem: Problem[Any], **limits: Any) -> Analysis:
 
 def analyze_with(problem: Problem[Any], options: Options, session: Session) -> Analysis:
     options = Options(**{name: getattr(options, name) for name in COUNT_OPTIONS})
-    return _Analyst(Driver(Rules(game_of(problem), options.max_depth), options, session)).analysis()
+    return _Analyst(Driver(Rules(*rooted(game_of(problem), options.max_depth)), options, session)).analysis()
 
 
 def _scattered(count: int, most: int) -> Iterator[int]:
@@ -63,6 +64,8 @@ def _scattered(count: int, most: int) -> Iterator[int]:
 class _Analyst:
     def __init__(self, driver: Driver) -> None:
         self.driver, self.rules = driver, driver.rules
+        self.first = int(isinstance(self.rules.problem, Rooted))
+        """The first node that is a state. With several starts, node 0 only chooses among them."""
         self.graph: StateGraph = GraphSweep(self.rules, Ledger(0))  # in case a limit leaves no room to start
         plan = GraphSweepPlan()
         require_equality(self.rules)
@@ -123,10 +126,12 @@ class _Analyst:
             self._stop("time_limit")
         return Solved(rules, graph, losses, prospects if losses else None)
 
-    def _sample(self, count: int, most: int) -> Iterable[int]:
+    def _sample(self, end: int, most: int) -> Iterable[int]:
         if not self.is_swept:  # nothing can be proved, and the user asked for less work
-            return _scattered(count, MOST_AFTER_A_LIMIT)
-        return _scattered(count, most if self.driver.engine.name == "compiled" else count)
+            most = MOST_AFTER_A_LIMIT
+        elif self.driver.engine.name != "compiled":
+            most = end
+        return (self.first + number for number in _scattered(max(0, end - self.first), most))
 
     def _unused(self) -> dict[str, Any]:
         watcher, graph = UnusedMoves(self.rules), self.graph
@@ -139,7 +144,7 @@ class _Analyst:
                 yield
 
         self._finish("looking for unused moves", examine())
-        if self.is_swept and watcher.examined == graph.expanded:
+        if self.is_swept and self.first + watcher.examined >= graph.expanded:
             return {"unused": watcher.names(), "perhaps_unused": []}
         if self.is_swept and watcher.names():
             advice = "; --engine python tries them all" * (watcher.examined == MOST_EXPANDED_AGAIN)
@@ -161,7 +166,7 @@ class _Analyst:
         for member, estimate in nearness(self.rules):
             self._finish("looking for the nearest miss", examine(estimate))
             if nearest[1] != NOWHERE:
-                if examined < graph.size:
+                if self.first + examined < graph.size:
                     self.driver.note(f"The nearest miss is the nearest of {examined:,} of the states.")
                 path = path_to(self.rules, graph, nearest[1])
                 return Miss(member, nearest[0], path.labels(), unwrapped(path.states[-1]))
@@ -188,13 +193,13 @@ class _Analyst:
         driver, rules, graph, solved = self.driver, self.rules, self.graph, self._solve()
         losses, prospects = solved.losses, solved.prospects
         solution, unused = self._solution(prospects), self._unused()
-        loss = path_to(rules, graph, losses.first_lost) if losses and losses.lost else None
+        lost = losses.lost - self.first * solved.is_lost(0) if losses else 0
+        hopeless = prospects.hopeless - self.first * (prospects.cost(0) == INFINITY) if prospects else lost
+        loss = path_to(rules, graph, max(self.first, losses.first_lost)) if losses and lost else None
         hardest, hardest_state = None, None
-        if prospects and prospects.hardest != NOWHERE:
-            hardest, hardest_state = (
-                solved.value(prospects.cost(prospects.hardest)),
-                graph.state(prospects.hardest),
-            )
+        if prospects and (node := prospects.hardest) != NOWHERE:
+            node = prospects.next(0, 0) if node < self.first else node
+            hardest, hardest_state = solved.value(prospects.cost(node)), graph.state(node)
         miss = None if graph.goals else self._nearest_miss()
         if not graph.goals:
             with users_code():
@@ -205,19 +210,19 @@ class _Analyst:
             driver.note("The problem has `canonical`, so these are classes of states, not single states.")
         return Analysis(
             name=origin_of(rules.problem).name,
-            states=graph.size,
+            states=graph.size - self.first,
             goals=graph.goals,
             complete=prospects is not None,
             stop_reason=self.reason,
             **solution,
-            lost=losses.lost if losses else 0,
-            first_loss=loss.labels() if loss else None,
-            out_of_moves=prospects.hopeless - losses.lost if prospects and losses else 0,
+            lost=lost,
+            first_loss=[] if solved.is_lost(0) else loss.labels() if loss else None,
+            out_of_moves=hopeless - lost,
             hardest=hardest,
             **unused,
             nearest_miss=miss,
             canonical=rules.canonical is not None,
-            max_depth=rules.max_depth,
+            max_depth=rules.max_depth and rules.max_depth - self.first,
             note="\n".join(driver.notes),
             engine=driver.engine.name,
             seconds=perf_counter() - self.started,

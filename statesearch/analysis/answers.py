@@ -155,9 +155,9 @@ class Analysis:
     def moves(self, state: Any, moves_made: int | None = None) -> list[Choice]:
         """The moves from a reachable state, in the rules' order. They lead to real states."""
         best, made = self._cost(state, moves_made), None
-        if self.max_depth is not None:
+        if (max_depth := self._solved.rules.max_depth) is not None:
             made = 1 + (self._depth(self._node_of(state)) if moves_made is None else moves_made)
-            if made > self.max_depth:
+            if made > max_depth:
                 return []
         choices = []
         for action, after, value in self._moves(self._solved.rules.moves, self._solved.rules.captured(state)):
@@ -197,7 +197,7 @@ class Analysis:
     @cached_property
     def graph(self) -> nx.MultiDiGraph[int]:
         """Every state and move. Nodes are numbered breadth first, from 0 at the start."""
-        return self.nearest_part(self.states)
+        return self.nearest_part(self._solved.graph.size)
 
     def nearest_part(self, most: int) -> nx.MultiDiGraph[int]:
         """The graph of the `most` states nearest to the start, and of the best solution."""
@@ -209,7 +209,7 @@ class Analysis:
         part: nx.MultiDiGraph[int] = nx.MultiDiGraph(problem=self.problem, sense=self.problem.sense)
         part.graph.update({key: getattr(self, key) for key in facts})
         on_route, steps = set(route), set(pairwise(route))
-        for node in sorted({*range(min(most, self.states)), *route}):
+        for node in sorted({*range(min(most, graph.size)), *route}):
             parent = graph.parent(node)
             part.add_node(
                 node,

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from statesearch.core.define import Defined
 from statesearch.core.places import user_place, users_code
 from statesearch.core.snapshot import unwrapped
+from statesearch.core.starts import ROOT, unrooted
 from statesearch.core.values import INFINITY, show
 from statesearch.search.rules import Rules
 
@@ -29,7 +30,7 @@ class UnusedMoves:
     def __init__(self, rules: Rules) -> None:
         from statesearch.language.problem import RulesProblem
 
-        problem: Any = rules.problem
+        problem: Any = unrooted(rules.problem)
         is_wrapped = isinstance(problem, Defined) and "transitions" not in vars(problem)
         self._expand = problem._expand if is_wrapped else problem.transitions
         # YAML's moves are the lines of one generator. What those call says nothing more.
@@ -51,7 +52,7 @@ class UnusedMoves:
 
     def examine(self, state: Any) -> None:
         with users_code():
-            moves = self._expand(unwrapped(state))
+            moves = () if (state := unwrapped(state)) is ROOT else self._expand(state)
             for _ in moves if isinstance(moves, GeneratorType) else ():
                 running: Any = moves
                 while isinstance(running, GeneratorType) and running.gi_frame:

@@ -25,6 +25,7 @@ from statesearch import (
     define,
     distances,
     load,
+    pattern_database,
     solutions,
     solve,
 )
@@ -109,6 +110,52 @@ def steps(cell):
     for to in (r + 1, c), (r - 1, c), (r, c + 1), (r, c - 1):
         if 0 <= to[0] < 120 and 0 <= to[1] < 120:
             yield to, 1 + (to[0] * 7 + to[1] * 3) % 5 / 4
+
+
+@settings(max_examples=many(150))
+@given(
+    st.lists(st.tuples(vertices, vertices, st.integers(0, 5)), min_size=3, max_size=12),
+    st.lists(vertices, min_size=2, max_size=3),
+    st.sets(vertices, max_size=2),
+    st.sampled_from(["minimize", "maximize"]),
+    st.none() | st.integers(0, 3),
+)
+def test_analyze_with_several_starts(edges, starts, goals, sense, max_depth):
+    pick, rounds = min if sense == "minimize" else max, 2 * SIZE if max_depth is None else max_depth
+    edges = [(a, b, value) for a, b, value in edges if sense == "minimize" or a < b]
+    to_go = {}
+    for vertex, depth in by_rounds([(a, b, 1) for a, b, _ in edges], starts, min, rounds).items():
+        ways = by_rounds(edges, [vertex], pick, rounds - depth)
+        to_go[vertex] = pick((ways[goal] + goal % 3 for goal in goals & ways.keys()), default=None)
+    values = [value for value in to_go.values() if value is not None]
+    best = pick((to_go[start] for start in starts if to_go[start] is not None), default=None)
+    for engine in ENGINES:
+        found = analyze(Roads(edges, starts, goals, sense), engine=engine, max_depth=max_depth)
+        assert (found.states, found.best, found.max_depth) == (len(to_go), best, max_depth)
+        assert {vertex: found.to_go(vertex) for vertex in to_go} == to_go
+        assert found.lost == sum(map(found.is_lost, to_go))
+        assert found.lost + found.out_of_moves == len(to_go) - len(values)
+        assert found.hardest == (max if pick is min else min)(values, default=None)
+        assert not values or to_go[found.hardest_state] == found.hardest
+        assert not found.lost or to_go[found.first_lost_state] is None
+        assert (found.first_loss == []) == (found.lost == found.states)
+        assert len(found.graph) == len(to_go) + 1 and "state" in str(found)
+        assert all(bool(found.moves(start)) == (max_depth != 0) for start in starts)
+
+
+def test_the_leads_of_an_unsolvable_problem_are_from_its_starts_and_rules(tmp_path):
+    (file := tmp_path / "short.py").write_text(
+        "from statesearch import define\n"
+        "def climbs(n):\n"
+        "    if n < 6: yield n + 1\n"
+        "    if n > 6: yield n + 2\n"
+        "problem = define(starts=[0, 4], successors=climbs, goal=9, guide=lambda n: 9 - n)"
+    )
+    found = analyze(load(file))
+    assert (found.nearest_miss.labels, found.nearest_miss.state) == (["start 2", "5", "6"], 6)
+    assert [name.rpartition(": ")[2] for name in found.unused] == ["yield n + 2"]
+    checked = run("check", file, "--hash-seeds=2", "--no-compiled").stdout
+    assert "(7 in all)" in checked and "in the state 6" in checked and "yield n + 2" in checked
 
 
 @pytest.fixture(scope="module")
@@ -299,8 +346,9 @@ def test_slips_with_starts():
         define(starts={1: 0, 3: 50}, successors=wander, goal=9)
     with pytest.raises(InputError, match="one start state"):
         solve(define(starts=[1, 2], successors=wander, goal=9, reversible=True), strategy="bidirectional")
+    (abstraction := Roads([], [1, 2])).index = int
     with pytest.raises(InputError, match="has `starts`"):
-        analyze(define(starts=[1, 2], successors=wander, goal=9))
+        pattern_database(abstraction, SIZE)
     with pytest.raises(InputError, match="distances has no option 'strategy'"):
         distances(define(1, successors=wander), strategy="bfs")
     dead = define(starts=[1, 2], successors=wander, goal=0, bound=lambda n: DEAD_END)
