@@ -16,7 +16,7 @@ from benchmarks.suite import SUITE, warm_up
     "--data", type=Path, default=HERE.parents[1] / "shared/data/public", help="The public instances."
 )
 @click.option("--chart", type=Path, help="Draw the times against C++ to this file.")
-@click.option("--other", type=Path, help="A Python that has another version, for `edit` and `version`.")
+@click.option("--other", type=Path, help="A Python that has another version, to compare with.")
 @click.option("--puzzle", "puzzles", type=Path, multiple=True, help="One more Python file for `edit`.")
 def main(
     names: tuple[str, ...],

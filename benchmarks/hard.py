@@ -38,23 +38,27 @@ def _cell(run: dict[str, Any]) -> str:
     return f"{run['seconds']:.2f} s" if run["proved"] else f"({value})"
 
 
+def dynamic_programs(bench: Bench) -> Iterator[tuple[object, Path, float | None]]:
+    """Each one's problem, its instance, and its optimum if that is known."""
+    for case in map(json.loads, bench.public("optima.jsonl").read_text().splitlines()):
+        yield _PROBLEMS[case["file"].split("/")[0]], bench.data / case["file"], case["answer"]
+
+
 def dynamic(bench: Bench) -> Iterator[Figure]:
     """`auto` on 22 public routing and scheduling instances, beside didppy's CABS and CAASDy."""
     if not find_spec("didppy"):
         raise Skipped('it needs pip install ".[benchmark]"')
     firsts, ratios, with_compiling, missed, proofs = [], [], [], 0, 0
     print("  | Instance | Optimum | auto | First solution | CABS | CAASDy |")
-    for case in map(json.loads, bench.public("optima.jsonl").read_text().splitlines()):
-        question = _PROBLEMS[case["file"].split("/")[0]], bench.data / case["file"], SECONDS
+    for problem, file, optimum in dynamic_programs(bench):
+        question = problem, file, SECONDS
         (ours,) = rows_of(bench, HERE / "anytime_run.py", *question, "compiled")
         peers = [
             rows_of(bench, HERE / "didp_models.py", solver, *question)[0] for solver in ("CABS", "CAASDy")
         ]
         for run in (ours, *peers):
-            if run["proved"] and case["answer"] is not None and abs(run["value"] - case["answer"]) > 0.01:
-                raise RuntimeError(
-                    f"{case['file']}: {run['value']} is proved, but the optimum is {case['answer']}"
-                )
+            if run["proved"] and optimum is not None and abs(run["value"] - optimum) > 0.01:
+                raise RuntimeError(f"{file.name}: {run['value']} is proved, but the optimum is {optimum}")
         firsts.append(SECONDS if ours["first"] is None else ours["first"])
         best = min((run["seconds"] for run in peers if run["proved"]), default=None)
         proofs, missed = proofs + ours["proved"], missed + (best is not None and not ours["proved"])
@@ -64,8 +68,8 @@ def dynamic(bench: Bench) -> Iterator[Figure]:
             (whole,) = rows_of(cold, HERE / "anytime_run.py", *question, "auto")
             with_compiling.append(once(best / (whole["seconds"] + whole["compiling"])))
         cells = (
-            Path(case["file"]).name,
-            case["answer"],
+            file.name,
+            optimum,
             _cell(ours),
             f"{firsts[-1]:.2f} s",
             *map(_cell, peers),

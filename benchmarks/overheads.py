@@ -1,10 +1,12 @@
 """What the checks take from a search, and this version against another."""
 
+import json
 import sys
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 
+from benchmarks.hard import SECONDS, dynamic_programs
 from benchmarks.measuring import HERE, TIME, Bench, Figure, Run, Skipped, geometric_mean
 from benchmarks.plain import FOLDER
 
@@ -32,12 +34,16 @@ def checks(bench: Bench) -> Iterator[Figure]:
         yield Figure(f"promises, {name}", runs.promise_seconds / runs.wall / 0.01, "% of the command", 5)
 
 
-def _on_both(bench: Bench, name: str, run: Callable[[Path, str], Run]) -> Figure:
+def _other(bench: Bench) -> Path:
     if not bench.other:
         raise Skipped("it needs --other")
+    return bench.other
+
+
+def _on_both(bench: Bench, name: str, run: Callable[[Path, str], Run]) -> Figure:
     contenders = {
         f"{name}, {who}": partial(run, python, f"{bench.folder}/{who}")
-        for who, python in (("other", bench.other), ("this", Path(sys.executable)))
+        for who, python in (("other", _other(bench)), ("this", Path(sys.executable)))
     }
     for start in contenders.values():
         start()  # for the cache
@@ -55,6 +61,23 @@ def version(bench: Bench) -> Iterator[Figure]:
 
     for name, arguments, given in _commands(bench):
         yield _on_both(bench, name, partial(search, arguments, given))
+
+
+def version_dynamic(bench: Bench) -> Iterator[Figure]:
+    """The dynamic programs that --other proves, as whole commands with a warm cache."""
+
+    def whole(problem: object, file: Path, python: Path, cache: str) -> Run:
+        command = python, "-m", "statesearch", "run", problem, "--input", file, "--time-limit", SECONDS
+        output, wall, peak = bench.process(*command, "--json", may_fail=True, STATESEARCH_CACHE=cache)
+        result = json.loads(output)
+        return Run(result["value"] if result["status"] == "optimal" else None, wall, wall, peak)
+
+    ratios = []
+    for problem, file, _ in dynamic_programs(bench):
+        if whole(problem, file, _other(bench), f"{bench.folder}/other").answer is not None:
+            yield (figure := _on_both(bench, file.name, partial(whole, problem, file)))
+            ratios.append(figure.series)
+    yield Figure(f"{len(ratios)} dynamic programs", geometric_mean(ratios), f"{TIME} the other version", 1)
 
 
 def edit(bench: Bench) -> Iterator[Figure]:

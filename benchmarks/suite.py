@@ -11,7 +11,7 @@ from math import factorial
 from benchmarks.drafts import drafts
 from benchmarks.hard import anytime, beam, dynamic, puzzlescript, xsokoban
 from benchmarks.measuring import HERE, TIME, Bench, Figure, Run, Series, Skipped
-from benchmarks.overheads import checks, edit, version
+from benchmarks.overheads import checks, edit, version, version_dynamic
 from benchmarks.plain import plain, plain_cpp
 from benchmarks.searches import knapsack, library, planning, workers
 
@@ -250,6 +250,7 @@ _ALL = (
     checks,
     edit,
     version,
+    version_dynamic,
     python,
     peers,
     dynamic,
