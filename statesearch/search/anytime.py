@@ -196,11 +196,11 @@ class Portfolio:
             return 1
         share = member.share / 2 if self.ledger.solved else member.share
         is_blind = not (self.search.rules.bound or self.search.rules.guide or member.strategy.derives_guide)
-        is_unpromising = self.ledger.solved and (is_blind or self.deputy)
+        is_unpromising = is_blind or (self.ledger.solved and self.deputy)
         grace = _GRACE / 4 if is_unpromising else _GRACE
         fading = min(1, max(grace, 2 * member.useful_work) / (member.work + 1))
         if is_unpromising:
-            return max(_LEAST_SHARE / 16, share * fading**3)
+            return max(_LEAST_SHARE / (16 if self.ledger.solved else 1), share * fading**3)
         return max(_LEAST_SHARE, share * fading)
 
     def _beam_may_prove_first(self) -> bool:

@@ -1,6 +1,7 @@
 """`auto` on searches that are too long to finish, and the beam that it leans on."""
 
 import random
+import re
 
 import pytest
 from support import ENGINES, THOROUGH, solve_on_both
@@ -46,6 +47,19 @@ def test_a_long_search_has_a_solution_and_a_bound_to_show():
     assert Salesperson().bound(Salesperson.initial) < shared.bound < shared.value
     assert "auto shared the expansions: astar" in shared.note
     assert "The solution is from beam" in shared.note
+
+
+def test_a_beam_with_nothing_to_steer_by_gets_a_try_and_then_few_turns():
+    class Blind(Salesperson):
+        bound = None
+
+    class Hopeless(Blind):
+        def is_goal(self, state):
+            return state[0] < 0
+
+    assert "The solution is from beam" in solve(Blind(), node_limit=140_000, engine="compiled").note
+    note = solve(Hopeless(), node_limit=600_000, engine="compiled").note
+    assert 12_000 < int(re.search(r"beam ([\d,]+)\.", note)[1].replace(",", "")) < 50_000
 
 
 def test_the_gap_closes_and_runs_repeat():
