@@ -45,15 +45,6 @@ def _keeps_its_shape(state: Any) -> bool:
     )
 
 
-def _children(rules: Rules, state: Any, most: int | None) -> Iterator[Any]:
-    """The search will report a fault of the rules, if it comes to this state at all."""
-    with suppress(Fault):
-        yield from (move[1] for move in islice(rules.each_child(state), most))
-    if rules.goals and rules.predecessors:
-        with suppress(Fault):
-            yield from (move[1] for move in islice(rules.each_child(state, backward=True), most))
-
-
 class Samples:
     def __init__(self, rules: Rules) -> None:
         root, goals, cls = rules.root, list(rules.goals), type(rules.problem)
@@ -66,8 +57,8 @@ class Samples:
         self._unseen, self._met = list[Any](), list[Any]()
         self._starts = [] if _keeps_its_shape(root) else [root, *goals[:2]]
         self._random = random.Random(0)
-        self.has_float_costs: bool | None = None
-        """A guess from the root, so that LLVM can start on a kernel before the rules are read."""
+        self.has_float_costs = isinstance(rules.root_cost, float)
+        """As far as the walks show, so that LLVM can start on a kernel before the rules are read."""
 
     def so_far(self) -> Sampled:
         return Sampled(list(self._needed), list(self._walked), list(self._faulty), list(self._met))
@@ -78,23 +69,23 @@ class Samples:
 
     def gather(self, rules: Rules, is_hurried: bool = False) -> None:
         """Run the rules for what is still to be seen."""
-        if self.has_float_costs is None:
-            self.has_float_costs = isinstance(rules.root_cost, float)
-            _within(_SECONDS, lambda: self._look_for_floats(rules))
         while self._unseen:
             self._faulty.append(state := self._unseen.pop())
             self._starts, self._needed = [*self._starts, state], [*self._needed, state]
-            _within(_SECONDS_FOR_AN_OUTLIER, lambda: self._needed.extend(_children(rules, state, None)))
+            _within(_SECONDS_FOR_AN_OUTLIER, lambda: self._needed.extend(self._children(rules, state, None)))
         if starts := self._starts:
             most = _HURRIED_EXPANSIONS if is_hurried else _EXPANSIONS
             steps, self._starts = islice(self._walks(rules, starts), most), []
             is_first = not (self._faulty or is_hurried)
             _within(6 * _SECONDS, lambda: self._take(steps, is_first))
 
-    def _look_for_floats(self, rules: Rules) -> None:
-        with suppress(Fault):
-            if any(isinstance(value, float) for *_, value in islice(rules.each_move(self.root), _MOST_MET)):
-                self.has_float_costs = True
+    def _children(self, rules: Rules, state: Any, most: int | None) -> Iterator[Any]:
+        """The search will report a fault of the rules, if it comes to this state at all."""
+        for backward in (False, True) if rules.goals and rules.predecessors else (False,):
+            with suppress(Fault):
+                for _, child, value in islice(rules.each_child(state, backward), most):
+                    self.has_float_costs |= isinstance(value, float)
+                    yield child
 
     def _take(self, steps: Iterator[None], is_first: bool) -> None:
         started, earlier = perf_counter(), self.earlier_steps if is_first else 0
@@ -117,7 +108,7 @@ class Samples:
             state = start = self._random.choice(starts)
             largest = 4 * _size(start) + 128  # a walk can go where a state grows without end
             for _ in range(min(_LONGEST_WALK, max(1, rules.max_depth or _LONGEST_WALK))):
-                children = list(_children(rules, state, _MOST_MOVES))
+                children = list(self._children(rules, state, _MOST_MOVES))
                 self._met += children[:_MOST_MET]
                 yield
                 chosen = self._random.sample(children, min(len(children), _KEPT_MOVES))

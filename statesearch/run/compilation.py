@@ -93,7 +93,7 @@ def make_program(
 
     blueprint, on_work = blueprint_for(plan, rules), compilation.stop_if_abandoned
     kernels = Kernels(blueprint, on_work)
-    likely = kernels.modules(floats=bool(samples_of(rules).has_float_costs), small_states=False)
+    likely = kernels.modules(floats=samples_of(rules).has_float_costs, small_states=False)
     if any(module.needs_llvm for module, _ in likely):
         Compilation(lambda _: [module.load(names) for module, names in likely])
     program = Program(rules, blueprint, on_work)

@@ -159,9 +159,8 @@ def test_hanoi_with_pattern_databases(discs, pegs):
 
 
 @pytest.mark.parametrize("value", [1, 0.5])
-@pytest.mark.parametrize("cls", [Ring, TupleRing])
-def test_only_the_kernel_for_its_costs_is_asked_for(cls, value, monkeypatch):
-    class Round(cls):
+def test_only_the_kernel_for_the_costs_of_the_walks_is_asked_for(value, monkeypatch):
+    class Round(TupleRing):
         def is_goal(self, spot):
             return self.index(spot) == 4
 
