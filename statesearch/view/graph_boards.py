@@ -4,6 +4,7 @@ from time import monotonic
 
 import networkx as nx
 
+from statesearch.core.starts import Rooted
 from statesearch.view.boards import Board, board_of, window
 from statesearch.view.tree_parts import PICTURE_SECONDS
 
@@ -17,3 +18,8 @@ def boards_of(graph: "nx.MultiDiGraph[int]", whole: int, side: int) -> dict[int,
             break
         boards[node] = window(board_of(problem, data["state"]), start, whole, side)
     return boards
+
+
+def states_in(graph: "nx.MultiDiGraph[int]") -> int:
+    """How many it holds. The node that chooses among several starts is no state."""
+    return len(graph) - isinstance(graph.graph["problem"], Rooted)

@@ -35,7 +35,7 @@ def write_graph(analysis: Analysis, path: str | Path) -> None:
 
 def _contents(analysis: Analysis, extension: str) -> bytes:
     from statesearch.view.exports import WINDOW, as_data
-    from statesearch.view.graph_boards import boards_of
+    from statesearch.view.graph_boards import boards_of, states_in
     from statesearch.view.pictures.graph_dot import to_dot
 
     most = MOST_AS_DATA if extension in _DATA else MOST_DOTS
@@ -43,9 +43,9 @@ def _contents(analysis: Analysis, extension: str) -> bytes:
     while extension not in _DATA and most > 1 and (lines := graph.number_of_edges()) > MOST_LINES:
         most = int(min(most, len(graph)) * 0.9 * (MOST_LINES / lines) ** 0.5) or 1
         graph = analysis.nearest_part(most)
-    if len(graph) < analysis.states:
+    if (held := states_in(graph)) < analysis.states:
         more = "analyze() gives them all" if extension in _DATA else f".graphml holds {MOST_AS_DATA:,}"
-        notify(f"The file holds {len(graph):,} of the {analysis.states:,} states; {more}.")
+        notify(f"The file holds {held:,} of the {analysis.states:,} states; {more}.")
     if extension in _DATA:
         return as_data(graph, boards_of(graph, *WINDOW), extension)
     dot = to_dot(graph)

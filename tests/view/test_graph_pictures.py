@@ -82,3 +82,11 @@ def test_a_stopped_analysis_draws_nothing_as_lost(tmp_path, node_limit):
     write_graph(analyze(load("sliding_tiles"), node_limit=node_limit), file := tmp_path / "graph.svg")
     texts = [text.text for text in ElementTree.parse(file).iter(f"{SVG}text")]
     assert "lost" not in texts and "node limit" in " ".join(texts)
+
+
+def test_the_choice_of_a_start_hides_no_state_that_is_left_out(tmp_path, monkeypatch, capsys):
+    monkeypatch.setattr(graph_files, "MOST_DOTS", 5)
+    analysis = analyze(define(starts=[0, 1], successors=lambda n: [n + 1] * (n < 4), goal=9))
+    write_graph(analysis, file := tmp_path / "graph.dot")
+    assert "holds 4 of the 5 states" in capsys.readouterr().err
+    assert "Shown: 4 of them" in file.read_text()

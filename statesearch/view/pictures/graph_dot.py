@@ -19,7 +19,7 @@ from statesearch.core.errors import StateSearchError, brief
 from statesearch.core.picture import Picture
 from statesearch.core.values import show
 from statesearch.view.boards import Board, one_line, size_of, wrapped
-from statesearch.view.graph_boards import boards_of
+from statesearch.view.graph_boards import boards_of, states_in
 from statesearch.view.pictures import graphviz
 from statesearch.view.pictures.dot_labels import (
     FAINT,
@@ -286,9 +286,9 @@ def _heading(graph: Graph, keys: list[_Look], notes: list[str]) -> str:
     counts = f"{plural(facts['states'], 'state')}, {plural(facts['goals'], 'goal')}, {facts['lost']:,} lost"
     if not facts["complete"]:
         counts = f"At least {counts} ({STOPS[facts['stop_reason']]})"
-    if len(graph) < facts["states"]:
+    if (shown := states_in(graph)) < facts["states"]:
         path = ", and on the best path" * graph.nodes[0]["best"]
-        notes = [f"Shown: {len(graph):,} of them, nearest to the start{path}.", *notes]
+        notes = [f"Shown: {shown:,} of them, nearest to the start{path}.", *notes]
     title = facts["name"]
     if facts["best"] is not None:
         title += f": best {noun_of(facts['sense'])} {show(facts['best'])}"
